@@ -1,0 +1,76 @@
+use std::num::NonZeroU64;
+
+use super::{Flecs, world::FlecsWorld};
+use crate::{Entity, Error, Resources, Schedule, World, backend::Epoch};
+
+impl World<Flecs> {
+    /// Takes over a flecs world, with no resources.
+    ///
+    /// # Safety
+    ///
+    /// A flecs world can be reached through clones of its handle, and through its queries and entity
+    /// views, none of which the borrow checker ties to this value. So:
+    ///
+    /// - Use those only while the result of [`native_mut`](Self::native_mut) is live, or after
+    ///   [`into_native`](Self::into_native), and never from another thread than this world's.
+    /// - Leave the world neither deferred nor read-only, with no component borrowed.
+    /// - A new component has its value by `OnSet`. An `OnAdd` observer must not read or remove it,
+    ///   and an observer must not delete the entity that it is told of.
+    pub unsafe fn from_native(world: flecs_ecs::core::World) -> Self {
+        Self::adopt(FlecsWorld::new(world))
+    }
+
+    /// The flecs world. Systems look their queries up afresh on their next run.
+    ///
+    /// # Safety
+    ///
+    /// As [`from_native`](Self::from_native).
+    pub unsafe fn native_mut(&mut self) -> &mut flecs_ecs::core::World {
+        self.expose().handle_mut()
+    }
+
+    /// The flecs world. The resources, which live beside it, are dropped.
+    pub fn into_native(self) -> flecs_ecs::core::World {
+        self.native.handle().clone()
+    }
+}
+
+impl Schedule<Flecs> {
+    /// As [`run`](Self::run), on a flecs world that stays yours.
+    ///
+    /// # Errors
+    ///
+    /// As [`run`](Self::run).
+    ///
+    /// # Safety
+    ///
+    /// As [`World::from_native`], for the length of the call. So it cannot be made from inside a
+    /// flecs system or query.
+    pub unsafe fn run_native(
+        &mut self,
+        world: &flecs_ecs::core::World,
+        resources: &mut Resources,
+    ) -> Result<(), Error> {
+        self.run_on(&mut FlecsWorld::new(world.clone()), resources, Epoch::next())
+    }
+}
+
+/// Fails for flecs's null entity.
+impl TryFrom<flecs_ecs::core::Entity> for Entity {
+    type Error = Error;
+
+    fn try_from(entity: flecs_ecs::core::Entity) -> Result<Self, Error> {
+        NonZeroU64::new(*entity).map(Self).ok_or(Error::NullEntity)
+    }
+}
+
+/// Fails for a handle of another backend that flecs would read as a pair or a flagged id.
+impl TryFrom<Entity> for flecs_ecs::core::Entity {
+    type Error = Error;
+
+    fn try_from(entity: Entity) -> Result<Self, Error> {
+        const ID_BITS: u32 = 48;
+        let fits = entity.0.get() >> ID_BITS == 0;
+        fits.then(|| Self::new(entity.0.get())).ok_or(Error::NoSuchEntity(entity))
+    }
+}

@@ -1,0 +1,122 @@
+//! Everything that has to name all backends, made from the list in `mod.rs`.
+
+/// The list starts with a `$`, which lets this macro define others.
+macro_rules! backends {
+    ($d:tt $($feature:literal $folder:ident $type:ident $keep:ident $library:ident $version:literal;)*) => {
+        /// The names of all backends, enabled or not.
+        pub const KNOWN_BACKENDS: &[&str] = &[$($feature),*];
+
+        /// The backend of a `Query` or of `Commands`, whose types do not name one.
+        #[derive(Clone, Copy)]
+        pub enum Kind {
+            $(#[cfg(feature = $feature)] $type,)*
+        }
+
+        /// Evaluates `$body` with `$B` as the backend of a [`Kind`].
+        macro_rules! dispatch {
+            ($d kind:expr, $d B:ident => $d body:expr) => {
+                match $d kind {
+                    $(
+                        #[cfg(feature = $feature)]
+                        $d crate::backends::Kind::$type => {
+                            type $d B = $d crate::$type;
+                            $d body
+                        }
+                    )*
+                }
+            };
+        }
+
+        $(
+            #[cfg(feature = $feature)]
+            impl crate::Backend for $folder::$type {
+                const NAME: &'static str = $feature;
+                const VERSION: &'static str = $version;
+                const KIND: Kind = Kind::$type;
+            }
+        )*
+
+        pub mod public {
+            $(#[cfg(feature = $feature)] pub use super::$folder::$type;)*
+        }
+
+        pub mod libraries {
+            $(#[cfg(feature = $feature)] pub use ::$library;)*
+        }
+
+        /// For the macros' output. It holds every backend's code inside a macro that keeps or
+        /// discards it, so the features that count are those of this very build of polyecs.
+        pub mod generated {
+            $(
+                #[cfg(feature = $feature)]
+                pub use super::$folder::generated as $folder;
+
+                #[cfg(feature = $feature)]
+                #[doc(hidden)]
+                #[macro_export]
+                macro_rules! $keep {
+                    ($d($d code:tt)*) => { $d($d code)* };
+                }
+
+                #[cfg(not(feature = $feature))]
+                #[doc(hidden)]
+                #[macro_export]
+                macro_rules! $keep {
+                    ($d($d code:tt)*) => {};
+                }
+
+                pub use $keep;
+            )*
+        }
+
+        /// Runs an expression once per enabled backend, with a name for the backend's type.
+        ///
+        /// ```
+        /// # use polyecs::prelude::*;
+        /// polyecs::for_each_backend!(B => {
+        ///     let world = World::<B>::new();
+        ///     println!("{} starts with {} entities", B::NAME, world.len());
+        /// });
+        /// ```
+        #[macro_export]
+        macro_rules! for_each_backend {
+            ($d B:ident => $d body:expr $d(,)?) => {{
+                $(
+                    $d crate::__private::$keep! {{
+                        #[allow(dead_code)]
+                        type $d B = $d crate::$type;
+                        $d body;
+                    }}
+                )*
+            }};
+        }
+
+        /// What each library asks of the types that it stores: nothing, while it is not enabled.
+        #[allow(dead_code)]
+        pub(crate) mod bounds {
+            pub trait Anything {}
+            impl<T> Anything for T {}
+
+            $(
+                pub mod $folder {
+                    #[cfg(feature = $feature)]
+                    pub use crate::backends::$folder::bounds::*;
+                    #[cfg(not(feature = $feature))]
+                    pub use super::{Anything as Bundle, Anything as Component, Anything as Resource};
+                }
+            )*
+        }
+
+        /// A component of every enabled library.
+        pub trait NativeComponent: Sized + Send + Sync + 'static $(+ bounds::$folder::Component)* {}
+        impl<T: Send + Sync + 'static $(+ bounds::$folder::Component)*> NativeComponent for T {}
+
+        /// A resource of every enabled library.
+        pub trait NativeResource: Sized + Send + Sync + 'static $(+ bounds::$folder::Resource)* {}
+        impl<T: Send + Sync + 'static $(+ bounds::$folder::Resource)*> NativeResource for T {}
+
+        /// A bundle of every enabled library.
+        pub trait NativeBundle: crate::bundle::Parts $(+ bounds::$folder::Bundle)* {}
+        impl<T: crate::bundle::Parts $(+ bounds::$folder::Bundle)*> NativeBundle for T {}
+    };
+}

@@ -1,0 +1,23 @@
+//! One folder per library, and the one list of backends.
+
+#![allow(clippy::new_without_default, reason = "generated code cannot count on `Default` being in scope")]
+
+#[macro_use]
+mod list;
+
+#[cfg(feature = "bevy")]
+pub mod bevy;
+#[cfg(feature = "flecs")]
+pub mod flecs;
+#[cfg(feature = "hecs")]
+pub mod hecs;
+#[cfg(feature = "legion")]
+pub mod legion;
+
+backends! { $
+    // feature, folder, type, keep-or-discard macro, crate and its version
+    "hecs"   hecs   Hecs   if_hecs   hecs      "0.11.2";
+    "bevy"   bevy   Bevy   if_bevy   bevy_ecs  "0.20.1";
+    "flecs"  flecs  Flecs  if_flecs  flecs_ecs "0.2.2";
+    "legion" legion Legion if_legion legion    "0.4.0";
+}

@@ -1,0 +1,115 @@
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::Emitter;
+use crate::{
+    derive::{Derive, Kind},
+    system::{
+        emit::{RowLoop, Site, Term, nest},
+        model::Mode,
+    },
+};
+
+const MAX_TUPLE: usize = 15;
+
+pub struct Bevy;
+
+impl Emitter for Bevy {
+    fn feature(&self) -> &'static str {
+        "bevy"
+    }
+
+    fn marker(&self) -> &'static str {
+        "Bevy"
+    }
+
+    fn row_loop(&self, site: &Site<'_>) -> RowLoop {
+        let Site { krate, support, system, .. } = site;
+        let bevy = quote!(#krate::native::bevy_ecs);
+        let data = site.data(&quote!(#bevy::entity::Entity), MAX_TUPLE);
+        let with = system.with.iter().map(|ty| site.native(ty)).map(|ty| quote!(#bevy::query::With<#ty>));
+        let without =
+            system.without.iter().map(|ty| site.native(ty)).map(|ty| quote!(#bevy::query::Without<#ty>));
+        let filter = nest(with.chain(without), MAX_TUPLE);
+
+        let (query, tables, pattern) = (&system.query, &system.table, site.pattern(MAX_TUPLE));
+        let call = site.call(|term| item_argument(site, term));
+        let by_entity = quote!(for #pattern in #query.iter_mut() { #call; });
+        let rows = site.for_each_row(|term| match term {
+            Term::Component(component) if component.mode == Mode::Write => {
+                site.convert(component, |column| quote!(#support::written(#column)))
+            }
+            _ => site.variable(term),
+        });
+
+        // A tick is set row by row only in the first form. Sparse sets have no columns.
+        let run = match system.components().any(|component| component.mode == Mode::Track) {
+            true => by_entity,
+            false => quote! {
+                match #query.contiguous_iter_mut() {
+                    ::core::result::Result::Ok(#tables) => for #pattern in #tables { #rows },
+                    ::core::result::Result::Err(_) => #by_entity,
+                }
+            },
+        };
+        RowLoop { query: quote!(#support::Kept::<#bevy::query::QueryState<#data, #filter>>::new()), run }
+    }
+
+    fn query_is_mut(&self) -> bool {
+        true
+    }
+
+    fn has_own_traits(&self) -> bool {
+        true
+    }
+
+    fn has_resources(&self) -> bool {
+        true
+    }
+
+    fn derive(&self, kind: Kind, derive: &Derive) -> TokenStream {
+        let (krate, support) = (&derive.krate, super::support(self, &derive.krate));
+        let component = quote!(#krate::native::bevy_ecs::component);
+        let implement = |storage: TokenStream, hooks: TokenStream| {
+            derive.implement(
+                quote!(#component::Component),
+                quote! {
+                    const STORAGE_TYPE: #component::StorageType = #component::StorageType::#storage;
+                    type Mutability = #component::Mutable;
+                    #hooks
+                },
+            )
+        };
+        if kind == Kind::Component {
+            return implement(quote!(Table), quote!());
+        }
+        let as_component = implement(
+            quote!(SparseSet),
+            quote! {
+                fn register_required_components(
+                    __id: #component::ComponentId,
+                    __required: &mut #component::RequiredComponentsRegistrator<'_, '_>,
+                ) {
+                    #support::require_is_resource(__id, __required);
+                }
+            },
+        );
+        let as_resource = derive.implement(quote!(#krate::native::bevy_ecs::resource::Resource), quote!());
+        quote!(#as_component #as_resource)
+    }
+}
+
+/// The argument for a term whose variable holds an item of bevy's own iterator.
+fn item_argument(site: &Site<'_>, term: Term<'_>) -> TokenStream {
+    let (name, support) = (term.name(), &site.support);
+    let Term::Component(component) = term else { return quote!(::core::convert::From::from(#name)) };
+    let ty = &component.ty;
+    match (component.mode, component.optional) {
+        (Mode::Read, _) => site.convert(component, |item| site.lend(component, item)),
+        (Mode::Write, _) => site.convert(component, |item| site.lend(component, quote!(#item.into_inner()))),
+        (Mode::Track, false) => quote!(#support::Tracked::new(#name).lend::<#ty>()),
+        (Mode::Track, true) => {
+            quote!(#name.map(#support::Tracked::new).as_mut().map(#support::Tracked::lend::<#ty>))
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The procedural macros of [polyecs](https://docs.rs/polyecs). Use them through that crate.
+
+mod backends;
+mod derive;
+mod krate;
+mod system;
+
+use proc_macro::TokenStream;
+
+/// Makes a function a system: the body of a query loop on every enabled backend.
+///
+/// The function stays as written, and callable. Beside `fn movement` comes the type
+/// `MovementSystem`, with the same visibility, to add to a `Schedule`. A generic system is added as
+/// `DecaySystem::<Health>::default()`.
+///
+/// | Parameter | Meaning |
+/// |---|---|
+/// | `&T`, `&mut T`, `Mut<T>`, an `Option` of one, `Entity`, or a tuple of these | per entity; the function is the loop body |
+/// | `#[resource] &R`, `#[resource] &mut R` | a singleton of the world |
+/// | `#[state] &mut S` | the system's own value (`Default + Send`), kept between runs |
+/// | `&mut Commands` | changes to apply when the system ends |
+/// | `&Query<Q>`, `&mut Query<Q>` | other entities |
+/// | `#[component] &T`, `#[component] &mut T` | a component whose name is one of the above |
+///
+/// A function with nothing per entity runs once.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `with(A, B)`, `without(C)` | only entities that have, or lack, these components |
+/// | `parallel` | the loop may be split over threads; allows per-entity parameters and shared resources |
+/// | `backends(bevy)` | for these backends only, and free to take their libraries' own components |
+/// | `name = Ident` | the name of the generated type |
+/// | `crate = path` | where polyecs is, if another crate re-exports it |
+#[proc_macro_attribute]
+pub fn system(options: TokenStream, function: TokenStream) -> TokenStream {
+    system::expand(options.into(), function.into()).into()
+}
+
+/// Makes a type a component of polyecs and of every enabled library.
+///
+/// `#[polyecs(crate = path)]` says where polyecs is, if another crate re-exports it.
+#[proc_macro_derive(Component, attributes(polyecs))]
+pub fn derive_component(input: TokenStream) -> TokenStream {
+    derive::expand(derive::Kind::Component, input.into()).into()
+}
+
+/// Makes a type a resource of polyecs, and of bevy if that is enabled.
+///
+/// `#[polyecs(crate = path)]` says where polyecs is, if another crate re-exports it.
+#[proc_macro_derive(Resource, attributes(polyecs))]
+pub fn derive_resource(input: TokenStream) -> TokenStream {
+    derive::expand(derive::Kind::Resource, input.into()).into()
+}

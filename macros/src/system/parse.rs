@@ -1,0 +1,312 @@
+//! From a function's signature to the model.
+
+use quote::ToTokens;
+use syn::{
+    Attribute, Error, FnArg, GenericArgument, Generics, ItemFn, Lifetime, Pat, PatType, PathArguments,
+    ReturnType, Safety, Signature, Type, TypeReference, ext::IdentExt, spanned::Spanned, visit::Visit,
+};
+
+use super::{
+    generics::{self, static_type},
+    model::{Argument, Component, Mode, Query, Shared, SharedKind, System},
+    names::Variables,
+    options::Options,
+};
+
+const MARKERS: [&str; 3] = ["resource", "state", "component"];
+
+pub fn marker(attribute: &Attribute) -> Option<&'static str> {
+    MARKERS.into_iter().find(|marker| attribute.path().is_ident(marker))
+}
+
+pub fn system<'a>(function: &ItemFn, options: &'a Options) -> syn::Result<System<'a>> {
+    let signature = &function.sig;
+    check_shape(signature)?;
+
+    let mut parser = Parser { generics: &signature.generics, variables: Variables::new(&signature.ident) };
+    let mut arguments = Vec::new();
+    for input in &signature.inputs {
+        match input {
+            FnArg::Typed(parameter) => arguments.push(parser.parameter(parameter)?),
+            FnArg::Receiver(receiver) => {
+                return fail(
+                    receiver,
+                    "a system is a free function and takes no `self`; keep its data in a `#[state]` parameter",
+                );
+            }
+        }
+    }
+    let make_static = |types: &[Type]| types.iter().map(|ty| static_type(ty, &signature.generics)).collect();
+    Ok(System {
+        options,
+        function: signature.ident.clone(),
+        generics: generics::of_system(&signature.generics),
+        arguments,
+        with: make_static(&options.with),
+        without: make_static(&options.without),
+        query: parser.variables.fresh("query"),
+        table: parser.variables.fresh("table"),
+        entity: parser.variables.fresh("entity"),
+    })
+}
+
+fn fail<T>(at: impl ToTokens, message: &str) -> syn::Result<T> {
+    Err(Error::new_spanned(at, message))
+}
+
+fn check_shape(signature: &Signature) -> syn::Result<()> {
+    struct FindImplTrait<'a>(Option<&'a syn::TypeImplTrait>);
+
+    impl<'a> Visit<'a> for FindImplTrait<'a> {
+        fn visit_type_impl_trait(&mut self, found: &'a syn::TypeImplTrait) {
+            self.0.get_or_insert(found);
+        }
+    }
+
+    if let Some(keyword) = &signature.asyncness {
+        return fail(
+            keyword,
+            "a system cannot be `async`; remove it, and keep unfinished work in a `#[state]` parameter",
+        );
+    }
+    if let Safety::Unsafe(keyword) = &signature.safety {
+        return fail(keyword, "a system cannot be `unsafe`; use an `unsafe` block in its body");
+    }
+    if let Some(variadic) = &signature.variadic {
+        return fail(variadic, "a system cannot be variadic; remove `...`");
+    }
+    if let ReturnType::Type(_, ty) = &signature.output
+        && !matches!(bare(ty), Type::Tuple(tuple) if tuple.elems.is_empty())
+    {
+        return fail(ty, "a system returns nothing; write its result to a `#[resource] &mut` parameter");
+    }
+    let mut search = FindImplTrait(None);
+    search.visit_signature(signature);
+    search.0.map_or(Ok(()), |found| {
+        fail(found, "a system cannot take `impl Trait`; name the type, as in `fn decay<T: Trait>`")
+    })
+}
+
+/// Looks through brackets, and through the invisible ones around a `macro_rules` `$ty`.
+pub fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => bare(&group.elem),
+        Type::Paren(paren) => bare(&paren.elem),
+        ty => ty,
+    }
+}
+
+/// A path's last name, with what stands in its angle brackets.
+struct Named<'a> {
+    name: String,
+    lifetimes: Vec<&'a Lifetime>,
+    types: Vec<&'a Type>,
+}
+
+impl<'a> Named<'a> {
+    fn of(ty: &'a Type) -> Option<Self> {
+        let Type::Path(path) = bare(ty) else { return None };
+        let last = path.path.segments.last().filter(|_| path.qself.is_none())?;
+        let mut named =
+            Self { name: last.ident.unraw().to_string(), lifetimes: Vec::new(), types: Vec::new() };
+        if let PathArguments::AngleBracketed(brackets) = &last.arguments {
+            for argument in &brackets.args {
+                match argument {
+                    GenericArgument::Lifetime(lifetime) => named.lifetimes.push(lifetime),
+                    GenericArgument::Type(ty) => named.types.push(ty),
+                    _ => return None,
+                }
+            }
+        }
+        Some(named)
+    }
+
+    /// The type if it is `name` with this many type arguments.
+    fn matching(ty: &'a Type, name: &str, types: usize) -> Option<Self> {
+        Self::of(ty).filter(|named| named.name == name && named.types.len() == types)
+    }
+
+    fn reject_static(&self) -> syn::Result<()> {
+        self.lifetimes.iter().try_for_each(|lifetime| reject_static(lifetime))
+    }
+}
+
+fn reject_static(lifetime: &Lifetime) -> syn::Result<()> {
+    if lifetime.ident == "static" {
+        return fail(
+            lifetime,
+            "a parameter is lent for one call and cannot be `'static`; leave the lifetime out",
+        );
+    }
+    Ok(())
+}
+
+fn reference(ty: &Type) -> syn::Result<Option<&TypeReference>> {
+    let Type::Reference(reference) = bare(ty) else { return Ok(None) };
+    reference.lifetime.iter().try_for_each(reject_static)?;
+    Ok(Some(reference))
+}
+
+struct Parser<'a> {
+    generics: &'a Generics,
+    variables: Variables,
+}
+
+impl Parser<'_> {
+    fn parameter(&mut self, parameter: &PatType) -> syn::Result<Argument> {
+        let PatType { attrs, pat, ty, .. } = parameter;
+        let mut markers = attrs.iter().filter_map(|attribute| Some((marker(attribute)?, attribute)));
+        let first = markers.next();
+        if let Some((_, second)) = markers.next() {
+            return fail(
+                second,
+                "a parameter takes one of `#[resource]`, `#[state]` and `#[component]`; keep one",
+            );
+        }
+        if let Some((name, attribute)) = first
+            && attribute.meta.require_path_only().is_err()
+        {
+            return fail(attribute, &format!("`#[{name}]` takes no options; write it alone"));
+        }
+
+        let kind = match first.map(|(name, _)| name) {
+            Some("resource") => self.resource(ty)?,
+            Some("state") => self.state(ty)?,
+            Some(_) => return self.per_entity(Some(pat), ty),
+            None => match self.commands_or_query(ty)? {
+                Some(kind) => kind,
+                None => return self.per_entity(Some(pat), ty),
+            },
+        };
+        Ok(Argument::Shared(Shared { name: self.variable(Some(pat)), span: ty.span(), kind }))
+    }
+
+    fn variable(&mut self, pattern: Option<&Pat>) -> proc_macro2::Ident {
+        match pattern {
+            Some(Pat::Ident(binding)) => {
+                self.variables.fresh(&binding.ident.unraw().to_string().to_lowercase())
+            }
+            _ => self.variables.fresh("value"),
+        }
+    }
+
+    fn resource(&self, ty: &Type) -> syn::Result<SharedKind> {
+        let Some(reference) = reference(ty)? else {
+            return fail(ty, "a resource is taken by reference; write `&R` or `&mut R`");
+        };
+        Ok(SharedKind::Resource {
+            ty: static_type(bare(&reference.elem), self.generics),
+            mutable: reference.mutability.is_some(),
+        })
+    }
+
+    fn state(&self, ty: &Type) -> syn::Result<SharedKind> {
+        match reference(ty)?.filter(|reference| reference.mutability.is_some()) {
+            Some(reference) => Ok(SharedKind::State(static_type(&reference.elem, self.generics))),
+            None => fail(ty, "state is taken by mutable reference; write `&mut S`"),
+        }
+    }
+
+    fn commands_or_query(&self, ty: &Type) -> syn::Result<Option<SharedKind>> {
+        let reference = reference(ty)?;
+        let target = reference.map_or(ty, |reference| &reference.elem);
+        let mutable = reference.is_some_and(|reference| reference.mutability.is_some());
+
+        if let Some(commands) = Named::matching(target, "Commands", 0) {
+            commands.reject_static()?;
+            if !mutable {
+                return fail(
+                    ty,
+                    "write `&mut Commands`; if this is a component of your own, mark the parameter `#[component]`",
+                );
+            }
+            return Ok(Some(SharedKind::Commands));
+        }
+        if Named::matching(target, "Query", 2).is_some() {
+            return fail(
+                ty,
+                "`Query` takes one type and no filter; require a component as `&T`, and test for its absence with `Option<&T>`",
+            );
+        }
+        let Some(query) = Named::matching(target, "Query", 1) else { return Ok(None) };
+        query.reject_static()?;
+        if reference.is_none() {
+            return fail(ty, "a query is taken by reference; write `&Query<..>` or `&mut Query<..>`");
+        }
+        let data = static_type(query.types[0], self.generics);
+        let mut query = Query { data: data.clone(), mutable, components: Vec::new(), is_opaque: false };
+        read_query_data(&data, false, &mut query);
+        Ok(Some(SharedKind::Query(query)))
+    }
+
+    fn per_entity(&mut self, pattern: Option<&Pat>, ty: &Type) -> syn::Result<Argument> {
+        if let Type::Tuple(tuple) = bare(ty) {
+            let patterns = match pattern {
+                Some(Pat::Tuple(patterns)) if patterns.elems.len() == tuple.elems.len() => {
+                    Some(&patterns.elems)
+                }
+                _ => None,
+            };
+            let mut parts = Vec::new();
+            for (index, part) in tuple.elems.iter().enumerate() {
+                if let Ok(Some(_)) = self.commands_or_query(part) {
+                    return fail(
+                        part,
+                        "a tuple holds only per-entity values; make this a parameter of its own",
+                    );
+                }
+                parts.push(self.per_entity(patterns.map(|patterns| &patterns[index]), part)?);
+            }
+            return Ok(Argument::Tuple(parts));
+        }
+        if Named::matching(ty, "Entity", 0).is_some() {
+            return Ok(Argument::Entity(ty.span()));
+        }
+
+        let option = Named::matching(ty, "Option", 1);
+        let taken = option.as_ref().map_or(ty, |option| option.types[0]);
+        let (component, mode) = if let Some(reference) = reference(taken)? {
+            (&*reference.elem, if reference.mutability.is_some() { Mode::Write } else { Mode::Read })
+        } else if let Some(tracked) = Named::matching(taken, "Mut", 1) {
+            tracked.reject_static()?;
+            (tracked.types[0], Mode::Track)
+        } else {
+            return fail(taken, by_value_message(taken));
+        };
+        let ty = static_type(bare(component), self.generics);
+        Ok(Argument::Component(Component {
+            name: self.variable(pattern),
+            ty,
+            mode,
+            optional: option.is_some(),
+        }))
+    }
+}
+
+fn by_value_message(ty: &Type) -> &'static str {
+    match Named::of(ty).as_ref().map(|named| named.name.as_str()) {
+        Some("Res" | "ResMut") => {
+            "a resource is written `#[resource] name: &R` or `#[resource] name: &mut R`"
+        }
+        Some("Local") => "a system's own value is written `#[state] name: &mut S`",
+        _ => "a component is taken by reference; write `&T` or `&mut T`, or an `Option` of one",
+    }
+}
+
+fn read_query_data(ty: &Type, optional: bool, query: &mut Query) {
+    match bare(ty) {
+        Type::Reference(reference) => query.components.push(Component {
+            name: proc_macro2::Ident::new("_", reference.span()),
+            ty: bare(&reference.elem).clone(),
+            mode: if reference.mutability.is_some() { Mode::Write } else { Mode::Read },
+            optional,
+        }),
+        Type::Tuple(tuple) if !optional => {
+            tuple.elems.iter().for_each(|part| read_query_data(part, false, query))
+        }
+        _ => match Named::matching(ty, "Option", 1) {
+            Some(option) if !optional => read_query_data(option.types[0], true, query),
+            _ => query.is_opaque |= Named::matching(ty, "Entity", 0).is_none(),
+        },
+    }
+}

@@ -1,0 +1,234 @@
+//! What surrounds the loops: the function, the system's type, and its impls.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+use syn::{
+    Attribute, Error, FnArg, Generics, ItemFn, Type, Visibility, WherePredicate, ext::IdentExt, parse_quote,
+    spanned::Spanned,
+};
+
+use super::{
+    check::text,
+    emit, generics,
+    model::{SharedKind, System},
+    names,
+    options::Options,
+    parse::marker,
+};
+use crate::krate::{Crate, located_at};
+
+/// Leaves the function as written, but for our markers and two attributes.
+pub fn prepare_function(function: &mut ItemFn) {
+    for input in &mut function.sig.inputs {
+        if let FnArg::Typed(parameter) = input {
+            parameter.attrs.retain(|attribute| marker(attribute).is_none());
+        }
+    }
+    // A loop is vectorised only if the function is inlined, also across codegen units.
+    if !function.attrs.iter().any(|attribute| attribute.path().is_ident("inline")) {
+        function.attrs.push(parse_quote!(#[inline]));
+    }
+    // A system has no choice but to take components by reference.
+    function.attrs.push(parse_quote!(#[allow(clippy::trivially_copy_pass_by_ref)]));
+}
+
+pub struct Shell {
+    krate: Crate,
+    function: Ident,
+    name: Ident,
+    visibility: Visibility,
+    generics: Generics,
+    carried_over: Vec<Attribute>,
+    is_method: bool,
+}
+
+impl Shell {
+    pub fn new(function: &ItemFn, options: &Options) -> Self {
+        let carried_over = function.attrs.iter().filter(|attribute| {
+            let is_outer = matches!(attribute.style, syn::AttrStyle::Outer);
+            is_outer && ["doc", "allow", "deprecated"].iter().any(|name| attribute.path().is_ident(name))
+        });
+        Self {
+            krate: options.krate.clone(),
+            function: function.sig.ident.clone(),
+            name: options.name.clone().unwrap_or_else(|| names::type_name(&function.sig.ident)),
+            visibility: function.vis.clone(),
+            generics: generics::of_system(&function.sig.generics),
+            carried_over: carried_over.cloned().collect(),
+            is_method: function.sig.receiver().is_some(),
+        }
+    }
+
+    pub fn around(&self, system: &System<'_>) -> TokenStream {
+        let private = self.krate.private();
+        let slot = Ident::new("slot", Span::mixed_site());
+        let loops = emit::loops(system, &slot);
+        let (generic_bounds, concrete_bounds) = self.bounds(system);
+
+        let declaration = self.declaration();
+        let mut generics = self.static_generics();
+        generics.make_where_clause().predicates.extend(generic_bounds);
+        let system_impl = self.system_impl(
+            &generics,
+            quote!(#slot),
+            quote! {
+                use #private::Fallback as _;
+                Self::__loops(#slot);
+            },
+        );
+        generics.make_where_clause().predicates.extend(concrete_bounds);
+        let loops_impl = self.implement(
+            &generics,
+            None,
+            quote! {
+                fn __loops(#slot: &mut #private::Slot<'_>) { #loops }
+            },
+        );
+        quote!(#declaration #system_impl #loops_impl)
+    }
+
+    pub fn after_error(&self, error: Error) -> TokenStream {
+        let error = error.into_compile_error();
+        if self.is_method {
+            // No type can be declared in an `impl` block.
+            return error;
+        }
+        let declaration = self.declaration();
+        let system_impl = self.system_impl(&self.static_generics(), quote!(_), TokenStream::new());
+        quote!(#error #declaration #system_impl)
+    }
+
+    /// What the system's types must implement: first the bounds that depend on its generics.
+    fn bounds(&self, system: &System<'_>) -> (Vec<WherePredicate>, Vec<WherePredicate>) {
+        let (krate, private) = (&self.krate, self.krate.private());
+        let component = (quote!(#krate::Component), quote!(#private::SystemComponent));
+        let resource = (quote!(#krate::Resource), quote!(#private::SystemResource));
+        let state = quote!(::core::default::Default + ::core::marker::Send);
+        let state = (state.clone(), state);
+
+        let mut needs: Vec<(&Type, &(TokenStream, TokenStream))> = Vec::new();
+        // A limited system may take its libraries' own types, and they say what is missing.
+        let is_portable = !system.is_limited();
+        if is_portable {
+            let types =
+                system.components().map(|component| &component.ty).chain(&system.with).chain(&system.without);
+            needs.extend(types.map(|ty| (ty, &component)));
+        }
+        for shared in system.shared() {
+            match &shared.kind {
+                SharedKind::Resource { ty, .. } if is_portable => needs.push((ty, &resource)),
+                SharedKind::Query(query) if is_portable => {
+                    needs.extend(query.components.iter().map(|part| (&part.ty, &component)))
+                }
+                SharedKind::State(ty) => needs.push((ty, &state)),
+                _ => {}
+            }
+        }
+
+        let (mut generic, mut concrete, mut seen) = (Vec::new(), Vec::new(), Vec::new());
+        for (ty, (if_generic, if_concrete)) in needs {
+            let key = (text(ty), if_concrete.to_string());
+            if seen.contains(&key) {
+                continue;
+            }
+            seen.push(key);
+            let (list, bound) = match generics::are_used_by(&self.generics, ty) {
+                true => (&mut generic, if_generic),
+                false => (&mut concrete, if_concrete),
+            };
+            let bound = located_at(bound.clone(), ty.span());
+            // Set afterwards, because not every type that parses alone does so before a colon.
+            let mut predicate: WherePredicate = parse_quote!(T: #bound);
+            if let WherePredicate::Type(predicate) = &mut predicate {
+                predicate.bounded_ty = ty.clone();
+            }
+            list.push(predicate);
+        }
+        (generic, concrete)
+    }
+
+    fn static_generics(&self) -> Generics {
+        let mut generics = self.generics.clone();
+        for parameter in self.generics.type_params() {
+            let name = &parameter.ident;
+            generics.make_where_clause().predicates.push(parse_quote!(#name: 'static));
+        }
+        generics
+    }
+
+    fn declaration(&self) -> TokenStream {
+        let Self { name, visibility, generics, carried_over, .. } = self;
+        let function = self.function.unraw();
+        let summary = format!(" The system that runs `{function}`.");
+        let attributes = quote!(#(#carried_over)* #[doc = ""] #[doc = #summary]);
+
+        let types: Vec<_> = generics.type_params().map(|parameter| &parameter.ident).collect();
+        let where_clause = &generics.where_clause;
+        let (fields, value) = match generics.params.is_empty() {
+            true => (quote!(), quote!(Self)),
+            false => (
+                quote!((::core::marker::PhantomData<fn() -> (#(*const #types,)*)>)),
+                quote!(Self(::core::marker::PhantomData)),
+            ),
+        };
+        let label = name.unraw().to_string();
+        // Written out, as the derives would ask the same traits of the type parameters.
+        let impls = [
+            (quote!(::core::default::Default), quote!(fn default() -> Self { #value })),
+            (
+                quote!(::core::clone::Clone),
+                quote!(
+                    fn clone(&self) -> Self {
+                        *self
+                    }
+                ),
+            ),
+            (quote!(::core::marker::Copy), quote!()),
+            (
+                quote!(::core::fmt::Debug),
+                quote! {
+                    fn fmt(&self, __formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                        __formatter.write_str(#label)
+                    }
+                },
+            ),
+        ];
+        let impls = impls.map(|(bound, items)| self.implement(generics, Some(bound), items));
+        quote! {
+            #attributes
+            #visibility struct #name #generics #fields #where_clause;
+            #(#impls)*
+        }
+    }
+
+    fn system_impl(&self, generics: &Generics, slot: TokenStream, body: TokenStream) -> TokenStream {
+        let (krate, private) = (&self.krate, self.krate.private());
+        let function = self.function.unraw().to_string();
+        self.implement(
+            generics,
+            Some(quote!(#krate::System)),
+            quote! {
+                const NAME: &'static ::core::primitive::str = #function;
+
+                fn __install(#slot: &mut #private::Slot<'_>) { #body }
+            },
+        )
+    }
+
+    fn implement(&self, generics: &Generics, bound: Option<TokenStream>, items: TokenStream) -> TokenStream {
+        let name = &self.name;
+        let (parameters, arguments, where_clause) = generics.split_for_impl();
+        let allowed = self.carried_over.iter().filter_map(|attribute| match attribute.path() {
+            path if path.is_ident("allow") => Some(quote!(#attribute)),
+            path if path.is_ident("deprecated") => Some(quote!(#[allow(deprecated)])),
+            _ => None,
+        });
+        let derived = bound.is_some().then(|| quote!(#[automatically_derived]));
+        let bound = bound.map(|bound| quote!(#bound for));
+        quote! {
+            #derived
+            #(#allowed)*
+            impl #parameters #bound #name #arguments #where_clause { #items }
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Write an ECS system once, as a plain function. At compile time it becomes the native query
+//! loop of every enabled library: hecs, bevy_ecs, flecs_ecs and legion.
+//!
+//! ```
+//! use polyecs::prelude::*;
+//!
+//! #[derive(Component)]
+//! struct Position(f32);
+//! #[derive(Component)]
+//! struct Velocity(f32);
+//! #[derive(Resource)]
+//! struct Dt(f32);
+//!
+//! #[system]
+//! fn movement(pos: &mut Position, vel: &Velocity, #[resource] dt: &Dt) {
+//!     pos.0 += vel.0 * dt.0;
+//! }
+//!
+//! fn step<B: Backend>() -> Result<f32, polyecs::Error> {
+//!     let mut world = World::<B>::new();
+//!     world.insert_resource(Dt(0.5));
+//!     let ball = world.spawn((Position(0.0), Velocity(3.0)));
+//!     Schedule::new().add(MovementSystem).run(&mut world)?;
+//!     Ok(world.get::<Position>(ball).unwrap().0)
+//! }
+//!
+//! polyecs::for_each_backend!(B => assert_eq!(step::<B>(), Ok(1.5)));
+//! ```
+//!
+//! Start at [`system`](macro@system), [`World`] and [`Schedule`].
+//!
+//! # Features
+//!
+//! `hecs` (the default), `bevy`, `flecs` and `legion` each add one [`Backend`], in any
+//! combination. `parallel` lets `#[system(parallel)]` use rayon.
+
+#[macro_use]
+mod tuples;
+#[macro_use]
+#[path = "../backends/mod.rs"]
+mod backends;
+
+mod backend;
+mod bundle;
+mod change;
+mod commands;
+mod component;
+mod entity;
+mod error;
+mod query;
+mod queue;
+mod resources;
+mod schedule;
+mod system;
+mod unwind;
+mod world;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use backend::Backend;
+#[allow(unused_imports, reason = "empty without a backend")]
+pub use backends::public::*;
+pub use bundle::Bundle;
+pub use change::Mut;
+pub use commands::Commands;
+pub use component::{Component, Resource};
+pub use entity::Entity;
+pub use error::Error;
+pub use polyecs_macros::{Component, Resource, system};
+pub use query::{Query, QueryData, QueryIter, QueryIterMut, ReadOnlyQueryData};
+pub use resources::Resources;
+pub use schedule::Schedule;
+pub use system::System;
+pub use world::World;
+
+/// The enabled libraries, at the versions that polyecs drives.
+pub mod native {
+    #[allow(unused_imports, reason = "empty without a backend")]
+    pub use crate::backends::libraries::*;
+}
+
+/// What most programs need.
+pub mod prelude {
+    #[allow(unused_imports, reason = "empty without a backend")]
+    pub use crate::backends::public::*;
+    pub use crate::{
+        Backend, Bundle, Commands, Component, Entity, Mut, Query, Resource, Schedule, System, World,
+    };
+    pub use polyecs_macros::system;
+}

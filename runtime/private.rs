@@ -1,0 +1,10 @@
+//! What the macros' output refers to. Not public API: any release may change it.
+
+pub use crate::backends::{KNOWN_BACKENDS, NativeComponent, NativeResource, generated::*};
+pub use crate::component::{ComponentOrResource, Same, SystemComponent, SystemResource};
+pub use crate::system::{
+    Fallback, Slot,
+    param::{commands, resource, resource_mut, state},
+    rows::{for_each_row, par_for_each_row},
+    view::{native_view, view},
+};

@@ -1,0 +1,210 @@
+use std::{any::type_name, fmt};
+
+use crate::{
+    Backend, Bundle, Component, Entity, Error, Query, QueryData, ReadOnlyQueryData, Resource, Resources,
+    backend::{Epoch, check_alignment},
+    component::Same,
+    unwind::{UntilPanic, abort_on_panic},
+};
+
+/// Entities, their components, and resources, stored by the library `B`.
+///
+/// It is `Send` and not `Sync` on every backend. `from_native`, `native_mut` and `into_native`
+/// reach the library's own world.
+///
+/// ```
+/// # use polyecs::prelude::*;
+/// #[derive(Component)]
+/// struct Health(u32);
+///
+/// fn example<B: Backend>() {
+///     let mut world = World::<B>::new();
+///     let tree = world.spawn((Health(3),));
+///     world.get_mut::<Health>(tree).unwrap().0 -= 1;
+///     assert_eq!(world.query::<&Health>().iter().map(|health| health.0).sum::<u32>(), 2);
+///
+///     world.despawn(tree).unwrap();
+///     assert!(world.get::<Health>(tree).is_none());
+/// }
+/// polyecs::for_each_backend!(B => example::<B>());
+/// ```
+pub struct World<B: Backend> {
+    pub(crate) native: B::NativeWorld,
+    /// Not `Sync`, which makes the world so whatever the library.
+    pub(crate) resources: Resources,
+    pub(crate) epoch: Epoch,
+}
+
+impl<B: Backend> World<B> {
+    /// An empty world.
+    pub fn new() -> Self {
+        Self::adopt(B::new_world())
+    }
+
+    pub(crate) fn adopt(native: B::NativeWorld) -> Self {
+        Self { native, resources: Resources::new(), epoch: Epoch::next() }
+    }
+
+    /// Hands the library's world to code that polyecs knows nothing about.
+    #[allow(dead_code, reason = "unused without a backend")]
+    pub(crate) fn expose(&mut self) -> &mut B::NativeWorld {
+        self.epoch = Epoch::next();
+        &mut self.native
+    }
+
+    /// Creates an entity.
+    ///
+    /// # Panics
+    ///
+    /// Before the world is touched, if a type is in the bundle twice or has an alignment that the
+    /// library cannot honour.
+    #[inline]
+    pub fn spawn<T: Bundle>(&mut self, bundle: T) -> Entity {
+        T::__check::<B>();
+        B::spawn(&mut self.native, bundle.__into_native())
+    }
+
+    /// Creates an entity for each bundle, on the library's bulk path, and returns them in order.
+    ///
+    /// # Panics
+    ///
+    /// As [`spawn`](Self::spawn). If the iterator panics, the bundles before that are spawned.
+    pub fn spawn_batch<T: Bundle>(&mut self, bundles: impl IntoIterator<Item = T>) -> Vec<Entity> {
+        T::__check::<B>();
+        let mut bundles = UntilPanic::new(bundles.into_iter().map(T::__into_native));
+        let entities = B::spawn_batch(&mut self.native, &mut bundles);
+        bundles.resume_panic();
+        entities
+    }
+
+    /// Destroys an entity and drops its components.
+    ///
+    /// # Errors
+    ///
+    /// If the entity is not alive.
+    #[inline]
+    pub fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
+        self.change(entity, B::despawn)
+    }
+
+    /// Gives an entity a component, dropping any other of its type.
+    ///
+    /// # Errors
+    ///
+    /// If the entity is not alive, or the library cannot honour the type's alignment.
+    #[inline]
+    pub fn insert<T: Component>(&mut self, entity: Entity, component: T) -> Result<(), Error> {
+        check_alignment::<B>(align_of::<T>(), type_name::<T>())?;
+        self.change(entity, |world, entity| B::insert(world, entity, T::__Native::from_user(component)))
+    }
+
+    /// Drops an entity's component of type `T`, if it has one.
+    ///
+    /// # Errors
+    ///
+    /// If the entity is not alive.
+    #[inline]
+    pub fn remove<T: Component>(&mut self, entity: Entity) -> Result<(), Error> {
+        self.change(entity, B::remove::<T::__Native>)
+    }
+
+    #[inline]
+    fn change(
+        &mut self,
+        entity: Entity,
+        change: impl FnOnce(&mut B::NativeWorld, Entity) -> bool,
+    ) -> Result<(), Error> {
+        let was_alive = abort_on_panic(|| change(&mut self.native, entity));
+        if was_alive { Ok(()) } else { Err(Error::NoSuchEntity(entity)) }
+    }
+
+    /// Borrows a component, if the entity is alive and has it.
+    #[inline]
+    pub fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
+        B::get::<T::__Native>(&self.native, entity).map(Same::as_user)
+    }
+
+    /// Borrows a component mutably, if the entity is alive and has it.
+    #[inline]
+    pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<&mut T> {
+        B::get_mut::<T::__Native>(&mut self.native, entity).map(Same::as_user_mut)
+    }
+
+    /// Whether the entity is alive.
+    #[inline]
+    pub fn contains(&self, entity: Entity) -> bool {
+        B::contains(&self.native, entity)
+    }
+
+    /// The number of entities, not counting any that the library keeps for itself.
+    pub fn len(&self) -> usize {
+        B::len(&self.native)
+    }
+
+    /// Whether there are no entities.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Reads the entities that match `Q`.
+    ///
+    /// Each call matches the world afresh. A system keeps its queries between runs.
+    pub fn query<Q: ReadOnlyQueryData>(&self) -> Query<'_, Q> {
+        // SAFETY: `Q` only reads, and the query borrows the world.
+        unsafe { Query::owning::<B>(B::shared(&self.native)) }
+    }
+
+    /// Reads and writes the entities that match `Q`.
+    ///
+    /// # Panics
+    ///
+    /// If `Q` has a component mutably and also in another term.
+    pub fn query_mut<Q: QueryData>(&mut self) -> Query<'_, Q> {
+        // SAFETY: the query borrows the world exclusively.
+        unsafe { Query::owning::<B>(B::exclusive(&mut self.native)) }
+    }
+
+    /// Adds a resource, dropping any other of its type.
+    pub fn insert_resource<R: Resource>(&mut self, resource: R) {
+        abort_on_panic(|| {
+            B::insert_resource(&mut self.native, &mut self.resources, R::__Native::from_user(resource))
+        });
+    }
+
+    /// Takes a resource out of the world.
+    pub fn remove_resource<R: Resource>(&mut self) -> Option<R> {
+        B::remove_resource::<R::__Native>(&mut self.native, &mut self.resources).map(Same::into_user)
+    }
+
+    /// Borrows a resource.
+    ///
+    /// # Errors
+    ///
+    /// If the world has none of this type.
+    pub fn resource<R: Resource>(&self) -> Result<&R, Error> {
+        let found = B::resource::<R::__Native>(&self.native, &self.resources);
+        found.map(Same::as_user).ok_or_else(Error::missing_resource::<R>)
+    }
+
+    /// Borrows a resource mutably.
+    ///
+    /// # Errors
+    ///
+    /// If the world has none of this type.
+    pub fn resource_mut<R: Resource>(&mut self) -> Result<&mut R, Error> {
+        let found = B::resource_mut::<R::__Native>(&mut self.native, &mut self.resources);
+        found.map(Same::as_user_mut).ok_or_else(Error::missing_resource::<R>)
+    }
+}
+
+impl<B: Backend> Default for World<B> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<B: Backend> fmt::Debug for World<B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World").field("backend", &B::NAME).field("len", &self.len()).finish()
+    }
+}

@@ -1,0 +1,15 @@
+//! What polyecs means, checked on every enabled backend. The rules are numbered as in
+//! `docs/architecture.md`. Nothing here names a library.
+
+#[macro_use]
+mod support;
+
+mod commands;
+mod components;
+mod drops;
+mod failures;
+mod handles;
+mod loops;
+mod model;
+mod queries;
+mod worlds;
