@@ -1,0 +1,34 @@
+//! Turns a game written with [polyecs] into a program that compares ECS libraries on it.
+//!
+//! Implement [`Workload`], and call [`main`] from your own. The program then has these commands:
+//!
+//! - `run` plays the game once on one backend.
+//! - `compare` plays it on every compiled backend, checks that all end in the same state, and ranks
+//!   them.
+//! - `report` makes one HTML page from saved results.
+//!
+//! ```no_run
+#![doc = include_str!("../examples/particles.rs")]
+//! ```
+
+mod checksum;
+mod cli;
+mod compare;
+mod divergence;
+mod failure;
+pub mod files;
+mod machine;
+mod report;
+mod results;
+mod run;
+mod session;
+mod statistics;
+mod table;
+mod worker;
+mod workload;
+
+pub use checksum::Checksum;
+pub use clap;
+pub use cli::{command, execute, main};
+pub use failure::Failure;
+pub use workload::{Setup, Stats, Systems, Workload};

@@ -1,0 +1,88 @@
+//! The `run` command.
+
+use serde::Serialize;
+
+use crate::{
+    Failure, Workload,
+    failure::note,
+    files,
+    results::FORMAT,
+    session::{self, Plan, Sample},
+    table::{self, Table, megabytes, time},
+};
+
+#[derive(Serialize)]
+struct Output<'a> {
+    format: u64,
+    workload: &'a str,
+    backend: &'a str,
+    size: u64,
+    seed: u64,
+    warmup: u64,
+    ticks: u64,
+    #[serde(flatten)]
+    sample: &'a Sample,
+}
+
+pub fn warn_if_unoptimised() {
+    if cfg!(debug_assertions) {
+        note(
+            "warning: this is a debug build, so its times say nothing about the libraries; build with `--release`",
+        );
+    }
+}
+
+pub fn execute<W: Workload>(workload: &W, backend: &str, plan: &Plan, json: bool) -> Result<(), Failure> {
+    warn_if_unoptimised();
+    let sample = &session::measure(workload, backend, plan)?;
+    let Plan { setup, warmup, ticks, .. } = *plan;
+    let output = Output {
+        format: FORMAT,
+        workload: W::NAME,
+        backend,
+        size: setup.size,
+        seed: setup.seed,
+        warmup,
+        ticks,
+        sample,
+    };
+    files::print(&if json { files::to_json(&output) } else { text(&output) })
+}
+
+fn text(output: &Output<'_>) -> String {
+    let Output { workload, backend, size, seed, warmup, ticks, sample, .. } = output;
+    let stats: Vec<_> = sample.stats.iter().map(|(name, count)| format!("{count} {name}")).collect();
+    let mut lines = vec![
+        format!(
+            "{workload} on {backend} {}: size {size}, seed {seed}, {warmup} untimed and {ticks} timed ticks",
+            sample.version
+        ),
+        format!(
+            "time      {}, after {} to build the world",
+            time(sample.seconds),
+            time(sample.build_seconds)
+        ),
+        format!(
+            "tick      median {}, 99th percentile {}, worst {}",
+            time(sample.tick_median_seconds),
+            time(sample.tick_p99_seconds),
+            time(sample.tick_worst_seconds),
+        ),
+        format!("memory    {}", megabytes(sample.peak_bytes)),
+        format!("checksum  {}", sample.checksum),
+        format!("stats     {}", stats.join(", ")),
+    ];
+    if let Some(systems) = &sample.systems {
+        let total = systems.iter().map(|system| system.seconds).sum();
+        let rows = systems.iter().map(|system| {
+            vec![system.name.clone(), time(system.seconds), table::share(system.seconds, total)]
+        });
+        let table = Table {
+            header: ["system", "time", "share"].map(String::from).into(),
+            rows: rows.collect(),
+            text_columns: 1,
+        };
+        lines.push(format!("\n{}", table.to_text().trim_end()));
+    }
+    lines.join("\n") + "\n"
+}

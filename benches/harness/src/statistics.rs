@@ -1,0 +1,80 @@
+//! Order statistics, as timings are skewed and few. Each function takes sorted values.
+
+/// What an interval aims for.
+const CONFIDENCE: f64 = 0.95;
+
+/// 0 if there are no values.
+pub fn median(sorted: &[f64]) -> f64 {
+    match sorted.len() {
+        0 => 0.0,
+        len => f64::midpoint(sorted[(len - 1) / 2], sorted[len / 2]),
+    }
+}
+
+/// The smallest value that `percent` of all do not exceed; 0 if there are none.
+pub fn percentile(sorted: &[f64], percent: usize) -> f64 {
+    let rank = (sorted.len() * percent).div_ceil(100);
+    sorted.get(rank.saturating_sub(1)).copied().unwrap_or(0.0)
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Interval {
+    pub low: f64,
+    pub high: f64,
+    /// The chance that such an interval holds the true median.
+    pub confidence: f64,
+}
+
+/// The narrowest pair of samples around the median that holds the true one with 95% confidence,
+/// whatever the distribution; the whole range if there are too few for that.
+pub fn median_interval(sorted: &[f64]) -> Interval {
+    let len = sorted.len();
+    // Each sample falls below the true median as a fair coin does. `tail` is the chance that at most
+    // `dropped` do.
+    let mut exactly = 0.5_f64.powi(len as i32);
+    let (mut tail, mut dropped) = (exactly, 0);
+    loop {
+        exactly *= (len - dropped) as f64 / (dropped + 1) as f64;
+        if 1.0 - 2.0 * (tail + exactly) < CONFIDENCE {
+            return Interval {
+                low: sorted[dropped],
+                high: sorted[len - 1 - dropped],
+                confidence: 1.0 - 2.0 * tail,
+            };
+        }
+        tail += exactly;
+        dropped += 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn one_to(last: u32) -> Vec<f64> {
+        (1..=last).map(f64::from).collect()
+    }
+
+    #[test]
+    fn medians_and_percentiles() {
+        assert_eq!([0, 1, 4, 5].map(|len| median(&one_to(len))), [0.0, 1.0, 2.5, 3.0]);
+        assert_eq!([0, 1, 100, 3600].map(|len| percentile(&one_to(len), 99)), [0.0, 1.0, 99.0, 3564.0]);
+        assert_eq!(percentile(&one_to(7), 100), 7.0);
+    }
+
+    #[test]
+    fn intervals_follow_the_binomial_table() {
+        assert_eq!(median_interval(&one_to(1)), Interval { low: 1.0, high: 1.0, confidence: 0.0 });
+        assert_eq!(
+            median_interval(&one_to(5)),
+            Interval { low: 1.0, high: 5.0, confidence: 1.0 - 2.0 / 32.0 }
+        );
+        assert_eq!(
+            median_interval(&one_to(9)),
+            Interval { low: 2.0, high: 8.0, confidence: 1.0 - 20.0 / 512.0 }
+        );
+        let hundred = median_interval(&one_to(100));
+        assert_eq!((hundred.low, hundred.high), (40.0, 61.0));
+        assert!(median_interval(&one_to(1000)).confidence >= CONFIDENCE);
+    }
+}

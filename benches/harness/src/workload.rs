@@ -1,0 +1,105 @@
+use std::time::Duration;
+
+use polyecs::{Backend, Schedule, World};
+
+use crate::{Checksum, Failure};
+
+/// Named counts that describe a world, such as `("trees", 5310)`.
+pub type Stats = Vec<(&'static str, u64)>;
+
+/// A game that plays the same on every backend.
+pub trait Workload: 'static {
+    /// The name of the program, and of the workload in results.
+    const NAME: &'static str;
+    /// `--size`, where it is not given. What a size means is up to the workload.
+    const SIZE: u64;
+    /// `--warmup`, where it is not given.
+    const WARMUP: u64 = 1800;
+    /// `--ticks`, where it is not given.
+    const TICKS: u64 = 3600;
+
+    /// Refuses a size before anything is allocated. By default it must be from 1 to 100,000,000.
+    ///
+    /// # Errors
+    ///
+    /// A message that gives the valid sizes.
+    fn check_size(size: u64) -> Result<(), String> {
+        if (1..=100_000_000).contains(&size) {
+            Ok(())
+        } else {
+            Err("a size is from 1 to 100000000".to_owned())
+        }
+    }
+
+    /// Fills an empty world and an empty schedule. The result must depend on `self` and `setup` only.
+    ///
+    /// # Errors
+    ///
+    /// If the game cannot start.
+    fn set_up<B: Backend>(
+        &self,
+        setup: &Setup,
+        world: &mut World<B>,
+        schedule: &mut Schedule<B>,
+    ) -> Result<(), Failure>;
+
+    /// Plays one tick. Override it to do more than run the schedule, such as to feed in input.
+    ///
+    /// # Errors
+    ///
+    /// If a system cannot run.
+    fn tick<B: Backend>(&self, world: &mut World<B>, systems: &mut Systems<B>) -> Result<(), Failure> {
+        Ok(systems.run(world)?)
+    }
+
+    /// Adds every value that affects later ticks, and no entity handle, as those differ by backend.
+    fn checksum<B: Backend>(&self, world: &World<B>, checksum: &mut Checksum);
+
+    /// What `run` prints about the final state.
+    fn stats<B: Backend>(&self, world: &World<B>) -> Stats {
+        vec![("entities", world.len() as u64)]
+    }
+}
+
+/// Which world to build.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Setup {
+    /// `--size`.
+    pub size: u64,
+    /// `--seed`.
+    pub seed: u64,
+}
+
+impl Setup {
+    /// A setup of one's own, as for a test.
+    pub fn new(size: u64, seed: u64) -> Self {
+        Self { size, seed }
+    }
+}
+
+/// A workload's schedule, which times each system while a profile is being taken.
+#[derive(Debug)]
+pub struct Systems<B: Backend> {
+    pub(crate) schedule: Schedule<B>,
+    pub(crate) profile: Option<Vec<(&'static str, Duration)>>,
+}
+
+impl<B: Backend> Systems<B> {
+    /// Runs the schedule once.
+    ///
+    /// # Errors
+    ///
+    /// As [`Schedule::run`].
+    pub fn run(&mut self, world: &mut World<B>) -> Result<(), polyecs::Error> {
+        let Some(profile) = &mut self.profile else { return self.schedule.run(world) };
+        let mut place = 0;
+        self.schedule.run_timed(world, |name, time| {
+            if place == profile.len() {
+                profile.push((name, Duration::ZERO));
+            }
+            profile[place].1 += time;
+            place += 1;
+        })
+    }
+}

@@ -1,0 +1,49 @@
+//! Stable ids. Entity handles differ between backends, so every contest is settled by these.
+
+use polyecs::prelude::*;
+
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Id(pub u32);
+
+#[derive(Resource, Default, Hash)]
+pub struct NextId(u32);
+
+impl NextId {
+    pub fn take(&mut self) -> Id {
+        self.0 += 1;
+        Id(self.0 - 1)
+    }
+}
+
+/// Marks an entity until it gets its id, later in the same tick. No maker makes two in a tick.
+#[derive(Component)]
+pub struct Newcomer {
+    pub maker: Id,
+}
+
+/// Sorts entities by id, in a buffer that is kept between ticks.
+#[derive(Default)]
+pub struct IdOrder(Vec<(Id, Entity)>);
+
+impl IdOrder {
+    pub fn sort(&mut self, entities: impl Iterator<Item = (Id, Entity)>) -> &[(Id, Entity)] {
+        self.0.clear();
+        entities.for_each(|entry| self.0.push(entry));
+        // Storage order is mostly id order, and this sort makes use of that.
+        self.0.sort_by_key(|(id, _)| *id);
+        &self.0
+    }
+}
+
+#[system]
+pub fn number_newcomers(
+    newcomers: &Query<(Entity, &Newcomer)>,
+    #[resource] next_id: &mut NextId,
+    #[state] order: &mut IdOrder,
+    commands: &mut Commands,
+) {
+    for &(_, entity) in order.sort(newcomers.iter().map(|(entity, newcomer)| (newcomer.maker, entity))) {
+        commands.remove::<Newcomer>(entity);
+        commands.insert(entity, next_id.take());
+    }
+}

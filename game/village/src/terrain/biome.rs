@@ -1,0 +1,59 @@
+use noise::{Fbm, MultiFractal, NoiseFn, Perlin};
+
+use glam::Vec2;
+
+use crate::random::{Purpose, Random};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Biome {
+    Water,
+    Beach,
+    Plain,
+    Forest,
+    Mountain,
+    HighMountain,
+}
+
+/// Each biome lies below its height, and high mountain above them all.
+const CEILINGS: [(f64, Biome); 5] = [
+    (-0.30, Biome::Water),
+    (-0.185, Biome::Beach),
+    (0.0, Biome::Plain),
+    (0.41, Biome::Forest),
+    (0.61, Biome::Mountain),
+];
+
+impl Biome {
+    pub fn is_walkable(self) -> bool {
+        self != Self::Water
+    }
+
+    pub fn is_buildable(self) -> bool {
+        !matches!(self, Self::Water | Self::HighMountain)
+    }
+}
+
+/// The continuous landscape that the grid samples.
+pub struct Relief(Fbm<Perlin>);
+
+impl Relief {
+    pub fn new(seed: u64) -> Self {
+        // Octaves take consecutive seeds, so ours are spread out, and leave room above.
+        let seed = Random::new(seed, Purpose::Terrain, 0).below(1 << 31);
+        Self(
+            Fbm::new(seed)
+                .set_octaves(3)
+                .set_frequency(1.0 / 500.0)
+                .set_lacunarity(2.0)
+                .set_persistence(0.42),
+        )
+    }
+
+    pub fn biome(&self, position: Vec2) -> Biome {
+        let height = self.0.get(position.as_dvec2().into());
+        CEILINGS
+            .iter()
+            .find(|(ceiling, _)| height < *ceiling)
+            .map_or(Biome::HighMountain, |(_, biome)| *biome)
+    }
+}
