@@ -42,37 +42,6 @@ pub trait Resource: Sized + Send + Sync + 'static {
     type __Native: NativeResource + Same<Self>;
 }
 
-/// Both derives implement this, so that deriving both is an error whatever features are on.
-pub trait ComponentOrResource {
-    /// The derive that was used.
-    const DERIVE: &'static str;
-}
-
-/// The one bound that a system asks of a concrete component, so that a missing derive is one error.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a component",
-    label = "not a component",
-    note = "add `#[derive(polyecs::Component)]` to `{Self}`",
-    note = "if it is a resource, mark the parameter `#[resource]`",
-    note = "if it is another library's component, limit the system to that library, as in `#[system(backends(bevy))]`"
-)]
-pub trait SystemComponent: Component + NativeComponent {}
-
-#[diagnostic::do_not_recommend]
-impl<T: Component + NativeComponent> SystemComponent for T {}
-
-/// As [`SystemComponent`], for a resource.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a resource",
-    label = "not a resource",
-    note = "add `#[derive(polyecs::Resource)]` to `{Self}`",
-    note = "if it is a component, remove `#[resource]`"
-)]
-pub trait SystemResource: Resource + NativeResource {}
-
-#[diagnostic::do_not_recommend]
-impl<R: Resource + NativeResource> SystemResource for R {}
-
 /// Converts between two names of one type.
 pub trait Same<T>: Sized {
     /// From the user's name to the library's.

@@ -45,6 +45,7 @@ mod bundle;
 mod change;
 mod commands;
 mod component;
+mod diagnostics;
 mod entity;
 mod error;
 mod query;

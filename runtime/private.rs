@@ -1,9 +1,10 @@
 //! What the macros' output refers to. Not public API: any release may change it.
 
-pub use crate::backends::{KNOWN_BACKENDS, NativeComponent, NativeResource, generated::*};
-pub use crate::component::{ComponentOrResource, Same, SystemComponent, SystemResource};
+pub use crate::backends::{KNOWN_BACKENDS, generated::*};
+pub use crate::component::Same;
+pub use crate::diagnostics::*;
 pub use crate::system::{
-    Fallback, Slot,
+    Slot,
     param::{commands, resource, resource_mut, state},
     rows::{for_each_row, par_for_each_row},
     view::{native_view, view},

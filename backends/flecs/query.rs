@@ -71,8 +71,8 @@ impl Compiled {
     /// `world` must be the query's, in the epoch that it was compiled in.
     #[inline]
     pub(super) unsafe fn results(self, world: Raw<'_>) -> Results {
-        // SAFETY: as the caller promises.
         Results {
+            // SAFETY: as the caller promises.
             iter: unsafe { sys::ecs_query_iter(world.ptr, self.query.as_ptr()) },
             fields: self.fields,
             ended: false,

@@ -15,9 +15,11 @@ use crate::{
     system::param::{Context, Param},
 };
 
+type Register = fn(&FlecsWorld);
+
 /// A cached flecs query for `D`.
 pub struct CachedQuery<D> {
-    filters: Vec<(Term, fn(&FlecsWorld))>,
+    filters: Vec<(Term, Register)>,
     compiled: Option<Compiled>,
     _data: PhantomData<fn() -> D>,
 }

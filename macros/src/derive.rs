@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Attribute, Data, DeriveInput, parse_quote};
+use syn::{Attribute, Data, DeriveInput};
 
 use crate::{backends, krate::Crate};
 
@@ -23,6 +23,11 @@ impl Derive {
     pub fn implement(&self, bound: TokenStream, items: TokenStream) -> TokenStream {
         let name = &self.input.ident;
         let (parameters, arguments, where_clause) = self.input.generics.split_for_impl();
+        let predicates = where_clause.iter().flat_map(|clause| &clause.predicates);
+        // The compiler assumes a `for` bound, so a type that fails it gets one error, not one per impl.
+        let where_clause = quote! {
+            where #(#predicates,)* for<'__a> Self: ::core::marker::Send + ::core::marker::Sync + 'static
+        };
         quote! {
             #[automatically_derived]
             impl #parameters #bound for #name #arguments #where_clause { #items }
@@ -40,7 +45,7 @@ impl Derive {
 }
 
 pub fn expand(kind: Kind, input: TokenStream) -> TokenStream {
-    let mut input: DeriveInput = match syn::parse2(input) {
+    let input: DeriveInput = match syn::parse2(input) {
         Ok(input) => input,
         Err(error) => return error.into_compile_error(),
     };
@@ -49,32 +54,24 @@ pub fn expand(kind: Kind, input: TokenStream) -> TokenStream {
         Ok(krate) => (krate, None),
         Err(error) => (None, Some(error.into_compile_error())),
     };
-    if !input.generics.params.is_empty() {
-        let bound = parse_quote!(Self: ::core::marker::Send + ::core::marker::Sync + 'static);
-        input.generics.make_where_clause().predicates.push(bound);
-    }
     let derive = Derive { krate: krate.unwrap_or_else(Crate::from_manifest), input };
 
-    let krate = &derive.krate;
-    let private = krate.private();
-    let (bound, name) = match kind {
-        Kind::Component => (quote!(#krate::Component), "Component"),
-        Kind::Resource => (quote!(#krate::Resource), "Resource"),
-    };
+    let (krate, private, name) = (&derive.krate, derive.krate.private(), &derive.input.ident);
+    let bound = if kind == Kind::Component { quote!(#krate::Component) } else { quote!(#krate::Resource) };
     let ours = derive.implement(
         bound,
         quote!(
             type __Native = Self;
         ),
     );
-    let exclusive = derive.implement(
-        quote!(#private::ComponentOrResource),
-        quote!(const DERIVE: &'static ::core::primitive::str = #name;),
-    );
+    let exclusive = derive.implement(quote!(#private::DeriveComponentOrResourceNotBoth), quote!());
     let theirs = backends::ALL
         .iter()
         .map(|backend| backends::if_enabled(*backend, krate, backend.derive(kind, &derive)));
-    quote!(#error #ours #exclusive #(#theirs)*)
+
+    let check =
+        (!derive.is_generic()).then(|| quote!(const _: () = #private::assert_thread_safe::<#name>();));
+    quote!(#error #ours #exclusive #check #(#theirs)*)
 }
 
 fn parse_crate(attributes: &[Attribute]) -> syn::Result<Option<Crate>> {

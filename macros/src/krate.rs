@@ -1,7 +1,7 @@
 //! The path by which generated code reaches polyecs.
 
 use proc_macro_crate::{FoundCrate, crate_name};
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{LitStr, Path, meta::ParseNestedMeta};
 
@@ -41,13 +41,4 @@ impl ToTokens for Crate {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         self.0.to_tokens(tokens);
     }
-}
-
-/// Makes errors about a path point at `location`, without changing what the path means.
-pub fn located_at(path: TokenStream, location: Span) -> TokenStream {
-    let relocate = |mut token: TokenTree| {
-        token.set_span(token.span().located_at(location));
-        token
-    };
-    path.into_iter().map(relocate).collect()
 }

@@ -45,13 +45,3 @@ impl Slot<'_> {
         }
     }
 }
-
-/// A system's loops sit in an inherent `__loops`, behind a `where` clause that reports each type
-/// without its derive. If that clause fails, this method is chosen instead, and the mistake is not
-/// reported again for each use.
-pub trait Fallback {
-    /// Never runs, as it is chosen only in a program that does not compile.
-    fn __loops(_: &mut Slot<'_>) {}
-}
-
-impl<S> Fallback for S {}

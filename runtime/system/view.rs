@@ -12,13 +12,15 @@ pub struct ViewParam<B: Backend, C: Columns> {
 }
 
 /// `&Query<Q>` or `&mut Query<Q>`.
-pub fn view<B: Backend, Q: QueryData>() -> ViewParam<B, Q::Columns> {
+///
+/// `C` is a parameter of its own, so that after a wrong `Q` it is unknown rather than wrong again.
+pub fn view<B: Backend, Q: QueryData<Columns = C>, C: Columns>() -> ViewParam<B, C> {
     ViewParam { register: Q::__register::<B>, view: None }
 }
 
 /// As [`view`], in a system limited by `backends(..)`, where `Q` may hold the library's own types.
-pub fn native_view<B: Backend, Q: Fetch<Columns: StoredIn<B>>>() -> ViewParam<B, Q::Columns> {
-    ViewParam { register: <Q::Columns as StoredIn<B>>::register, view: None }
+pub fn native_view<B: Backend, Q: Fetch<Columns = C>, C: StoredIn<B>>() -> ViewParam<B, C> {
+    ViewParam { register: C::register, view: None }
 }
 
 // SAFETY: the item reaches the columns `C` and nothing else.
@@ -51,8 +53,23 @@ pub struct Lender<'w, B: Backend, C: Columns>(&'w B::View<C>);
 
 impl<B: Backend, C: Columns> Lender<'_, B, C> {
     #[inline(always)]
-    pub fn lend<Q: Fetch<Columns = C>>(&mut self) -> Query<'_, Q> {
-        // SAFETY: the view is refreshed, and `&mut self` allows one query at a time.
-        unsafe { Query::borrowing::<B>(self.0) }
+    pub fn lend<Q>(&mut self) -> Query<'_, Q>
+    where
+        C: ColumnsOf<Q>,
+    {
+        C::lend(self)
+    }
+}
+
+/// `Q: Fetch<Columns = Self>`, turned round so that it is not checked while `Self` is unknown.
+pub trait ColumnsOf<Q>: Columns {
+    fn lend<'a, B: Backend>(lender: &'a mut Lender<'_, B, Self>) -> Query<'a, Q>;
+}
+
+impl<Q: Fetch> ColumnsOf<Q> for Q::Columns {
+    #[inline(always)]
+    fn lend<'a, B: Backend>(lender: &'a mut Lender<'_, B, Self>) -> Query<'a, Q> {
+        // SAFETY: the view is refreshed, and the exclusive borrow allows one query at a time.
+        unsafe { Query::borrowing::<B>(lender.0) }
     }
 }

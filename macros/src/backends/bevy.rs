@@ -70,22 +70,21 @@ impl Emitter for Bevy {
     fn derive(&self, kind: Kind, derive: &Derive) -> TokenStream {
         let (krate, support) = (&derive.krate, super::support(self, &derive.krate));
         let component = quote!(#krate::native::bevy_ecs::component);
-        let implement = |storage: TokenStream, hooks: TokenStream| {
-            derive.implement(
-                quote!(#component::Component),
-                quote! {
-                    const STORAGE_TYPE: #component::StorageType = #component::StorageType::#storage;
-                    type Mutability = #component::Mutable;
-                    #hooks
-                },
-            )
+        let stored_in = |storage: TokenStream| {
+            quote! {
+                const STORAGE_TYPE: #component::StorageType = #component::StorageType::#storage;
+                type Mutability = #component::Mutable;
+            }
         };
         if kind == Kind::Component {
-            return implement(quote!(Table), quote!());
+            return derive.implement(quote!(#component::Component), stored_in(quote!(Table)));
         }
-        let as_component = implement(
-            quote!(SparseSet),
+        let storage = stored_in(quote!(SparseSet));
+        let as_component = derive.implement(
+            quote!(#component::Component),
             quote! {
+                #storage
+
                 fn register_required_components(
                     __id: #component::ComponentId,
                     __required: &mut #component::RequiredComponentsRegistrator<'_, '_>,

@@ -126,7 +126,7 @@ impl<'a> Site<'a> {
                 let function =
                     format_ident!("{}", if self.system.is_limited() { "native_view" } else { "view" });
                 let (marker, data) = (self.marker(), &query.data);
-                quote!(#private::#function::<#marker, #data>())
+                quote!(#private::#function::<#marker, #data, _>())
             }
         }
     }

@@ -1,5 +1,6 @@
 //! `#[system]`: parse, check, emit.
 
+mod bounds;
 mod cfg;
 mod check;
 pub mod emit;

@@ -3,7 +3,8 @@
 use quote::ToTokens;
 use syn::{
     Attribute, Error, FnArg, GenericArgument, Generics, ItemFn, Lifetime, Pat, PatType, PathArguments,
-    ReturnType, Safety, Signature, Type, TypeReference, ext::IdentExt, spanned::Spanned, visit::Visit,
+    ReturnType, Safety, Signature, Type, TypeReference, WherePredicate, ext::IdentExt, spanned::Spanned,
+    visit::Visit,
 };
 
 use super::{
@@ -80,6 +81,14 @@ fn check_shape(signature: &Signature) -> syn::Result<()> {
     {
         return fail(ty, "a system returns nothing; write its result to a `#[resource] &mut` parameter");
     }
+    let declared = signature.generics.lifetimes().flat_map(|parameter| &parameter.bounds);
+    let predicates = signature.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
+    let in_clause = predicates.filter_map(|predicate| match predicate {
+        WherePredicate::Lifetime(predicate) => Some(&predicate.bounds),
+        _ => None,
+    });
+    declared.chain(in_clause.flatten()).try_for_each(reject_static)?;
+
     let mut search = FindImplTrait(None);
     search.visit_signature(signature);
     search.0.map_or(Ok(()), |found| {

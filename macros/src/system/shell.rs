@@ -2,20 +2,10 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
-use syn::{
-    Attribute, Error, FnArg, Generics, ItemFn, Type, Visibility, WherePredicate, ext::IdentExt, parse_quote,
-    spanned::Spanned,
-};
+use syn::{Attribute, Error, FnArg, Generics, ItemFn, Visibility, ext::IdentExt, parse_quote};
 
-use super::{
-    check::text,
-    emit, generics,
-    model::{SharedKind, System},
-    names,
-    options::Options,
-    parse::marker,
-};
-use crate::krate::{Crate, located_at};
+use super::{bounds::Bounds, emit, generics, model::System, names, options::Options, parse::marker};
+use crate::krate::Crate;
 
 /// Leaves the function as written, but for our markers and two attributes.
 pub fn prepare_function(function: &mut ItemFn) {
@@ -63,20 +53,21 @@ impl Shell {
         let private = self.krate.private();
         let slot = Ident::new("slot", Span::mixed_site());
         let loops = emit::loops(system, &slot);
-        let (generic_bounds, concrete_bounds) = self.bounds(system);
+        let Bounds { required, assumed, assertions } = Bounds::of(system);
 
         let declaration = self.declaration();
         let mut generics = self.static_generics();
-        generics.make_where_clause().predicates.extend(generic_bounds);
+        generics.make_where_clause().predicates.extend(required);
         let system_impl = self.system_impl(
             &generics,
             quote!(#slot),
             quote! {
                 use #private::Fallback as _;
+                #(#assertions)*
                 Self::__loops(#slot);
             },
         );
-        generics.make_where_clause().predicates.extend(concrete_bounds);
+        generics.make_where_clause().predicates.extend(assumed);
         let loops_impl = self.implement(
             &generics,
             None,
@@ -96,55 +87,6 @@ impl Shell {
         let declaration = self.declaration();
         let system_impl = self.system_impl(&self.static_generics(), quote!(_), TokenStream::new());
         quote!(#error #declaration #system_impl)
-    }
-
-    /// What the system's types must implement: first the bounds that depend on its generics.
-    fn bounds(&self, system: &System<'_>) -> (Vec<WherePredicate>, Vec<WherePredicate>) {
-        let (krate, private) = (&self.krate, self.krate.private());
-        let component = (quote!(#krate::Component), quote!(#private::SystemComponent));
-        let resource = (quote!(#krate::Resource), quote!(#private::SystemResource));
-        let state = quote!(::core::default::Default + ::core::marker::Send);
-        let state = (state.clone(), state);
-
-        let mut needs: Vec<(&Type, &(TokenStream, TokenStream))> = Vec::new();
-        // A limited system may take its libraries' own types, and they say what is missing.
-        let is_portable = !system.is_limited();
-        if is_portable {
-            let types =
-                system.components().map(|component| &component.ty).chain(&system.with).chain(&system.without);
-            needs.extend(types.map(|ty| (ty, &component)));
-        }
-        for shared in system.shared() {
-            match &shared.kind {
-                SharedKind::Resource { ty, .. } if is_portable => needs.push((ty, &resource)),
-                SharedKind::Query(query) if is_portable => {
-                    needs.extend(query.components.iter().map(|part| (&part.ty, &component)))
-                }
-                SharedKind::State(ty) => needs.push((ty, &state)),
-                _ => {}
-            }
-        }
-
-        let (mut generic, mut concrete, mut seen) = (Vec::new(), Vec::new(), Vec::new());
-        for (ty, (if_generic, if_concrete)) in needs {
-            let key = (text(ty), if_concrete.to_string());
-            if seen.contains(&key) {
-                continue;
-            }
-            seen.push(key);
-            let (list, bound) = match generics::are_used_by(&self.generics, ty) {
-                true => (&mut generic, if_generic),
-                false => (&mut concrete, if_concrete),
-            };
-            let bound = located_at(bound.clone(), ty.span());
-            // Set afterwards, because not every type that parses alone does so before a colon.
-            let mut predicate: WherePredicate = parse_quote!(T: #bound);
-            if let WherePredicate::Type(predicate) = &mut predicate {
-                predicate.bounded_ty = ty.clone();
-            }
-            list.push(predicate);
-        }
-        (generic, concrete)
     }
 
     fn static_generics(&self) -> Generics {

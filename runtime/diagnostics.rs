@@ -1,0 +1,63 @@
+//! Makes one mistake in a user's types give one message, however many backends are on.
+//!
+//! Generated code sits behind a `for<'a>` bound, which the compiler assumes there and does not
+//! check. One call of an `assert_` function beside it does the checking, at the user's token.
+
+use crate::{
+    Component, Resource,
+    backends::{NativeComponent, NativeResource},
+    system::Slot,
+};
+
+/// What a system's loops assume of a concrete component.
+pub trait SystemComponent: Component + NativeComponent {}
+impl<T: Component + NativeComponent> SystemComponent for T {}
+
+/// What a system's loops assume of a concrete resource.
+pub trait SystemResource: Resource + NativeResource {}
+impl<R: Resource + NativeResource> SystemResource for R {}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component",
+    label = "not a component",
+    note = "add `#[derive(polyecs::Component)]` to `{Self}`",
+    note = "if it is a resource, mark the parameter `#[resource]`",
+    note = "if it is another library's component, limit the system to that library with `backends(..)`"
+)]
+pub trait IsComponent {}
+#[diagnostic::do_not_recommend]
+impl<T: Component> IsComponent for T {}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a resource",
+    label = "not a resource",
+    note = "add `#[derive(polyecs::Resource)]` to `{Self}`",
+    note = "if it is a component, remove `#[resource]`"
+)]
+pub trait IsResource {}
+#[diagnostic::do_not_recommend]
+impl<R: Resource> IsResource for R {}
+
+/// Checks a system's component.
+pub fn assert_component<T: IsComponent + ?Sized>() {}
+
+/// Checks a system's resource.
+pub fn assert_resource<R: IsResource + ?Sized>() {}
+
+/// Checks a system's state.
+pub fn assert_state<S: Default + Send>() {}
+
+/// Checks the type of a derive.
+pub const fn assert_thread_safe<T: Send + Sync>() {}
+
+/// A system's loops are its inherent `__loops`. Where their bound fails, this is chosen instead.
+pub trait Fallback {
+    /// Never runs.
+    fn __loops(_: &mut Slot<'_>) {
+        unreachable!("chosen only in a program that does not compile");
+    }
+}
+impl<S> Fallback for S {}
+
+/// Both derives implement this, so deriving both is an error, which shows this name.
+pub trait DeriveComponentOrResourceNotBoth {}

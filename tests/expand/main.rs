@@ -1,0 +1,54 @@
+//! What `cargo expand` shows, by its own steps: the compiler's expansion, then prettyplease.
+//! `SNAPSHOTS=overwrite` renews the snapshots.
+
+use std::{env, fs, process::Command};
+
+use polyecs::__private::KNOWN_BACKENDS;
+
+fn expand(feature: &str) -> String {
+    let output = Command::new(env!("CARGO"))
+        .args([
+            "rustc",
+            "--profile=check",
+            "--example=movement",
+            "--no-default-features",
+            "--features",
+            feature,
+        ])
+        .args(["--", "-Zunpretty=expanded"])
+        .env("RUSTC_BOOTSTRAP", "movement")
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// The impl that holds the loop.
+fn loops(expansion: &str) -> String {
+    let mut file = syn::parse_file(expansion).unwrap();
+    file.attrs.clear();
+    file.items.retain(|item| matches!(item, syn::Item::Impl(block) if block.trait_.is_none()));
+    prettyplease::unparse(&file)
+}
+
+#[test]
+#[ignore = "builds polyecs once per backend; `.ci/run` runs it"]
+fn each_feature_expands_to_its_own_library_alone() {
+    for feature in KNOWN_BACKENDS {
+        let expansion = expand(feature);
+        for other in KNOWN_BACKENDS.iter().filter(|other| *other != feature) {
+            let mut code = expansion.lines().filter(|line| !line.starts_with("//"));
+            assert_eq!(code.find(|line| line.to_lowercase().contains(other)), None, "with {feature} alone");
+        }
+        let path = format!("tests/expand/{feature}.expanded");
+        if env::var("SNAPSHOTS").is_ok_and(|mode| mode == "overwrite") {
+            fs::write(&path, loops(&expansion)).unwrap();
+        }
+        assert_eq!(loops(&expansion), fs::read_to_string(&path).unwrap());
+    }
+}
+
+#[test]
+fn the_guide_shows_the_current_snapshot() {
+    assert!(include_str!("../../docs/guide.md").contains(include_str!("bevy.expanded")));
+}

@@ -1,0 +1,175 @@
+use polyecs::{
+    Error,
+    native::bevy_ecs::{self, entity_disabling::Disabled, prelude as native, prelude::IntoScheduleConfigs},
+};
+
+use super::*;
+
+#[test]
+fn spawning_and_despawning_from_both_sides() {
+    both_sides_stay_right::<Bevy>(&Native {
+        spawn_doomed: |world, count| world.native_mut().spawn((count, Doomed)).id().into(),
+        despawn: |world, entity| assert!(world.native_mut().despawn(entity.try_into().unwrap())),
+        read: |world, entity| world.native_mut().get(entity.try_into().unwrap()).copied(),
+        replace: |world| *world.native_mut() = native::World::new(),
+    });
+}
+
+/// The counts that native `Changed` saw on its last run.
+#[derive(native::Resource, Default)]
+struct Seen(Vec<u32>);
+
+fn watch(changed: native::Query<&Count, native::Changed<Count>>, mut seen: native::ResMut<Seen>) {
+    seen.0 = changed.iter().map(|count| count.0).collect();
+    seen.0.sort_unstable();
+}
+
+#[test]
+fn a_system_runs_among_native_ones_and_shares_their_data() {
+    fn raise(mut step: native::ResMut<Step>) {
+        step.0 += 1;
+    }
+
+    let mut world = native::World::new();
+    world.insert_resource(Step(0));
+    world.init_resource::<Seen>();
+    world.spawn(Count(0));
+    world.spawn((Count(0), Doomed));
+    let mut schedule = native::Schedule::default();
+    schedule.add_systems((
+        watch.after(Bevy::system(StepSystem)),
+        Bevy::system(StepSystem).after(raise),
+        raise,
+    ));
+
+    schedule.run(&mut world);
+    assert_eq!(world.resource::<Seen>().0, [1, 100], "commands are applied before a later system");
+    schedule.run(&mut world);
+    assert_eq!(world.resource::<Seen>().0, [3, 102]);
+}
+
+#[test]
+fn bevy_is_told_what_a_system_reads_and_writes() {
+    fn conflicts<M>(other: impl native::IntoSystem<(), (), M>) -> bool {
+        use native::{IntoSystem, System};
+        let mut world = native::World::new();
+        let ours =
+            IntoSystem::<(), native::Result, _>::into_system(Bevy::system(StepSystem)).initialize(&mut world);
+        !ours.is_compatible(&IntoSystem::into_system(other).initialize(&mut world))
+    }
+    assert!(conflicts(|_: native::Query<&Count>| {}));
+    assert!(conflicts(|_: native::Query<&mut Doomed>| {}));
+    assert!(conflicts(|_: native::ResMut<Step>| {}));
+    assert!(!conflicts(|_: native::Query<(&Doomed, &mut native::Name)>, _: native::Res<Step>| {}));
+}
+
+#[test]
+#[should_panic(expected = "system `step`: the world has no resource `native::Step`")]
+fn an_error_reaches_bevys_handler() {
+    native::Schedule::default().add_systems(Bevy::system(StepSystem)).run(&mut native::World::new());
+}
+
+#[system]
+fn plain_write(_: &mut Count) {}
+
+#[system]
+fn tracked_write(mut count: Mut<Count>) {
+    if count.0 == 1 {
+        count.0 = 11;
+    }
+}
+
+#[system]
+fn lookup_write(entity: Entity, _: &Doomed, counts: &mut Query<&mut Count>) {
+    counts.get_mut(entity).unwrap().0 += 20;
+}
+
+#[system]
+fn read_only(counts: &Query<&mut Count>) {
+    assert_eq!(counts.iter().count(), 3);
+}
+
+#[system]
+fn iterating_write(counts: &mut Query<&mut Count>) {
+    counts.for_each_mut(|count| count.0 += 30);
+}
+
+#[test]
+fn native_changed_sees_writes_and_only_real_ones_through_mut() {
+    fn seen_after(system: impl System + Copy) -> Vec<u32> {
+        let [inside, outside] = [true, false].map(|in_bevys_schedule| {
+            let mut world = native::World::new();
+            world.init_resource::<Seen>();
+            world.spawn_batch([Count(0), Count(1)]);
+            world.spawn((Count(2), Doomed));
+            let mut watcher = native::Schedule::default();
+            watcher.add_systems(watch).run(&mut world);
+            match in_bevys_schedule {
+                true => native::Schedule::default().add_systems(Bevy::system(system)).run(&mut world),
+                false => schedule_of::<Bevy>(system).run_native(&mut world).unwrap(),
+            }
+            watcher.run(&mut world);
+            world.remove_resource::<Seen>().unwrap().0
+        });
+        assert_eq!(inside, outside);
+        inside
+    }
+    assert_eq!(seen_after(PlainWriteSystem), [0, 1, 2]);
+    assert_eq!(seen_after(TrackedWriteSystem), [11]);
+    assert_eq!(seen_after(LookupWriteSystem), [22]);
+    assert_eq!(seen_after(IteratingWriteSystem), [30, 31, 32]);
+    assert!(seen_after(ReadOnlySystem).is_empty());
+}
+
+#[derive(native::Component)]
+#[component(storage = "SparseSet")]
+struct Sparse(u32);
+
+#[system(backends(bevy), without(native::ChildOf))]
+fn measure(
+    name: &native::Name,
+    count: &mut Count,
+    sparse: &Query<(Entity, &Sparse, Option<&native::Name>)>,
+    #[resource] seen: &mut Seen,
+) {
+    count.0 = name.len() as u32;
+    seen.0 = sparse.iter().map(|(entity, ..)| sparse.get(entity).unwrap().1.0).collect();
+    seen.0.sort_unstable();
+}
+
+#[system(backends(bevy))]
+fn bump_sparse(sparse: &mut Sparse, count: Option<&Count>) {
+    sparse.0 += count.map_or(0, |count| count.0);
+}
+
+#[system(backends(bevy))]
+fn write_immutable(_: &mut Query<&mut native::ChildOf>) {}
+
+#[test]
+fn a_limited_system_takes_types_that_only_bevy_knows() {
+    let mut world = native::World::new();
+    world.init_resource::<Seen>();
+    let parent = world.spawn((native::Name::new("oak"), Count(0))).id();
+    world.spawn((native::Name::new("birch"), Count(0), Sparse(10)));
+    world.spawn((native::Name::new("acorn"), Count(0), native::ChildOf(parent)));
+    world.spawn(Sparse(20));
+    world.spawn((Count(9), Sparse(30), Disabled));
+
+    let mut world = World::<Bevy>::from_native(world);
+    Schedule::new().add(MeasureSystem).add(BumpSparseSystem).add(MeasureSystem).run(&mut world).unwrap();
+    assert_eq!(counts(&world), [0, 3, 5]);
+    let error = schedule_of(WriteImmutableSystem).run(&mut world).unwrap_err();
+    assert!(matches!(error, Error::UnsupportedComponent { component, .. } if component.ends_with("ChildOf")));
+    assert_eq!(world.into_native().resource::<Seen>().0, [15, 20]);
+}
+
+#[test]
+fn a_sparse_disabling_component_hides_its_entities_only() {
+    let mut world = World::<Bevy>::new();
+    world.insert_resource(Step(1));
+    world.native_mut().register_disabling_component::<Sparse>();
+    let hidden = world.native_mut().spawn((Count(50), Sparse(0))).id().into();
+    world.spawn((Count(0),));
+    schedule_of(StepSystem).run(&mut world).unwrap();
+    assert_eq!((counts(&world), world.get(hidden)), (vec![1], Some(&Count(50))));
+}

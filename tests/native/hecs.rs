@@ -1,0 +1,50 @@
+use polyecs::{Resources, native::hecs};
+
+use super::*;
+
+#[test]
+fn spawning_and_despawning_from_both_sides() {
+    both_sides_stay_right::<Hecs>(&Native {
+        spawn_doomed: |world, count| world.native_mut().spawn((count, Doomed, 0_u128)).into(),
+        despawn: |world, entity| world.native_mut().despawn(entity.try_into().unwrap()).unwrap(),
+        read: |world, entity| {
+            world.native_mut().get::<&Count>(entity.try_into().unwrap()).ok().map(|count| *count)
+        },
+        replace: |world| *world.native_mut() = hecs::World::new(),
+    });
+}
+
+#[system(backends(hecs))]
+fn plain_types(number: &mut u32, flags: &Query<&bool>) {
+    *number += flags.iter().count() as u32;
+}
+
+#[test]
+fn a_schedule_runs_on_borrowed_worlds_with_types_of_their_own() {
+    let mut resources = Resources::new();
+    resources.insert(Step(3));
+    let mut schedule = schedule_of::<Hecs>(StepSystem);
+    schedule.add(PlainTypesSystem);
+
+    // As many archetypes each, with the columns in different places.
+    let (mut first, mut second) = (hecs::World::new(), hecs::World::new());
+    let one = first.spawn((Count(0), 5_u32, true));
+    let other = second.spawn((0_u128, Count(10)));
+    schedule.run_native(&mut first, &mut resources).unwrap();
+    schedule.run_native(&mut second, &mut resources).unwrap();
+
+    assert_eq!(first.query_one_mut::<(&Count, &u32)>(one), Ok((&Count(3), &6)));
+    let adopted = World::<Hecs>::from_native(second);
+    assert_eq!(adopted.get(other.into()), Some(&Count(13)));
+    assert_eq!(adopted.into_native().len(), 1);
+}
+
+#[test]
+fn an_entity_that_native_code_only_reserved_matches_nothing() {
+    let mut world = World::<Hecs>::new();
+    world.spawn((Count(0),));
+    let reserved = world.native_mut().reserve_entity().into();
+    assert!(
+        world.query::<(Entity, &Count)>().get(reserved).is_none() && world.get::<Count>(reserved).is_none()
+    );
+}

@@ -1,0 +1,100 @@
+//! Worlds that native code and polyecs share.
+
+#[cfg(feature = "bevy")]
+mod bevy;
+#[cfg(feature = "flecs")]
+mod flecs;
+#[cfg(feature = "hecs")]
+mod hecs;
+#[cfg(feature = "legion")]
+mod legion;
+
+use polyecs::prelude::*;
+
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+struct Count(u32);
+#[derive(Component)]
+struct Doomed;
+#[derive(Resource)]
+struct Step(u32);
+
+#[system]
+fn step(
+    entity: Entity,
+    count: &mut Count,
+    doomed: &Query<&Doomed>,
+    #[resource] step: &Step,
+    commands: &mut Commands,
+) {
+    count.0 += step.0;
+    if doomed.get(entity).is_some() {
+        commands.despawn(entity);
+        commands.spawn((Count(100),));
+    }
+}
+
+#[system(backends(bevy, flecs))]
+fn limited(count: &mut Count) {
+    count.0 += 1;
+}
+
+fn schedule_of<B: Backend>(system: impl System) -> Schedule<B> {
+    let mut schedule = Schedule::new();
+    schedule.add(system);
+    schedule
+}
+
+fn counts<B: Backend>(world: &World<B>) -> Vec<u32> {
+    let mut counts: Vec<_> = world.query::<&Count>().iter().map(|count| count.0).collect();
+    counts.sort_unstable();
+    counts
+}
+
+/// What each library's module supplies to [`both_sides_stay_right`].
+struct Native<B: Backend> {
+    spawn_doomed: fn(&mut World<B>, Count) -> Entity,
+    despawn: fn(&mut World<B>, Entity),
+    read: fn(&mut World<B>, Entity) -> Option<Count>,
+    /// Swaps the native world for a new one that has its tables in another order.
+    replace: fn(&mut World<B>),
+}
+
+#[allow(dead_code, reason = "unused without a backend")]
+fn both_sides_stay_right<B: Backend>(native: &Native<B>) {
+    let (mut world, mut schedule) = (World::<B>::new(), schedule_of(StepSystem));
+    world.insert_resource(Step(1));
+    let ours = [world.spawn((Count(0),)), world.spawn((Count(10),))];
+    schedule.run(&mut world).unwrap();
+
+    let theirs = (native.spawn_doomed)(&mut world, Count(20));
+    (native.despawn)(&mut world, ours[0]);
+    assert_eq!((world.get(theirs), world.contains(ours[0]), world.len()), (Some(&Count(20)), false, 2));
+    assert!(world.despawn(ours[0]).is_err());
+
+    schedule.run(&mut world).unwrap();
+    assert_eq!(counts(&world), [12, 100]);
+    assert_eq!([ours[1], theirs].map(|entity| (native.read)(&mut world, entity)), [Some(Count(12)), None]);
+
+    (native.replace)(&mut world);
+    world.insert_resource(Step(2));
+    (native.spawn_doomed)(&mut world, Count(0));
+    world.spawn((Count(5),));
+    schedule.run(&mut world).unwrap();
+    assert_eq!((counts(&world), world.len()), (vec![7, 100], 2));
+}
+
+#[test]
+fn a_limited_system_is_an_error_on_other_backends() {
+    polyecs::for_each_backend!(B => {
+        let mut world = World::<B>::new();
+        world.spawn((Count(0),));
+        match schedule_of(LimitedSystem).run(&mut world) {
+            Ok(()) => assert!(["bevy", "flecs"].contains(&B::NAME) && counts(&world) == [1]),
+            Err(error) => {
+                let expected = format!("system `limited`: its `backends(..)` does not list `{}`, the backend of this schedule", B::NAME);
+                assert_eq!(error.to_string(), expected);
+                assert!(!["bevy", "flecs"].contains(&B::NAME));
+            }
+        }
+    });
+}

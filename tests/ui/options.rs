@@ -1,0 +1,25 @@
+use polyecs::prelude::*;
+
+#[derive(Component)]
+struct Health(f32);
+
+#[system(withuot(Health))]
+fn misspelt() {}
+
+#[system(backends(bevy_ecs))]
+fn unknown_backend() {}
+
+#[system(with = Health)]
+fn wrong_form() {}
+
+#[system(name = First, name = Second)]
+fn twice() {}
+
+#[system(parallel)]
+fn parallel_with_commands(_: &Health, _: &mut Commands) {}
+
+#[derive(Component)]
+#[polyecs(krate = polyecs)]
+struct OnADerive;
+
+fn main() {}

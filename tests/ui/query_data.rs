@@ -1,0 +1,17 @@
+use polyecs::prelude::*;
+
+#[derive(Component)]
+struct Health(f32);
+
+#[system]
+fn without_a_reference(_: &Query<Health>) {}
+
+mod own {
+    #[derive(polyecs::Component)]
+    pub struct Query<T>(T);
+}
+
+#[system]
+fn namesake(_: &own::Query<u8>) {}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use polyecs::prelude::*;
+
+#[derive(Component, Resource)]
+struct Score(u32);
+
+fn main() {}
