@@ -56,6 +56,10 @@ pub trait Library: Sized + 'static {
     /// Makes a type known to the world before a view that is kept asks for it.
     fn register<T: NativeComponent>(_: &mut Self::NativeWorld) {}
 
+    /// Called after each run of a schedule on a world that native code has never had, in place of
+    /// the upkeep that the library expects of its user once a frame.
+    fn end_frame(_: &mut Self::NativeWorld) {}
+
     fn spawn<N: NativeBundle>(world: &mut Self::NativeWorld, bundle: N) -> Entity;
     /// `bundles` does not panic, and hints at no upper bound.
     fn spawn_batch<N: NativeBundle>(

@@ -17,6 +17,7 @@ impl<T: Component + NativeComponent> SystemComponent for T {}
 pub trait SystemResource: Resource + NativeResource {}
 impl<R: Resource + NativeResource> SystemResource for R {}
 
+/// `Component`, with advice for a system's parameter.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
     label = "not a component",
@@ -28,6 +29,7 @@ pub trait IsComponent {}
 #[diagnostic::do_not_recommend]
 impl<T: Component> IsComponent for T {}
 
+/// `Resource`, with advice for a system's parameter.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a resource",
     label = "not a resource",

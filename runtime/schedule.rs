@@ -58,7 +58,9 @@ impl<B: Backend> Schedule<B> {
     /// If a system does. Its commands are dropped, and the world and the schedule stay usable.
     #[inline]
     pub fn run(&mut self, world: &mut World<B>) -> Result<(), Error> {
-        self.run_on(&mut world.native, &mut world.resources, world.epoch)
+        self.run_on(&mut world.native, &mut world.resources, world.epoch)?;
+        world.end_frame();
+        Ok(())
     }
 
     /// As [`run`](Self::run), and reports each system's name and time, its commands included.
@@ -76,6 +78,7 @@ impl<B: Backend> Schedule<B> {
             system.run(&mut world.native, &mut world.resources, world.epoch)?;
             report(system.name(), start.elapsed());
         }
+        world.end_frame();
         Ok(())
     }
 

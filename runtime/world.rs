@@ -33,23 +33,33 @@ pub struct World<B: Backend> {
     /// Not `Sync`, which makes the world so whatever the library.
     pub(crate) resources: Resources,
     pub(crate) epoch: Epoch,
+    /// Whether native code has ever had the library's world.
+    is_shared: bool,
 }
 
 impl<B: Backend> World<B> {
     /// An empty world.
     pub fn new() -> Self {
-        Self::adopt(B::new_world())
+        Self { is_shared: false, ..Self::adopt(B::new_world()) }
     }
 
     pub(crate) fn adopt(native: B::NativeWorld) -> Self {
-        Self { native, resources: Resources::new(), epoch: Epoch::next() }
+        Self { native, resources: Resources::new(), epoch: Epoch::next(), is_shared: true }
     }
 
     /// Hands the library's world to code that polyecs knows nothing about.
     #[allow(dead_code, reason = "unused without a backend")]
     pub(crate) fn expose(&mut self) -> &mut B::NativeWorld {
         self.epoch = Epoch::next();
+        self.is_shared = true;
         &mut self.native
+    }
+
+    #[inline]
+    pub(crate) fn end_frame(&mut self) {
+        if !self.is_shared {
+            B::end_frame(&mut self.native);
+        }
     }
 
     /// Creates an entity.

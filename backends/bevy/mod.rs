@@ -85,6 +85,12 @@ impl Library for Bevy {
         world.register_component::<T>();
     }
 
+    /// bevy logs every removal until this is called.
+    #[inline]
+    fn end_frame(world: &mut World) {
+        world.clear_trackers();
+    }
+
     #[inline]
     fn spawn<N: NativeBundle>(world: &mut World, bundle: N) -> Entity {
         world.spawn(bundle).id().into()

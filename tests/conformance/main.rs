@@ -4,6 +4,7 @@
 #[macro_use]
 mod support;
 
+mod allocations;
 mod commands;
 mod components;
 mod drops;

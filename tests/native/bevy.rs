@@ -173,3 +173,21 @@ fn a_sparse_disabling_component_hides_its_entities_only() {
     schedule_of(StepSystem).run(&mut world).unwrap();
     assert_eq!((counts(&world), world.get(hidden)), (vec![1], Some(&Count(50))));
 }
+
+#[test]
+fn the_log_of_removals_is_trimmed_unless_native_code_may_be_reading_it() {
+    let logged = |share_first: bool| {
+        let mut world = World::<Bevy>::new();
+        if share_first {
+            world.native_mut();
+        }
+        world.insert_resource(Step(0));
+        let mut schedule = schedule_of(StepSystem);
+        for _ in 0..10 {
+            world.spawn((Count(0), Doomed));
+            schedule.run(&mut world).unwrap();
+        }
+        world.into_native().removed_components().iter().map(|(_, log)| log.len()).max()
+    };
+    assert_eq!([logged(false), logged(true)], [Some(1), Some(10)]);
+}

@@ -1,0 +1,94 @@
+//! Generated loops against hand-written ones. `docs/performance.md` has the method and the figures.
+
+mod baselines;
+mod cases;
+mod components;
+mod ratios;
+mod references;
+mod subject;
+mod systems;
+
+use std::{env, time::Duration};
+
+use criterion::{Criterion, SamplingMode};
+
+use crate::{cases::Case, subject::Entry};
+
+/// A shorter sample is at the mercy of the clock.
+const SHORTEST_SAMPLE: Duration = Duration::from_micros(500);
+
+/// Every form of a case on every enabled backend.
+fn entries(case: Case) -> Vec<Entry> {
+    let mut entries = references::entries(case);
+    polyecs::for_each_backend!(B => entries.extend(subject::entries::<B>(case)));
+    entries
+}
+
+/// Runs criterion, with its usual arguments, and prints the ratios of what it ran.
+///
+/// Criterion measures one form after another, and a shared machine has slow spells. So the whole
+/// suite runs in `ROUNDS` rounds (3 unless set), and each form counts with its fastest sample.
+pub fn main() {
+    let rounds: u32 =
+        env::var("ROUNDS").map_or(3, |rounds| rounds.parse().expect("ROUNDS is a whole number"));
+    let mut criterion = Criterion::default()
+        .sample_size(20)
+        .warm_up_time(Duration::from_millis(30))
+        .measurement_time(Duration::from_millis(150))
+        .nresamples(2000)
+        .configure_from_args();
+
+    let mut all: Vec<(Entry, f64)> =
+        Case::ALL.into_iter().flat_map(entries).map(|entry| (entry, f64::INFINITY)).collect();
+    for round in 1..=rounds {
+        for (entry, fastest) in &mut all {
+            let mut subject = None;
+            let mut group = criterion.benchmark_group(format!("{}/{}", entry.case.name(), entry.library));
+            group.sampling_mode(SamplingMode::Flat).bench_function(
+                format!("{}/{round}", entry.form),
+                |bencher| {
+                    let subject = subject.get_or_insert_with(&entry.make);
+                    bencher.iter_custom(|runs| {
+                        let time = subject.run(runs);
+                        if time >= SHORTEST_SAMPLE || entry.case.needs_fresh_world() {
+                            *fastest = fastest.min(time.as_secs_f64() / runs as f64);
+                        }
+                        time
+                    });
+                },
+            );
+            subject.iter().for_each(|subject| subject.check());
+        }
+    }
+    all.retain(|(_, fastest)| fastest.is_finite());
+    print!("{}", ratios::table(&all));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The largest worlds differ in nothing but their size.
+    fn small_cases() -> impl Iterator<Item = Case> {
+        Case::ALL.into_iter().filter(|case| !matches!(case, Case::Iterate(100_000..)))
+    }
+
+    #[test]
+    fn every_form_does_the_work_of_its_case() {
+        for entry in small_cases().flat_map(entries) {
+            println!("{} {} {}", entry.case.name(), entry.library, entry.form);
+            let mut subject = (entry.make)();
+            subject.run(1);
+            subject.check();
+        }
+    }
+
+    #[test]
+    fn every_check_fails_if_the_work_is_skipped() {
+        polyecs::for_each_backend!(B => for case in small_cases() {
+            let mut world = polyecs::World::<B>::new();
+            case.set_up(&mut world);
+            assert!(!case.is_done(&world, 1), "{}", case.name());
+        });
+    }
+}

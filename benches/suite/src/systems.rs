@@ -1,0 +1,64 @@
+//! The work of each case. Hand-written loops call these same functions.
+
+use std::mem;
+
+use polyecs::prelude::*;
+
+use crate::components::{Counter, Dt, Extra, Position, Prize, Seeker, Transform, Value, Velocity};
+
+#[system]
+pub fn movement(pos: &mut Position, vel: &Velocity, #[resource] dt: &Dt) {
+    pos.0 += vel.0 * dt.0;
+}
+
+#[system]
+pub fn count(counter: &mut Counter) {
+    counter.0 += 1.0;
+}
+
+#[system]
+pub fn swap<const FIRST: char, const SECOND: char>(first: &mut Value<FIRST>, second: &mut Value<SECOND>) {
+    mem::swap(&mut first.0, &mut second.0);
+}
+
+#[system]
+pub fn invert(transform: &mut Transform, pos: &mut Position) {
+    for _ in 0..100 {
+        transform.0 = transform.0.inverse();
+    }
+    pos.0 = transform.0.transform_point3(pos.0);
+}
+
+#[system(parallel)]
+pub fn invert_in_parallel(transform: &mut Transform, pos: &mut Position) {
+    invert(transform, pos);
+}
+
+#[inline]
+pub fn collect(seeker: &mut Seeker, prize: Option<&Prize>) {
+    if let Some(prize) = prize {
+        seeker.collected = seeker.collected.wrapping_add(prize.0);
+    }
+}
+
+#[system]
+pub fn seek(seeker: &mut Seeker, prizes: &Query<&Prize>) {
+    collect(seeker, prizes.get(seeker.target));
+}
+
+#[system]
+pub fn renew(entity: Entity, counter: &Counter, commands: &mut Commands) {
+    commands.despawn(entity);
+    commands.spawn((Counter(counter.0 + 1.0),));
+}
+
+#[system]
+pub fn attach(entity: Entity, counter: &Counter, commands: &mut Commands) {
+    commands.insert(entity, Extra(counter.0 + 1.0));
+}
+
+#[system]
+pub fn detach(entity: Entity, counter: &mut Counter, extra: &Extra, commands: &mut Commands) {
+    counter.0 = extra.0;
+    commands.remove::<Extra>(entity);
+}

@@ -1,0 +1,67 @@
+use std::{
+    alloc::{GlobalAlloc, Layout, System as SystemAllocator},
+    cell::Cell,
+};
+
+use polyecs::prelude::*;
+
+use crate::support::*;
+
+thread_local! {
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: it passes everything on. The default `realloc` goes through `alloc`.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: as the caller promises.
+        unsafe { SystemAllocator.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: as the caller promises.
+        unsafe { SystemAllocator.dealloc(block, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// Its commands leave every entity where it is, so the library has no reason to allocate either.
+#[system(without(Tag))]
+fn everything(
+    entity: Entity,
+    a: &mut A,
+    others: &mut Query<(Entity, &mut C)>,
+    #[resource] total: &mut Total,
+    #[state] runs: &mut i32,
+    commands: &mut Commands,
+) {
+    *runs += 1;
+    a.0 += others.get_mut(entity).map_or(0, |(_, c)| c.0);
+    total.0 += others.iter().count() as i32;
+    commands.insert(entity, C(*runs));
+    commands.remove::<Tag>(entity);
+}
+
+on_every_backend! {
+    fn a_steady_run_allocates_nothing<B>() {
+        let mut world = World::<B>::new();
+        world.insert_resource(Total(0));
+        world.spawn_batch((0..50).map(|n| (A(n), C(0))));
+        world.spawn((C(0), Tag));
+        let mut schedule = Schedule::new();
+        schedule.add(EverythingSystem);
+
+        let allocations = [(); 4].map(|()| {
+            let before = ALLOCATIONS.get();
+            schedule.run(&mut world).unwrap();
+            ALLOCATIONS.get() - before
+        });
+        assert!(allocations[0] > 0);
+        assert_eq!(allocations[2..], [0, 0]);
+    }
+}
