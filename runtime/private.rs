@@ -6,6 +6,6 @@ pub use crate::diagnostics::*;
 pub use crate::system::{
     Slot,
     param::{commands, resource, resource_mut, state},
-    rows::{for_each_row, par_for_each_row},
+    rows::row_loop,
     view::{native_view, view},
 };

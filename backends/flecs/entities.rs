@@ -31,7 +31,7 @@ impl Live<'_> {
                 // Retire the slot: occupy it for good, with something that counts as built in.
                 let tombstone = LAST_GENERATION << 32 | slot;
                 sys::ecs_make_alive(world.ptr, tombstone);
-                sys::ecs_add_id(world.ptr, tombstone, sys::EcsModule);
+                sys::ecs_add_id(world.ptr, tombstone, ecs_pair(sys::EcsChildOf, sys::EcsFlecs));
             }
         }
     }
@@ -58,8 +58,9 @@ impl<'w> Raw<'w> {
 
     #[inline]
     pub(super) fn user(self, entity: Entity) -> Option<Live<'w>> {
-        let (id, table) = (entity.0.get(), self.record(entity)?.table);
-        (is_plain(table) || !self.is_built_in(id)).then_some(Live { world: self, id })
+        let id = entity.0.get();
+        let is_user = is_plain(self.record(entity)?.table) || !self.is_built_in(id);
+        is_user.then_some(Live { world: self, id })
     }
 
     pub(super) fn count_users(self) -> usize {
@@ -164,13 +165,14 @@ impl<'w> Raw<'w> {
     }
 }
 
-/// Whether the table holds users' entities for certain. Everything built in has a name, a parent or
-/// a marker that sets the module flag.
+/// Whether the table holds users' entities for certain. Everything built in is a component or has a
+/// pair, such as a name or a parent. In a table's type, the one sorts first and pairs last.
 #[inline]
 fn is_plain(table: *mut sys::ecs_table_t) -> bool {
-    // SAFETY: callers pass the table of a live entity.
+    const PAIR_BIT: u64 = 1 << 63;
+    // SAFETY: callers pass the table of a live entity, whose type has `count` ids.
     unsafe {
-        !sys::ecs_table_has_flags(table, sys::EcsTableHasPairs)
-            && !sys::ecs_table_has_flags(table, sys::EcsTableHasModule)
+        let sys::ecs_type_t { array, count } = *sys::ecs_table_get_type(table);
+        count == 0 || *array != sys::FLECS_IDEcsComponentID_ && *array.add(count as usize - 1) & PAIR_BIT == 0
     }
 }

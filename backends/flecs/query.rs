@@ -6,6 +6,7 @@
 use std::{
     ffi::{CStr, CString},
     fmt::Write,
+    iter,
     ptr::NonNull,
 };
 
@@ -25,6 +26,9 @@ pub(super) struct Compiled {
     query: NonNull<sys::ecs_query_t>,
     /// The field of each term, or `None` for an optional type that the world has never met.
     fields: [Option<i8>; MAX_TERMS],
+    /// Whether some result is a native singleton, which is a component of its own type's entity.
+    /// Only native code makes one, so this holds for an epoch.
+    meets_singletons: bool,
 }
 
 // SAFETY: the query is used only together with its world.
@@ -63,18 +67,24 @@ impl Compiled {
         }
         let query = world.find_or_make_query(&CString::new(name).expect("no NUL"), desc);
         let refused = || unsupported::<Flecs>(terms[0].name, "flecs refused a query with it");
-        Ok(Some(Self { query: query.ok_or_else(refused)?, fields }))
+        let mut compiled = Self { query: query.ok_or_else(refused)?, fields, meets_singletons: false };
+        // SAFETY: the query is this world's, and `advance` leaves the iterator on a table.
+        compiled.meets_singletons = unsafe {
+            let mut results = compiled.results(world);
+            iter::from_fn(|| results.advance().then(|| results.is_on_singletons())).any(|found| found)
+        };
+        Ok(Some(compiled))
     }
 
     /// # Safety
     ///
     /// `world` must be the query's, in the epoch that it was compiled in.
-    #[inline]
-    pub(super) unsafe fn results(self, world: Raw<'_>) -> Results {
+    #[inline(always)]
+    pub(super) unsafe fn results(&self, world: Raw<'_>) -> Results<'_> {
         Results {
             // SAFETY: as the caller promises.
             iter: unsafe { sys::ecs_query_iter(world.ptr, self.query.as_ptr()) },
-            fields: self.fields,
+            compiled: self,
             ended: false,
         }
     }
@@ -132,13 +142,13 @@ impl Raw<'_> {
 }
 
 /// flecs's iterator, which is ended properly even if a system panics.
-pub(super) struct Results {
+pub(super) struct Results<'q> {
     iter: sys::ecs_iter_t,
-    fields: [Option<i8>; MAX_TERMS],
+    compiled: &'q Compiled,
     ended: bool,
 }
 
-impl Results {
+impl Results<'_> {
     /// Moves to the next run of users' rows.
     #[inline]
     pub(super) fn advance(&mut self) -> bool {
@@ -146,8 +156,10 @@ impl Results {
         unsafe {
             while !self.ended {
                 self.ended = !sys::ecs_query_next(&mut self.iter);
-                // A native singleton is a component of its own type's entity.
-                if !self.ended && self.iter.count > 0 && !self.is_on_component_entities() {
+                if !self.ended
+                    && self.iter.count > 0
+                    && !(self.compiled.meets_singletons && self.is_on_singletons())
+                {
                     return true;
                 }
             }
@@ -158,14 +170,9 @@ impl Results {
     /// # Safety
     ///
     /// The iterator must stand on a table.
-    #[inline]
-    unsafe fn is_on_component_entities(&self) -> bool {
-        let sys::ecs_iter_t { real_world, table, .. } = self.iter;
+    unsafe fn is_on_singletons(&self) -> bool {
         // SAFETY: as the caller promises.
-        unsafe {
-            sys::ecs_table_has_flags(table, sys::EcsTableHasModule)
-                && sys::ecs_table_has_id(real_world, table, sys::FLECS_IDEcsComponentID_)
-        }
+        unsafe { sys::ecs_table_has_id(self.iter.real_world, self.iter.table, sys::FLECS_IDEcsComponentID_) }
     }
 
     /// The table of the current rows, and the first of them.
@@ -179,10 +186,10 @@ impl Results {
     }
 }
 
-impl Table for Results {
+impl Table for Results<'_> {
     #[inline]
     unsafe fn column<T: Send + Sync + 'static>(&self, term: usize, _: Access) -> Option<NonNull<T>> {
-        let field = self.fields[term].filter(|field| self.iter.set_fields & 1 << field != 0)?;
+        let field = self.compiled.fields[term].filter(|field| self.iter.set_fields & 1 << field != 0)?;
         if size_of::<T>() == 0 {
             return Some(NonNull::dangling());
         }
@@ -191,7 +198,7 @@ impl Table for Results {
     }
 }
 
-impl Drop for Results {
+impl Drop for Results<'_> {
     #[inline]
     fn drop(&mut self) {
         if !self.ended {

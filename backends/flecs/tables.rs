@@ -96,7 +96,7 @@ impl<'w, C: Columns> IntoIterator for Bound<'w, C> {
 
 /// The columns of each matching table.
 pub struct Tables<'w, C> {
-    results: Results,
+    results: Results<'w>,
     _columns: PhantomData<&'w C>,
 }
 

@@ -34,7 +34,7 @@ unsafe impl<C: Columns> View<Flecs, C> for FlecsView<C> {
         self.world = world.ptr;
         self.chunks.clear();
         self.starts.clear();
-        let Some(compiled) = self.compiled else { return };
+        let Some(compiled) = &self.compiled else { return };
         // SAFETY: the caller promises the world of `new`, and each result matches.
         unsafe {
             let mut results = compiled.results(world);

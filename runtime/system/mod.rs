@@ -4,6 +4,7 @@ pub(crate) mod param;
 pub(crate) mod rows;
 mod runner;
 pub(crate) mod view;
+mod width;
 
 use std::any::Any;
 

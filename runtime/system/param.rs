@@ -2,6 +2,7 @@
 
 use std::{cell::UnsafeCell, marker::PhantomData};
 
+use super::rows::RowLoop;
 use crate::{
     Backend, Commands, Error, Resource, Resources,
     query::{Access, Term},
@@ -13,6 +14,7 @@ pub struct Context<'w, B: Backend> {
     pub(crate) cell: B::Cell<'w>,
     pub(crate) resources: &'w Resources,
     pub(crate) queue: &'w UnsafeCell<Queue>,
+    pub(crate) row_loop: RowLoop,
 }
 
 /// # Safety

@@ -1,38 +1,64 @@
 //! The row loop, which calls a system's function for each entity of one table.
 
-/// Calls `body` with each row of a tuple of columns.
-#[inline(always)]
-pub fn for_each_row<C: Rows>(columns: C, body: impl FnMut(C::Item)) {
-    columns.for_each(body);
+use super::param::{Context, Param};
+use crate::{Backend, Error};
+
+pub struct RowLoopParam;
+
+/// The parameter that lends a [`RowLoop`].
+pub fn row_loop() -> RowLoopParam {
+    RowLoopParam
 }
 
-/// As [`for_each_row`], on all of rayon's threads if the `parallel` feature is on.
-#[inline(always)]
-pub fn par_for_each_row<C: Rows + Send>(columns: C, body: impl Fn(C::Item) + Copy + Send) {
-    #[cfg(feature = "parallel")]
-    {
-        // More pieces than threads, so that one slow piece does not leave the others idle.
-        const PIECES_PER_THREAD: usize = 8;
-        match rayon::current_num_threads() {
-            1 => columns.for_each(body),
-            threads => split_and_run(columns, threads * PIECES_PER_THREAD, body),
+// SAFETY: the item reaches nothing in the context.
+unsafe impl<B: Backend> Param<B> for RowLoopParam {
+    type Item<'w> = RowLoop;
+
+    #[inline]
+    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, B>) -> Result<RowLoop, Error> {
+        Ok(context.row_loop)
+    }
+}
+
+/// The copy of the loop that this run takes.
+#[derive(Clone, Copy)]
+pub struct RowLoop {
+    /// Set only on a processor that has AVX2.
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+    pub(super) is_wide: bool,
+}
+
+impl RowLoop {
+    /// Calls `body` with each row of a tuple of columns.
+    #[inline(always)]
+    pub fn for_each<C: Rows>(self, columns: C, body: impl FnMut(C::Item)) {
+        columns.for_each(self, body);
+    }
+
+    /// As [`for_each`](Self::for_each), on all of rayon's threads if the `parallel` feature is on.
+    #[inline(always)]
+    pub fn par_for_each<C: Rows + Send>(self, columns: C, body: impl Fn(C::Item) + Copy + Send) {
+        #[cfg(feature = "parallel")]
+        if let threads @ 2.. = rayon::current_num_threads() {
+            // More pieces than threads, so that one slow piece does not leave the others idle.
+            const PIECES_PER_THREAD: usize = 8;
+            return self.split_and_run(columns, threads * PIECES_PER_THREAD, body);
         }
+        self.for_each(columns, body);
     }
-    #[cfg(not(feature = "parallel"))]
-    columns.for_each(body);
-}
 
-#[cfg(feature = "parallel")]
-fn split_and_run<C: Rows + Send>(columns: C, pieces: usize, body: impl Fn(C::Item) + Copy + Send) {
-    let rows = columns.rows();
-    if pieces < 2 || rows < 2 {
-        return columns.for_each(body);
+    #[cfg(feature = "parallel")]
+    fn split_and_run<C: Rows + Send>(self, columns: C, pieces: usize, body: impl Fn(C::Item) + Copy + Send) {
+        let rows = columns.rows();
+        if pieces < 2 || rows < 2 {
+            return self.for_each(columns, body);
+        }
+        let (first, second) = columns.split(rows / 2);
+        rayon::join(
+            move || self.split_and_run(first, pieces / 2, body),
+            move || self.split_and_run(second, pieces / 2, body),
+        );
     }
-    let (first, second) = columns.split(rows / 2);
-    rayon::join(
-        move || split_and_run(first, pieces / 2, body),
-        move || split_and_run(second, pieces / 2, body),
-    );
 }
 
 /// The values of one term in one table.
@@ -113,13 +139,13 @@ pub trait Rows: Sized {
 
     fn rows(&self) -> usize;
     fn split(self, row: usize) -> (Self, Self);
-    fn for_each(self, body: impl FnMut(Self::Item));
+    fn for_each(self, copy: RowLoop, body: impl FnMut(Self::Item));
 }
 
 /// One copy of the loop.
 ///
 /// Each column is an argument of its own, as only then does LLVM know that they do not overlap.
-macro_rules! row_loop {
+macro_rules! loop_copy {
     ($(#[$attribute:meta])* $name:ident, $($type:ident $value:ident,)+) => {
         $(#[$attribute])*
         #[allow(clippy::too_many_arguments)]
@@ -150,18 +176,19 @@ macro_rules! impl_rows {
             }
 
             #[inline(always)]
-            fn for_each(self, body: impl FnMut(Self::Item)) {
+            #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+            fn for_each(self, copy: RowLoop, body: impl FnMut(Self::Item)) {
                 let ($($value,)+) = self;
 
                 // AVX2 without FMA, so that both copies round alike.
                 #[cfg(target_arch = "x86_64")]
-                if std::arch::is_x86_feature_detected!("avx2") {
-                    row_loop!(#[target_feature(enable = "avx2")] #[inline] avx2, $($type $value,)+);
+                if copy.is_wide {
+                    loop_copy!(#[target_feature(enable = "avx2")] #[inline] avx2, $($type $value,)+);
                     // SAFETY: the processor has AVX2.
                     return unsafe { avx2($($value,)+ body) };
                 }
 
-                row_loop!(#[inline(never)] plain, $($type $value,)+);
+                loop_copy!(#[inline(never)] plain, $($type $value,)+);
                 plain($($value,)+ body);
             }
         }

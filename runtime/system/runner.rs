@@ -7,6 +7,8 @@ use std::{
 use super::{
     Slot,
     param::{Context, Param},
+    rows::RowLoop,
+    width::Width,
 };
 use crate::{
     Backend, Error, Resources, System,
@@ -55,6 +57,7 @@ pub(crate) struct Runner<B: Backend> {
     terms: Vec<Term>,
     bound_to: Option<B::Identity>,
     queue: UnsafeCell<Queue>,
+    width: Width,
 }
 
 impl<B: Backend> Runner<B> {
@@ -70,7 +73,7 @@ impl<B: Backend> Runner<B> {
             body.terms(&mut terms);
             Self::check(name, &terms).map(|()| body)
         });
-        Self { name, body, terms, bound_to: None, queue: UnsafeCell::default() }
+        Self { name, body, terms, bound_to: None, queue: UnsafeCell::default(), width: Width::new() }
     }
 
     fn check(system: &'static str, terms: &[Term]) -> Result<(), Error> {
@@ -132,11 +135,12 @@ impl<B: Backend> Runner<B> {
         cell: B::Cell<'w>,
         resources: &'w Resources,
     ) -> Result<(), Error> {
-        // SAFETY: `bind` fails without a body, and there is one only if the terms do not alias.
-        let result = unsafe {
-            let context = Context { cell, resources, queue: &self.queue };
-            self.body.as_mut().unwrap_unchecked().run(&context)
-        };
+        let Self { body, queue, width, .. } = self;
+        let result = width.choose(move |is_wide| {
+            let context = Context { cell, resources, queue, row_loop: RowLoop { is_wide } };
+            // SAFETY: `bind` fails without a body, and there is one only if the terms do not alias.
+            unsafe { body.as_mut().unwrap_unchecked().run(&context) }
+        });
         result.map_err(|error| error.in_system(self.name))
     }
 

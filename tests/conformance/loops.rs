@@ -148,14 +148,19 @@ on_every_backend! {
         let mut world = World::<B>::new();
         world.insert_resource(Dt(dt));
         let entities = world.spawn_batch((0..203).map(start));
-        run(&mut world, MovementSystem);
+        // Enough runs for the trial in which a system takes both copies of its loop.
+        const RUNS: usize = 24;
+        let mut schedule = Schedule::new();
+        schedule.add(MovementSystem);
+        (0..RUNS).for_each(|_| schedule.run(&mut world).unwrap());
 
         let mut fused_would_differ = false;
         for (n, entity) in entities.into_iter().enumerate() {
             let (Position(pos), Velocity(vel)) = start(n);
-            let expected = [0, 1, 2].map(|axis| (pos[axis] + black_box(vel[axis] * dt)).to_bits());
+            let after = |step: fn(f32, f32, f32) -> f32| [0, 1, 2].map(|axis| (0..RUNS).fold(pos[axis], |at, _| step(at, vel[axis], dt)).to_bits());
+            let expected = after(|at, vel, dt| at + black_box(vel * dt));
             assert_eq!(world.get::<Position>(entity).unwrap().0.map(f32::to_bits), expected);
-            fused_would_differ |= [0, 1, 2].map(|axis| vel[axis].mul_add(dt, pos[axis]).to_bits()) != expected;
+            fused_would_differ |= after(|at, vel, dt| vel.mul_add(dt, at)) != expected;
         }
         assert!(fused_would_differ);
     }

@@ -6,7 +6,7 @@ use crate::{
     derive::{Derive, Kind},
     system::{
         emit::{RowLoop, Site, Term, nest},
-        model::Mode,
+        model::{Component, Mode},
     },
 };
 
@@ -37,17 +37,27 @@ impl Emitter for Bevy {
         let by_entity = quote!(for #pattern in #query.iter_mut() { #call; });
         let rows = site.for_each_row(|term| match term {
             Term::Component(component) if component.mode == Mode::Write => {
-                site.convert(component, |column| quote!(#support::written(#column)))
+                let (name, rows) = (&component.name, &system.rows);
+                match component.optional {
+                    true => quote!(#name.as_mut().map(|#name| #support::written(#name, #rows))),
+                    false => quote!(#support::written(&mut #name, #rows)),
+                }
             }
             _ => site.variable(term),
         });
+
+        let columns = site.terms.iter().map(|term| match term {
+            Term::Component(Component { name, mode: Mode::Write, .. }) => quote!(mut #name),
+            _ => site.variable(*term),
+        });
+        let columns = nest(columns, MAX_TUPLE);
 
         // A tick is set row by row only in the first form. Sparse sets have no columns.
         let run = match system.components().any(|component| component.mode == Mode::Track) {
             true => by_entity,
             false => quote! {
                 match #query.contiguous_iter_mut() {
-                    ::core::result::Result::Ok(#tables) => for #pattern in #tables { #rows },
+                    ::core::result::Result::Ok(#tables) => for #columns in #tables { #rows },
                     ::core::result::Result::Err(_) => #by_entity,
                 }
             },

@@ -79,6 +79,8 @@ impl<'a> Site<'a> {
         let run = if self.system.has_loop() {
             let RowLoop { query, run } = self.backend.row_loop(self);
             kept.push((&self.system.query, query, self.backend.query_is_mut()));
+            let private = self.krate.private();
+            kept.push((&self.system.rows, quote!(#private::row_loop()), false));
             run
         } else {
             let call = self.call(|term| self.argument(term));
@@ -211,15 +213,15 @@ impl<'a> Site<'a> {
 
     /// The row loop over one table, given each term's column.
     pub fn for_each_row(&self, column: impl Fn(Term<'_>) -> TokenStream) -> TokenStream {
-        let private = self.krate.private();
-        let function = format_ident!(
+        let rows = &self.system.rows;
+        let method = format_ident!(
             "{}",
-            if self.system.options.parallel.is_some() { "par_for_each_row" } else { "for_each_row" }
+            if self.system.options.parallel.is_some() { "par_for_each" } else { "for_each" }
         );
         let columns = nest(self.terms.iter().map(|term| column(*term)), usize::MAX);
         let row = self.pattern(usize::MAX);
         let call = self.call(|term| self.argument(term));
-        quote!(#private::#function(#columns, #[inline(always)] |#row| #call);)
+        quote!(#rows.#method(#columns, #[inline(always)] |#row| #call);)
     }
 
     /// The direct call of the user's function.

@@ -16,6 +16,7 @@ pub struct System<'a> {
     /// Names for the generated code's own variables, which no argument has.
     pub query: Ident,
     pub table: Ident,
+    pub rows: Ident,
     pub entity: Ident,
 }
 

@@ -47,6 +47,7 @@ pub fn system<'a>(function: &ItemFn, options: &'a Options) -> syn::Result<System
         without: make_static(&options.without),
         query: parser.variables.fresh("query"),
         table: parser.variables.fresh("table"),
+        rows: parser.variables.fresh("rows"),
         entity: parser.variables.fresh("entity"),
     })
 }
