@@ -76,6 +76,14 @@ pub use schedule::Schedule;
 pub use system::System;
 pub use world::World;
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+mod readme {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/guide.md")]
+mod guide {}
+
 /// The enabled libraries, at the versions that polyecs drives.
 pub mod native {
     #[allow(unused_imports, reason = "empty without a backend")]

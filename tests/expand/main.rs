@@ -49,6 +49,8 @@ fn each_feature_expands_to_its_own_library_alone() {
 }
 
 #[test]
-fn the_guide_shows_the_current_snapshot() {
+fn the_docs_show_the_current_snapshot_and_example() {
+    let example = include_str!("../../benches/harness/examples/particles.rs").split_once("\n\n").unwrap().1;
+    assert!(include_str!("../../docs/benchmark-your-game.md").contains(example));
     assert!(include_str!("../../docs/guide.md").contains(include_str!("bevy.expanded")));
 }

@@ -1,6 +1,6 @@
 //! The report's charts, as SVG. plotters escapes their text.
 
-use std::error::Error;
+use std::{error::Error, ops::Range};
 
 use plotters::{
     coord::Shift,
@@ -150,6 +150,13 @@ pub fn systems(run: &Results, rows: &[&Row]) -> Option<String> {
     bars(&lines, 16)
 }
 
+/// The marks of a logarithmic axis. plotters's own run into each other.
+fn round_numbers(range: &Range<f64>) -> Vec<f64> {
+    let factors: &[f64] = if range.end / range.start < 1e3 { &[1.0, 2.0, 5.0] } else { &[1.0] };
+    let all = (-10..20).flat_map(|power| factors.iter().map(move |factor| factor * 10_f64.powi(power)));
+    all.filter(|number| range.contains(number)).collect()
+}
+
 /// On logarithmic axes, where linear cost is a slope of one. It needs two sizes.
 pub fn scaling(run: &Results) -> Option<String> {
     let ranked: Vec<_> = run
@@ -166,7 +173,8 @@ pub fn scaling(run: &Results) -> Option<String> {
     let point = |row: &Row| (row.entities as f64, row.median_seconds);
     let range = |axis: fn((f64, f64)) -> f64| {
         let values = || rows.iter().map(|row| axis(point(row)));
-        (values().fold(f64::MAX, f64::min) / 1.5..values().fold(0.0, f64::max) * 1.5).log_scale()
+        let range = values().fold(f64::MAX, f64::min) / 1.5..values().fold(0.0, f64::max) * 1.5;
+        range.clone().log_scale().with_key_points(round_numbers(&range))
     };
 
     svg(760, 400, |canvas| {
@@ -181,7 +189,7 @@ pub fn scaling(run: &Results) -> Option<String> {
             .x_label_formatter(&|entities| format!("{entities:.0}"))
             .y_label_formatter(&|seconds| time(*seconds))
             .label_style(FONT)
-            .light_line_style(RGBColor(238, 238, 238))
+            .bold_line_style(RGBColor(225, 225, 225))
             .draw()?;
         for backend in backends(run) {
             let style = colour(run, backend).filled().stroke_width(2);
