@@ -40,6 +40,16 @@ pub trait IsResource {}
 #[diagnostic::do_not_recommend]
 impl<R: Resource> IsResource for R {}
 
+/// What a system's state must be.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a system's state",
+    label = "not `Default + Send`",
+    note = "state starts as its default; add `#[derive(Default)]` to `{Self}`, and keep it `Send`"
+)]
+pub trait IsState {}
+#[diagnostic::do_not_recommend]
+impl<S: Default + Send> IsState for S {}
+
 /// Checks a system's component.
 pub fn assert_component<T: IsComponent + ?Sized>() {}
 
@@ -47,7 +57,7 @@ pub fn assert_component<T: IsComponent + ?Sized>() {}
 pub fn assert_resource<R: IsResource + ?Sized>() {}
 
 /// Checks a system's state.
-pub fn assert_state<S: Default + Send>() {}
+pub fn assert_state<S: IsState + ?Sized>() {}
 
 /// Checks the type of a derive.
 pub const fn assert_thread_safe<T: Send + Sync>() {}

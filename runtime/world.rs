@@ -159,6 +159,13 @@ impl<B: Backend> World<B> {
     /// Reads the entities that match `Q`.
     ///
     /// Each call matches the world afresh. A system keeps its queries between runs.
+    ///
+    /// `Q` needs a component that is not optional, so this does not build:
+    ///
+    /// ```compile_fail,E0080
+    /// # use polyecs::prelude::*;
+    /// polyecs::for_each_backend!(B => World::<B>::new().query::<Entity>());
+    /// ```
     pub fn query<Q: ReadOnlyQueryData>(&self) -> Query<'_, Q> {
         // SAFETY: `Q` only reads, and the query borrows the world.
         unsafe { Query::owning::<B>(B::shared(&self.native)) }

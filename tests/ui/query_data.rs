@@ -15,3 +15,6 @@ mod own {
 fn namesake(_: &own::Query<u8>) {}
 
 fn main() {}
+
+// rustc shortens a name that is unique. With this it never is, whether or not bevy is on.
+struct QueryData;
