@@ -57,7 +57,7 @@ impl Library for Flecs {
     const MAX_ALIGN: usize = 2 * size_of::<usize>();
 
     fn new_world() -> FlecsWorld {
-        FlecsWorld::new(flecs_ecs::core::World::new())
+        FlecsWorld::create()
     }
 
     #[inline]

@@ -1,4 +1,9 @@
-use std::{marker::PhantomData, mem::ManuallyDrop, thread};
+use std::{
+    marker::PhantomData,
+    mem::ManuallyDrop,
+    sync::{Mutex, PoisonError},
+    thread,
+};
 
 use flecs_ecs::{core::World, sys};
 
@@ -8,6 +13,14 @@ pub struct FlecsWorld(ManuallyDrop<World>);
 impl FlecsWorld {
     pub(super) fn new(world: World) -> Self {
         Self(ManuallyDrop::new(world))
+    }
+
+    /// The first world sets up flecs's global function table and ids without a lock. A thread that
+    /// comes second can copy that table half filled, and then calls a null pointer.
+    pub(super) fn create() -> Self {
+        static CREATING: Mutex<()> = Mutex::new(());
+        let _alone = CREATING.lock().unwrap_or_else(PoisonError::into_inner);
+        Self::new(World::new())
     }
 
     pub(super) fn handle(&self) -> &World {
