@@ -34,6 +34,12 @@
 //! `hecs` (the default), `bevy`, `flecs` and `legion` each add one [`Backend`], in any
 //! combination. `parallel` lets `#[system(parallel)]` use rayon.
 
+// Without a backend, systems still compile, and no world exists to run them.
+#![cfg_attr(
+    not(any(feature = "hecs", feature = "bevy", feature = "flecs", feature = "legion")),
+    allow(unused)
+)]
+
 #[macro_use]
 mod tuples;
 #[macro_use]
@@ -61,7 +67,6 @@ mod world;
 pub mod __private;
 
 pub use backend::Backend;
-#[allow(unused_imports, reason = "empty without a backend")]
 pub use backends::public::*;
 pub use bundle::Bundle;
 pub use change::Mut;
@@ -86,13 +91,11 @@ mod guide {}
 
 /// The enabled libraries, at the versions that polyecs drives.
 pub mod native {
-    #[allow(unused_imports, reason = "empty without a backend")]
     pub use crate::backends::libraries::*;
 }
 
 /// What most programs need.
 pub mod prelude {
-    #[allow(unused_imports, reason = "empty without a backend")]
     pub use crate::backends::public::*;
     pub use crate::{
         Backend, Bundle, Commands, Component, Entity, Mut, Query, Resource, Schedule, System, World,

@@ -48,7 +48,6 @@ impl<B: Backend> World<B> {
     }
 
     /// Hands the library's world to code that polyecs knows nothing about.
-    #[allow(dead_code, reason = "unused without a backend")]
     pub(crate) fn expose(&mut self) -> &mut B::NativeWorld {
         self.epoch = Epoch::next();
         self.is_shared = true;

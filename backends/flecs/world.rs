@@ -16,7 +16,7 @@ impl FlecsWorld {
     }
 
     /// The first world sets up flecs's global function table and ids without a lock. A thread that
-    /// comes second can copy that table half filled, and then calls a null pointer.
+    /// comes second can find that table half filled, and then calls a null pointer.
     pub(super) fn create() -> Self {
         static CREATING: Mutex<()> = Mutex::new(());
         let _alone = CREATING.lock().unwrap_or_else(PoisonError::into_inner);

@@ -27,7 +27,7 @@ impl<C: Columns> Rows<C> {
         // A copy keeps `self` in registers when the call is not inlined.
         let mut cursor = self.cursor;
         // SAFETY: see `new`.
-        let chunk = dispatch!(self.view.kind, B => unsafe { self.view.on::<B, C>().next_chunk(&mut cursor, self.writing) });
+        let chunk: Option<Chunk<C>> = dispatch!(self.view.kind, B => unsafe { self.view.on::<B, C>().next_chunk(&mut cursor, self.writing) });
         self.cursor = cursor;
         self.chunk = chunk?;
         self.row = 0;

@@ -5,7 +5,7 @@ use crate::{Backend, Error};
 
 pub struct RowLoopParam;
 
-/// The parameter that lends a [`RowLoop`].
+/// The parameter that lends a `RowLoop`.
 pub fn row_loop() -> RowLoopParam {
     RowLoopParam
 }

@@ -28,6 +28,12 @@ pub fn loops(system: &System<'_>, slot: &Ident) -> TokenStream {
     quote!(#(#blocks)*)
 }
 
+/// The user's function, with the system's generic arguments.
+pub fn function(system: &System<'_>) -> TokenStream {
+    let (name, parameters) = (&system.function, generics::names(&system.generics));
+    if parameters.is_empty() { quote!(#name) } else { quote!(#name::<#(#parameters),*>) }
+}
+
 /// A column of the loop.
 #[derive(Clone, Copy)]
 pub enum Term<'a> {
@@ -226,11 +232,9 @@ impl<'a> Site<'a> {
 
     /// The direct call of the user's function.
     pub fn call(&self, term_argument: impl Fn(Term<'_>) -> TokenStream) -> TokenStream {
-        let function = &self.system.function;
-        let parameters = generics::names(&self.system.generics);
-        let turbofish = (!parameters.is_empty()).then(|| quote!(::<#(#parameters),*>));
+        let function = function(self.system);
         let arguments = self.system.arguments.iter().map(|argument| self.pass(argument, &term_argument));
-        quote!(#function #turbofish(#(#arguments),*))
+        quote!(#function(#(#arguments),*))
     }
 
     fn pass(&self, argument: &Argument, term_argument: &dyn Fn(Term<'_>) -> TokenStream) -> TokenStream {

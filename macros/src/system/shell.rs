@@ -55,6 +55,9 @@ impl Shell {
         let loops = emit::loops(system, &slot);
         let Bounds { required, assumed, assertions } = Bounds::of(system);
 
+        // Mentioned outside the loops too, or it would count as unused while its backends are off.
+        let function = emit::function(system);
+
         let declaration = self.declaration();
         let mut generics = self.static_generics();
         generics.make_where_clause().predicates.extend(required);
@@ -64,6 +67,7 @@ impl Shell {
             quote! {
                 use #private::Fallback as _;
                 #(#assertions)*
+                _ = #function;
                 Self::__loops(#slot);
             },
         );
