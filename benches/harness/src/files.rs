@@ -1,4 +1,4 @@
-//! Input and output as the harness does them, for a workload's own commands.
+//! Writes files as the harness does, for a workload's own commands.
 
 use std::{
     fs::{self, File},
@@ -15,7 +15,7 @@ const MAX_TEXT_BYTES: u64 = 64 << 20;
 /// # Errors
 ///
 /// An input failure that names the file, if it cannot be read, is no text or is over 64 MiB.
-pub fn read_text(path: &Path) -> Result<String, Failure> {
+pub(crate) fn read_text(path: &Path) -> Result<String, Failure> {
     let refuse =
         |reason: &dyn std::fmt::Display| Failure::input(format!("cannot read {}: {reason}", path.display()));
     let mut bytes = Vec::new();
@@ -94,7 +94,7 @@ fn temporary_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
 /// # Errors
 ///
 /// If writing fails for another reason than that the reader has had enough.
-pub fn print(text: &str) -> Result<(), Failure> {
+pub(crate) fn print(text: &str) -> Result<(), Failure> {
     let mut stdout = io::stdout();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
