@@ -1,5 +1,5 @@
 use std::{
-    any::type_name,
+    any::{TypeId, type_name},
     sync::atomic::{AtomicU64, Ordering},
 };
 
@@ -35,13 +35,15 @@ pub trait Backend: Library {
 /// an operation that drops components unwinds. A backend rejects dead, foreign and built-in handles.
 pub trait Library: Sized + 'static {
     /// The library's world.
-    type NativeWorld: Send;
+    type NativeWorld: Send + 'static;
     /// The access to a world that a running system has: to components, but not to its structure.
     type Cell<'w>: Copy;
     /// Equal for as long as what a system keeps from one world stays valid.
     type Identity: Copy + Eq + Send;
     /// What a [`Query`](crate::Query) reads through.
     type View<C: Columns>: View<Self, C>;
+    /// A `Vec` of components whose type is erased, for `spawn_columns`.
+    type Column: 'static;
 
     /// The largest alignment that the library honours.
     const MAX_ALIGN: usize = usize::MAX;
@@ -70,6 +72,19 @@ pub trait Library: Sized + 'static {
     fn reserve(cell: Self::Cell<'_>) -> Entity;
     fn spawn_reserved<N: NativeBundle>(world: &mut Self::NativeWorld, entity: Entity, bundle: N);
 
+    fn reserve_many(world: &mut Self::NativeWorld, count: usize) -> Vec<Entity> {
+        let cell = Self::exclusive(world);
+        (0..count).map(|_| Self::reserve(cell)).collect()
+    }
+
+    // Snapshots and templates know their component types only at run time.
+    fn column<T: NativeComponent>(values: Vec<T>) -> Self::Column;
+    /// The entities are reserved. The columns differ in type, and each has a value per entity. There is
+    /// at least one of either.
+    fn spawn_columns(world: &mut Self::NativeWorld, entities: &[Entity], columns: Vec<Self::Column>);
+    /// Has each of the user's entities once.
+    fn layouts(world: &Self::NativeWorld) -> Vec<Layout>;
+
     // Each of these three says whether the entity was alive.
     fn despawn(world: &mut Self::NativeWorld, entity: Entity) -> bool;
     fn insert<T: NativeComponent>(world: &mut Self::NativeWorld, entity: Entity, component: T) -> bool;
@@ -96,6 +111,13 @@ pub trait Library: Sized + 'static {
     ) -> Option<&'w mut R> {
         beside.find_mut()
     }
+}
+
+/// Entities that have the same component types.
+pub struct Layout {
+    /// `None` for a component that is no Rust type, or whose type the library does not tell.
+    pub types: Vec<Option<TypeId>>,
+    pub entities: Vec<Entity>,
 }
 
 /// The library stores `T`, which may be a component that only it knows.

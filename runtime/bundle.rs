@@ -1,10 +1,12 @@
 use std::any::{TypeId, type_name};
 
 use crate::{
-    Backend, Component,
+    Backend, Component, Entity, Post,
     backend::assert_alignment,
     backends::{NativeBundle, NativeComponent},
     component::Same,
+    messages::observers,
+    type_names,
 };
 
 /// The components of a new entity: a tuple of up to 15, each of a different type.
@@ -26,6 +28,10 @@ pub trait Bundle: Sized + Send + 'static {
     /// Panics, naming the type, if one is repeated or if `B` cannot align it.
     #[doc(hidden)]
     fn __check<B: Backend>();
+
+    /// Publishes an `Added` for each component.
+    #[doc(hidden)]
+    fn __announce(post: &Post, entity: Entity);
 }
 
 /// Takes a bundle apart, for libraries that have no bundles of 15.
@@ -83,6 +89,12 @@ macro_rules! impl_bundle {
             fn __check<B: Backend>() {
                 assert_distinct!($($type)*);
                 $(assert_alignment::<B, $type>();)*
+                type_names::note::<Self>(|| vec![$((TypeId::of::<$type>(), type_name::<$type>())),*]);
+            }
+
+            #[allow(unused_variables)]
+            fn __announce(post: &Post, entity: Entity) {
+                $(observers::announce_added::<$type>(post, entity);)*
             }
         }
 

@@ -1,11 +1,12 @@
 use std::{fmt, marker::PhantomData, ptr::NonNull};
 
 use crate::{
-    Backend, Bundle, Component, Entity,
+    Backend, Bundle, Component, Entity, Resources,
     backend::assert_alignment,
-    backends::{Kind, NativeBundle, NativeComponent},
-    component::Same,
+    backends::Kind,
+    messages::observers,
     queue::{Command, Queue},
+    type_names,
 };
 
 /// Changes to the world that a system records, to be applied in order when it ends.
@@ -66,14 +67,15 @@ impl<'w> Commands<'w> {
     pub fn insert<T: Component>(&mut self, entity: Entity, component: T) {
         dispatch!(self.kind, B => {
             assert_alignment::<B, T>();
-            self.queue.push::<B, _>(Insert(entity, T::__Native::from_user(component)));
+            type_names::note_one::<T>();
+            self.queue.push::<B, _>(Insert(entity, component));
         })
     }
 
     /// Drops an entity's component of type `T`, if it has one by then.
     #[inline]
     pub fn remove<T: Component>(&mut self, entity: Entity) {
-        dispatch!(self.kind, B => self.queue.push::<B, _>(Remove::<T::__Native>(entity, PhantomData)))
+        dispatch!(self.kind, B => self.queue.push::<B, _>(Remove::<T>(entity, PhantomData)))
     }
 
     #[inline]
@@ -81,7 +83,7 @@ impl<'w> Commands<'w> {
         T::__check::<B>();
         // SAFETY: `B` is the backend of `self.kind`, whose cell is still there.
         let entity = B::reserve(unsafe { self.cell.cast::<B::Cell<'_>>().read() });
-        self.queue.push::<B, _>(Spawn(entity, bundle.__into_native()));
+        self.queue.push::<B, _>(Spawn(entity, bundle));
         entity
     }
 }
@@ -92,11 +94,12 @@ impl fmt::Debug for Commands<'_> {
     }
 }
 
-struct Spawn<N>(Entity, N);
+struct Spawn<T>(Entity, T);
 
-impl<N: NativeBundle> Command for Spawn<N> {
-    fn apply<B: Backend>(self, world: &mut B::NativeWorld) {
-        B::spawn_reserved(world, self.0, self.1);
+impl<T: Bundle> Command for Spawn<T> {
+    fn apply<B: Backend>(self, world: &mut B::NativeWorld, resources: &Resources) {
+        B::spawn_reserved(world, self.0, self.1.__into_native());
+        observers::spawned::<B, T>(world, resources, &[self.0]);
     }
 
     fn cancel<B: Backend>(self, world: &mut B::NativeWorld) {
@@ -108,23 +111,23 @@ impl<N: NativeBundle> Command for Spawn<N> {
 struct Despawn(Entity);
 
 impl Command for Despawn {
-    fn apply<B: Backend>(self, world: &mut B::NativeWorld) {
-        B::despawn(world, self.0);
+    fn apply<B: Backend>(self, world: &mut B::NativeWorld, resources: &Resources) {
+        observers::despawn::<B>(world, resources, self.0);
     }
 }
 
 struct Insert<T>(Entity, T);
 
-impl<T: NativeComponent> Command for Insert<T> {
-    fn apply<B: Backend>(self, world: &mut B::NativeWorld) {
-        B::insert(world, self.0, self.1);
+impl<T: Component> Command for Insert<T> {
+    fn apply<B: Backend>(self, world: &mut B::NativeWorld, resources: &Resources) {
+        observers::insert::<B, T>(world, resources, self.0, self.1);
     }
 }
 
 struct Remove<T>(Entity, PhantomData<T>);
 
-impl<T: NativeComponent> Command for Remove<T> {
-    fn apply<B: Backend>(self, world: &mut B::NativeWorld) {
-        B::remove::<T>(world, self.0);
+impl<T: Component> Command for Remove<T> {
+    fn apply<B: Backend>(self, world: &mut B::NativeWorld, resources: &Resources) {
+        observers::remove::<B, T>(world, resources, self.0);
     }
 }

@@ -62,6 +62,22 @@ pub fn assert_state<S: IsState + ?Sized>() {}
 /// Checks the type of a derive.
 pub const fn assert_thread_safe<T: Send + Sync>() {}
 
+/// `Message`'s supertraits, with advice for the derive.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a message",
+    label = "not `Clone + Debug + Send + Sync`",
+    note = "each mailbox gets a clone, and a log prints it; add `#[derive(Clone, Debug)]` to `{Self}`"
+)]
+pub trait CanBeMessage {}
+#[diagnostic::do_not_recommend]
+impl<M: Clone + std::fmt::Debug + Send + Sync> CanBeMessage for M {}
+
+/// Checks the type of `derive(Message)`.
+pub const fn assert_message<M: CanBeMessage>() {}
+
+/// Checks a `#[key]`.
+pub const fn assert_key<K: crate::messages::keys::Key>() {}
+
 /// A system's loops are its inherent `__loops`. Where their bound fails, this is chosen instead.
 pub trait Fallback {
     /// Never runs.

@@ -35,6 +35,12 @@ pub enum Error {
         /// The system.
         system: &'static str,
     },
+    /// The schedule has no system of the type that was named.
+    #[non_exhaustive]
+    NoSuchSystem {
+        /// The system.
+        system: &'static str,
+    },
     /// The library cannot store a component, or cannot lend it in the way asked for.
     #[non_exhaustive]
     UnsupportedComponent {
@@ -82,6 +88,7 @@ impl fmt::Display for Error {
                 write_system(f, Some(system))?;
                 write!(f, "its `backends(..)` does not list `{backend}`, the backend of this schedule")
             }
+            Self::NoSuchSystem { system } => write!(f, "the schedule has no system `{system}`"),
             Self::UnsupportedComponent { component, backend, reason, system } => {
                 write_system(f, *system)?;
                 write!(f, "the {backend} backend cannot use `{component}`: {reason}")

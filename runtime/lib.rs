@@ -32,13 +32,17 @@
 //! # Features
 //!
 //! `hecs` (the default), `bevy`, `flecs` and `legion` each add one [`Backend`], in any
-//! combination. `parallel` lets `#[system(parallel)]` use rayon.
+//! combination. `parallel` lets `#[system(parallel)]` use rayon. `serde` adds the modules `scenario`
+//! and `snapshot`.
 
 // Without a backend, systems still compile, and no world exists to run them.
 #![cfg_attr(
     not(any(feature = "hecs", feature = "bevy", feature = "flecs", feature = "legion")),
     allow(unused)
 )]
+
+// For the derives, which name this crate as its users do.
+extern crate self as polyecs;
 
 #[macro_use]
 mod tuples;
@@ -52,13 +56,20 @@ mod change;
 mod commands;
 mod component;
 mod diagnostics;
+mod encoding;
 mod entity;
 mod error;
+pub mod messages;
 mod query;
 mod queue;
 mod resources;
+#[cfg(feature = "serde")]
+pub mod scenario;
 mod schedule;
+#[cfg(feature = "serde")]
+pub mod snapshot;
 mod system;
+mod type_names;
 mod unwind;
 mod world;
 
@@ -74,7 +85,9 @@ pub use commands::Commands;
 pub use component::{Component, Resource};
 pub use entity::Entity;
 pub use error::Error;
-pub use polyecs_macros::{Component, Resource, system};
+#[doc(inline)]
+pub use messages::{Mailbox, Message, Post};
+pub use polyecs_macros::{Component, Message, Resource, system};
 pub use query::{Query, QueryData, QueryIter, QueryIterMut, ReadOnlyQueryData};
 pub use resources::Resources;
 pub use schedule::Schedule;
@@ -98,7 +111,8 @@ pub mod native {
 pub mod prelude {
     pub use crate::backends::public::*;
     pub use crate::{
-        Backend, Bundle, Commands, Component, Entity, Mut, Query, Resource, Schedule, System, World,
+        Backend, Bundle, Commands, Component, Entity, Mailbox, Message, Mut, Post, Query, Resource, Schedule,
+        System, World,
     };
     pub use polyecs_macros::system;
 }

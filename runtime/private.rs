@@ -9,3 +9,4 @@ pub use crate::system::{
     rows::row_loop,
     view::{native_view, view},
 };
+pub use crate::{encoding::decode, messages::keys::Key};

@@ -2,10 +2,10 @@
 
 use std::{mem::MaybeUninit, ptr::NonNull};
 
-use crate::{Backend, unwind::abort_on_panic};
+use crate::{Backend, Resources, unwind::abort_on_panic};
 
 pub(crate) trait Command: Sized + Send + 'static {
-    fn apply<B: Backend>(self, world: &mut B::NativeWorld);
+    fn apply<B: Backend>(self, world: &mut B::NativeWorld, resources: &Resources);
 
     /// Undoes what recording the command did to the world.
     fn cancel<B: Backend>(self, _: &mut B::NativeWorld) {}
@@ -13,14 +13,14 @@ pub(crate) trait Command: Sized + Send + 'static {
 
 /// What becomes of the commands. The pointer is to a `NativeWorld`.
 #[derive(Clone, Copy)]
-enum Fate {
-    Apply(NonNull<()>),
+enum Fate<'a> {
+    Apply(NonNull<()>, &'a Resources),
     Cancel(NonNull<()>),
     Drop,
 }
 
 /// Consumes the command at the pointer, and returns its size.
-type Consume = unsafe fn(*const MaybeUninit<u8>, Fate) -> usize;
+type Consume = unsafe fn(*const MaybeUninit<u8>, &Fate<'_>) -> usize;
 
 #[repr(C, packed)]
 struct Record<C> {
@@ -55,9 +55,9 @@ impl Queue {
     /// # Safety
     ///
     /// Every command must have been pushed for `B`.
-    pub(crate) unsafe fn apply<B: Backend>(&mut self, world: &mut B::NativeWorld) {
+    pub(crate) unsafe fn apply<B: Backend>(&mut self, world: &mut B::NativeWorld, resources: &Resources) {
         // SAFETY: passed on to the caller.
-        unsafe { self.drain(Fate::Apply(NonNull::from(world).cast())) }
+        unsafe { self.drain(Fate::Apply(NonNull::from(world).cast(), resources)) }
     }
 
     /// # Safety
@@ -76,7 +76,7 @@ impl Queue {
     /// # Safety
     ///
     /// A world in `fate` must be one of the backend that the commands were pushed for.
-    unsafe fn drain(&mut self, fate: Fate) {
+    unsafe fn drain(&mut self, fate: Fate<'_>) {
         abort_on_panic(|| {
             let mut offset = 0;
             while offset < self.records.len() {
@@ -84,7 +84,7 @@ impl Queue {
                 // from here before the buffer is cleared.
                 unsafe {
                     let record = self.records.as_ptr().add(offset);
-                    offset += record.cast::<Consume>().read_unaligned()(record, fate);
+                    offset += record.cast::<Consume>().read_unaligned()(record, &fate);
                 }
             }
             self.records.clear();
@@ -101,12 +101,12 @@ impl Drop for Queue {
 /// # Safety
 ///
 /// `record` must point to a `Record<C>` that is not used again, and a world in `fate` be of `B`.
-unsafe fn consume<B: Backend, C: Command>(record: *const MaybeUninit<u8>, fate: Fate) -> usize {
+unsafe fn consume<B: Backend, C: Command>(record: *const MaybeUninit<u8>, fate: &Fate<'_>) -> usize {
     // SAFETY: as the caller promises.
     unsafe {
         let command = (&raw const (*record.cast::<Record<C>>()).command).read_unaligned();
-        match fate {
-            Fate::Apply(world) => command.apply::<B>(world.cast().as_mut()),
+        match *fate {
+            Fate::Apply(world, resources) => command.apply::<B>(world.cast().as_mut(), resources),
             Fate::Cancel(world) => command.cancel::<B>(world.cast().as_mut()),
             Fate::Drop => drop(command),
         }

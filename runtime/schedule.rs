@@ -1,4 +1,5 @@
 use std::{
+    any::TypeId,
     fmt,
     time::{Duration, Instant},
 };
@@ -31,7 +32,13 @@ use crate::{Backend, Error, Resources, System, World, backend::Epoch, system::Ru
 /// polyecs::for_each_backend!(B => assert_eq!(example::<B>(), Ok(2)));
 /// ```
 pub struct Schedule<B: Backend> {
-    systems: Vec<Runner<B>>,
+    systems: Vec<Entry<B>>,
+}
+
+struct Entry<B: Backend> {
+    is_enabled: bool,
+    id: TypeId,
+    runner: Runner<B>,
 }
 
 impl<B: Backend> Schedule<B> {
@@ -42,11 +49,43 @@ impl<B: Backend> Schedule<B> {
 
     /// Appends a system.
     pub fn add<S: System>(&mut self, _system: S) -> &mut Self {
-        self.systems.push(Runner::new::<S>());
+        self.systems.push(Entry { is_enabled: true, id: TypeId::of::<S>(), runner: Runner::new::<S>() });
         self
     }
 
-    /// Runs each system once, in the order added, and applies its commands before the next.
+    /// Switches a system off or on, wherever it stands in the schedule. It keeps its state.
+    ///
+    /// # Errors
+    ///
+    /// If the schedule does not have it.
+    pub fn set_enabled<S: System>(&mut self, _system: S, enabled: bool) -> Result<(), Error> {
+        self.for_each_of::<S>(|entry| entry.is_enabled = enabled)
+    }
+
+    /// Puts a system, with fresh state, wherever another stands. It is on if the other was.
+    ///
+    /// # Errors
+    ///
+    /// If the schedule does not have the old one.
+    pub fn replace<Old: System, New: System>(&mut self, _old: Old, _new: New) -> Result<(), Error> {
+        self.for_each_of::<Old>(|entry| {
+            (entry.id, entry.runner) = (TypeId::of::<New>(), Runner::new::<New>())
+        })
+    }
+
+    fn for_each_of<S: System>(&mut self, change: impl FnMut(&mut Entry<B>)) -> Result<(), Error> {
+        let mut entries = self.systems.iter_mut().filter(|entry| entry.id == TypeId::of::<S>()).peekable();
+        entries.peek().ok_or(Error::NoSuchSystem { system: S::NAME })?;
+        entries.for_each(change);
+        Ok(())
+    }
+
+    #[inline]
+    fn enabled(&mut self) -> impl Iterator<Item = &mut Runner<B>> {
+        self.systems.iter_mut().filter(|entry| entry.is_enabled).map(|entry| &mut entry.runner)
+    }
+
+    /// Runs each system that is on, once, in the order added, and applies its commands before the next.
     ///
     /// # Errors
     ///
@@ -63,7 +102,7 @@ impl<B: Backend> Schedule<B> {
         Ok(())
     }
 
-    /// As [`run`](Self::run), and reports each system's name and time, its commands included.
+    /// As [`run`](Self::run), and reports the name and time of each system that ran, its commands included.
     ///
     /// # Errors
     ///
@@ -73,7 +112,7 @@ impl<B: Backend> Schedule<B> {
         world: &mut World<B>,
         mut report: impl FnMut(&'static str, Duration),
     ) -> Result<(), Error> {
-        for system in &mut self.systems {
+        for system in self.enabled() {
             let start = Instant::now();
             system.run(&mut world.native, &mut world.resources, world.epoch)?;
             report(system.name(), start.elapsed());
@@ -89,7 +128,7 @@ impl<B: Backend> Schedule<B> {
         resources: &mut Resources,
         epoch: Epoch,
     ) -> Result<(), Error> {
-        for system in &mut self.systems {
+        for system in self.enabled() {
             system.run(world, resources, epoch)?;
         }
         Ok(())
@@ -104,7 +143,7 @@ impl<B: Backend> Default for Schedule<B> {
 
 impl<B: Backend> fmt::Debug for Schedule<B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let systems: Vec<_> = self.systems.iter().map(Runner::name).collect();
+        let systems: Vec<_> = self.systems.iter().map(|entry| entry.runner.name()).collect();
         f.debug_struct("Schedule").field("backend", &B::NAME).field("systems", &systems).finish()
     }
 }

@@ -1,9 +1,15 @@
-use std::{any::type_name, fmt};
+use std::{
+    any::{TypeId, type_name},
+    fmt,
+};
 
 use crate::{
-    Backend, Bundle, Component, Entity, Error, Query, QueryData, ReadOnlyQueryData, Resource, Resources,
+    Backend, Bundle, Component, Entity, Error, Mailbox, Message, Post, Query, QueryData, ReadOnlyQueryData,
+    Resource, Resources,
     backend::{Epoch, check_alignment},
     component::Same,
+    messages::{Pattern, observers},
+    type_names,
     unwind::{UntilPanic, abort_on_panic},
 };
 
@@ -32,19 +38,24 @@ pub struct World<B: Backend> {
     pub(crate) native: B::NativeWorld,
     /// Not `Sync`, which makes the world so whatever the library.
     pub(crate) resources: Resources,
+    /// Of the resources that were inserted through polyecs, none of which a snapshot may overlook.
+    pub(crate) resource_types: Vec<(TypeId, &'static str)>,
     pub(crate) epoch: Epoch,
     /// Whether native code has ever had the library's world.
     is_shared: bool,
 }
 
 impl<B: Backend> World<B> {
-    /// An empty world.
+    /// A world without entities. Its one resource is its [`Post`].
     pub fn new() -> Self {
         Self { is_shared: false, ..Self::adopt(B::new_world()) }
     }
 
     pub(crate) fn adopt(native: B::NativeWorld) -> Self {
-        Self { native, resources: Resources::new(), epoch: Epoch::next(), is_shared: true }
+        let (resources, resource_types) = Default::default();
+        let mut world = Self { native, resources, resource_types, epoch: Epoch::next(), is_shared: true };
+        world.post();
+        world
     }
 
     /// Hands the library's world to code that polyecs knows nothing about.
@@ -70,7 +81,9 @@ impl<B: Backend> World<B> {
     #[inline]
     pub fn spawn<T: Bundle>(&mut self, bundle: T) -> Entity {
         T::__check::<B>();
-        B::spawn(&mut self.native, bundle.__into_native())
+        let entity = B::spawn(&mut self.native, bundle.__into_native());
+        observers::spawned::<B, T>(&self.native, &self.resources, &[entity]);
+        entity
     }
 
     /// Creates an entity for each bundle, on the library's bulk path, and returns them in order.
@@ -82,8 +95,18 @@ impl<B: Backend> World<B> {
         T::__check::<B>();
         let mut bundles = UntilPanic::new(bundles.into_iter().map(T::__into_native));
         let entities = B::spawn_batch(&mut self.native, &mut bundles);
+        observers::spawned::<B, T>(&self.native, &self.resources, &entities);
         bundles.resume_panic();
         entities
+    }
+
+    /// Gives reserved entities their components, and tells no observer.
+    #[cfg(feature = "serde")]
+    pub(crate) fn spawn_columns(&mut self, entities: &[Entity], columns: Vec<B::Column>) {
+        abort_on_panic(|| match entities.is_empty() || columns.is_empty() {
+            true => entities.iter().for_each(|entity| B::spawn_reserved(&mut self.native, *entity, ())),
+            false => B::spawn_columns(&mut self.native, entities, columns),
+        });
     }
 
     /// Destroys an entity and drops its components.
@@ -93,7 +116,7 @@ impl<B: Backend> World<B> {
     /// If the entity is not alive.
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
-        self.change(entity, B::despawn)
+        self.change(entity, observers::despawn::<B>)
     }
 
     /// Gives an entity a component, dropping any other of its type.
@@ -104,7 +127,10 @@ impl<B: Backend> World<B> {
     #[inline]
     pub fn insert<T: Component>(&mut self, entity: Entity, component: T) -> Result<(), Error> {
         check_alignment::<B>(align_of::<T>(), type_name::<T>())?;
-        self.change(entity, |world, entity| B::insert(world, entity, T::__Native::from_user(component)))
+        type_names::note_one::<T>();
+        self.change(entity, |world, resources, entity| {
+            observers::insert::<B, T>(world, resources, entity, component)
+        })
     }
 
     /// Drops an entity's component of type `T`, if it has one.
@@ -114,16 +140,16 @@ impl<B: Backend> World<B> {
     /// If the entity is not alive.
     #[inline]
     pub fn remove<T: Component>(&mut self, entity: Entity) -> Result<(), Error> {
-        self.change(entity, B::remove::<T::__Native>)
+        self.change(entity, observers::remove::<B, T>)
     }
 
     #[inline]
     fn change(
         &mut self,
         entity: Entity,
-        change: impl FnOnce(&mut B::NativeWorld, Entity) -> bool,
+        change: impl FnOnce(&mut B::NativeWorld, &Resources, Entity) -> bool,
     ) -> Result<(), Error> {
-        let was_alive = abort_on_panic(|| change(&mut self.native, entity));
+        let was_alive = abort_on_panic(|| change(&mut self.native, &self.resources, entity));
         if was_alive { Ok(()) } else { Err(Error::NoSuchEntity(entity)) }
     }
 
@@ -182,6 +208,9 @@ impl<B: Backend> World<B> {
 
     /// Adds a resource, dropping any other of its type.
     pub fn insert_resource<R: Resource>(&mut self, resource: R) {
+        if self.resource_types.iter().all(|(id, _)| *id != TypeId::of::<R>()) {
+            self.resource_types.push((TypeId::of::<R>(), type_name::<R>()));
+        }
         abort_on_panic(|| {
             B::insert_resource(&mut self.native, &mut self.resources, R::__Native::from_user(resource))
         });
@@ -189,6 +218,7 @@ impl<B: Backend> World<B> {
 
     /// Takes a resource out of the world.
     pub fn remove_resource<R: Resource>(&mut self) -> Option<R> {
+        self.resource_types.retain(|(id, _)| *id != TypeId::of::<R>());
         B::remove_resource::<R::__Native>(&mut self.native, &mut self.resources).map(Same::into_user)
     }
 
@@ -210,6 +240,25 @@ impl<B: Backend> World<B> {
     pub fn resource_mut<R: Resource>(&mut self) -> Result<&mut R, Error> {
         let found = B::resource_mut::<R::__Native>(&mut self.native, &mut self.resources);
         found.map(Same::as_user_mut).ok_or_else(Error::missing_resource::<R>)
+    }
+
+    /// [`Post::publish`], on the world's post.
+    pub fn publish<M: Message>(&self, message: M) {
+        if let Ok(post) = self.resource::<Post>() {
+            post.publish(message);
+        }
+    }
+
+    /// [`Post::subscribe`], on the world's post.
+    pub fn subscribe<P: Pattern>(&mut self, pattern: P) -> Mailbox<P::Message> {
+        self.post().subscribe(pattern)
+    }
+
+    pub(crate) fn post(&mut self) -> &Post {
+        if self.resource::<Post>().is_err() {
+            self.insert_resource(Post::new());
+        }
+        self.resource().expect("just inserted")
     }
 }
 

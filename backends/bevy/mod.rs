@@ -1,5 +1,6 @@
 //! bevy_ecs: contiguous iteration over tables, with change ticks kept as bevy keeps them.
 
+mod columns;
 mod native;
 mod params;
 mod scheduled;
@@ -13,7 +14,7 @@ use bevy_ecs::{
 
 use crate::{
     Entity, Resources,
-    backend::{Epoch, Library, Stores},
+    backend::{Epoch, Layout, Library, Stores},
     backends::{NativeBundle, NativeComponent, NativeResource},
     query::Columns,
 };
@@ -60,6 +61,7 @@ impl Library for Bevy {
     type NativeWorld = World;
     type Cell<'w> = UnsafeWorldCell<'w>;
     type Identity = WorldId;
+    type Column = Box<dyn columns::Column>;
     type View<C: Columns> = view::BevyView;
 
     fn new_world() -> World {
@@ -110,6 +112,18 @@ impl Library for Bevy {
         if let Some(entity) = to_native(entity) {
             _ = world.spawn_at(entity, bundle);
         }
+    }
+
+    fn column<T: NativeComponent>(values: Vec<T>) -> Self::Column {
+        Box::new(values)
+    }
+
+    fn spawn_columns(world: &mut World, entities: &[Entity], columns: Vec<Self::Column>) {
+        columns::spawn(world, entities, columns);
+    }
+
+    fn layouts(world: &World) -> Vec<Layout> {
+        columns::layouts(world)
     }
 
     #[inline]

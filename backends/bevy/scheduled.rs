@@ -113,7 +113,7 @@ unsafe impl<S: System> SystemParam for Scheduled<'_, '_, S> {
     }
 
     fn apply(state: &mut State, _: &SystemMeta, world: &mut World) {
-        state.runner().apply_commands(world);
+        state.runner().apply_commands(world, &Resources::new());
     }
 
     unsafe fn get_param<'w, 's>(

@@ -120,6 +120,12 @@ impl Raw<'_> {
         self.known_id(known_indices(id)?.core)
     }
 
+    /// The Rust types among the world's components.
+    pub(super) fn types_by_id(self) -> BTreeMap<u64, TypeId> {
+        let all = INDICES.read().unwrap_or_else(PoisonError::into_inner);
+        all.iter().filter_map(|(id, indices)| Some((self.known_id(indices.core)?, *id))).collect()
+    }
+
     #[cold]
     fn register<T: Indexed>(self) -> u64 {
         assert_alignment::<Flecs, T>();

@@ -88,7 +88,7 @@ impl<'w> Raw<'w> {
     }
 
     /// Valid until an entity is made or deleted.
-    fn alive(self) -> &'w [u64] {
+    pub(super) fn alive(self) -> &'w [u64] {
         // SAFETY: the world is alive, and its list starts with the live ids.
         unsafe {
             let entities = sys::ecs_get_entities(self.ptr);

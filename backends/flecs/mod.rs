@@ -5,6 +5,7 @@
 //! `component.rs`, every handle is checked in `entities.rs`, and queries use the C iterator, with no
 //! C frame on the stack while a user's function runs.
 
+mod columns;
 mod component;
 mod entities;
 mod native;
@@ -16,7 +17,7 @@ mod world;
 
 use crate::{
     Entity,
-    backend::{Epoch, Library, Stores},
+    backend::{Epoch, Layout, Library, Stores},
     backends::{NativeBundle, NativeComponent},
     query::Columns,
 };
@@ -51,6 +52,7 @@ impl Library for Flecs {
     type Cell<'w> = Raw<'w>;
     /// A world's address may be that of an earlier one, and native code can delete our queries.
     type Identity = Epoch;
+    type Column = Box<dyn columns::Column>;
     type View<C: Columns> = view::FlecsView<C>;
 
     /// flecs allocates columns with `malloc`, whatever alignment it is told.
@@ -92,6 +94,18 @@ impl Library for Flecs {
         if let Some(entity) = world.raw().user(entity) {
             store::fill(entity, bundle);
         }
+    }
+
+    fn column<T: NativeComponent>(values: Vec<T>) -> Self::Column {
+        Box::new(values.into_iter())
+    }
+
+    fn spawn_columns(world: &mut FlecsWorld, entities: &[Entity], columns: Vec<Self::Column>) {
+        columns::spawn(world.raw(), entities, columns);
+    }
+
+    fn layouts(world: &FlecsWorld) -> Vec<Layout> {
+        columns::layouts(world.raw())
     }
 
     #[inline]

@@ -83,12 +83,16 @@ impl<'w> Ids<'w> {
         &self.ids[..self.len]
     }
 
-    /// The table with these components, unless there are none.
     fn table(&self) -> Option<NonNull<sys::ecs_table_t>> {
-        // SAFETY: the world and the components are alive, and a null table stands for the root.
-        let add = |table, id: &u64| unsafe { sys::ecs_table_add_id(self.world.ptr, table, *id) };
-        NonNull::new(self.as_slice().iter().fold(ptr::null_mut(), add))
+        table_of(self.world, self.as_slice())
     }
+}
+
+/// The table with these components, unless there are none.
+pub(super) fn table_of(world: Raw<'_>, components: &[u64]) -> Option<NonNull<sys::ecs_table_t>> {
+    // SAFETY: the world and the components are alive, and a null table stands for the root.
+    let add = |table, id: &u64| unsafe { sys::ecs_table_add_id(world.ptr, table, *id) };
+    NonNull::new(components.iter().fold(ptr::null_mut(), add))
 }
 
 impl TypeVisitor for Ids<'_> {
@@ -145,17 +149,8 @@ unsafe fn write_new<N: Parts>(entity: Live<'_>, ids: &Ids<'_>, bundle: N) {
     impl ValueVisitor for WriteEach<'_> {
         #[inline]
         fn visit<T: NativeComponent>(&mut self, value: T) {
-            let component = *self.1.next().expect("an id per type");
-            let Some(place) = find_by_id::<T>(self.0, component) else {
-                // Native code has told flecs to keep this type out of tables.
-                return insert(self.0, value);
-            };
-            // SAFETY: the place is new, so it holds no value yet.
-            unsafe { place.write(value) };
-            if has_column::<T>() {
-                // SAFETY: the entity has the component.
-                unsafe { sys::ecs_modified_id(self.0.world.ptr, self.0.id, component) };
-            }
+            // SAFETY: as the caller of `write_new` promises.
+            unsafe { write_value(self.0, *self.1.next().expect("an id per type"), value) }
         }
     }
 
@@ -164,6 +159,24 @@ unsafe fn write_new<N: Parts>(entity: Live<'_>, ids: &Ids<'_>, bundle: N) {
         sys::ecs_defer_begin(entity.world.ptr);
         bundle.for_each_value(&mut WriteEach(entity, ids.as_slice().iter()));
         sys::ecs_defer_end(entity.world.ptr);
+    }
+}
+
+/// # Safety
+///
+/// The entity must just have been put in a table with `component`, the id of `T`, which holds no value yet.
+#[inline]
+pub(super) unsafe fn write_value<T: NativeComponent>(entity: Live<'_>, component: u64, value: T) {
+    let Some(place) = find_by_id::<T>(entity, component) else {
+        // Native code has told flecs to keep this type out of tables.
+        return insert(entity, value);
+    };
+    // SAFETY: the entity has the component, whose place is new.
+    unsafe {
+        place.write(value);
+        if has_column::<T>() {
+            sys::ecs_modified_id(entity.world.ptr, entity.id, component);
+        }
     }
 }
 

@@ -1,12 +1,13 @@
 //! hecs: archetypes whose columns we read through hecs's own `Fetch`, without its borrow flags.
 
 mod archetypes;
+mod columns;
 mod native;
 mod view;
 
 use crate::{
     Entity,
-    backend::{Epoch, Library, Stores},
+    backend::{Epoch, Layout, Library, Stores},
     backends::{NativeBundle, NativeComponent},
     query::Columns,
 };
@@ -33,6 +34,7 @@ impl Library for Hecs {
     type Cell<'w> = &'w hecs::World;
     /// hecs keeps a world's id to itself.
     type Identity = Epoch;
+    type Column = Box<dyn columns::Column>;
     type View<C: Columns> = view::HecsView<C>;
 
     fn new_world() -> hecs::World {
@@ -72,6 +74,23 @@ impl Library for Hecs {
         if let Some(entity) = to_native(entity) {
             _ = world.insert(entity, bundle);
         }
+    }
+
+    fn reserve_many(world: &mut hecs::World, count: usize) -> Vec<Entity> {
+        let count = count.try_into().expect("hecs counts entities in a u32");
+        world.reserve_entities(count).map(Entity::from).collect()
+    }
+
+    fn column<T: NativeComponent>(values: Vec<T>) -> Self::Column {
+        Box::new(values)
+    }
+
+    fn spawn_columns(world: &mut hecs::World, entities: &[Entity], columns: Vec<Self::Column>) {
+        columns::spawn(world, entities, columns);
+    }
+
+    fn layouts(world: &hecs::World) -> Vec<Layout> {
+        columns::layouts(world)
     }
 
     #[inline]

@@ -1,6 +1,7 @@
 //! legion: its kept queries, chunk by chunk, and a component source of our own for bundles of 15.
 
 mod chunks;
+mod columns;
 mod native;
 mod spawn;
 mod view;
@@ -9,7 +10,7 @@ use legion::{EntityStore, World, world::WorldId};
 
 use crate::{
     Entity,
-    backend::{Epoch, Library, Stores},
+    backend::{Epoch, Layout, Library, Stores},
     backends::{NativeBundle, NativeComponent},
     query::Columns,
 };
@@ -34,6 +35,7 @@ impl Library for Legion {
     type NativeWorld = World;
     type Cell<'w> = &'w World;
     type Identity = WorldId;
+    type Column = Box<dyn columns::Column>;
     type View<C: Columns> = view::LegionView<C>;
 
     fn new_world() -> World {
@@ -69,6 +71,18 @@ impl Library for Legion {
     #[inline]
     fn spawn_reserved<N: NativeBundle>(world: &mut World, entity: Entity, bundle: N) {
         spawn::one(world, to_native(entity), bundle);
+    }
+
+    fn column<T: NativeComponent>(values: Vec<T>) -> Self::Column {
+        Box::new(values)
+    }
+
+    fn spawn_columns(world: &mut World, entities: &[Entity], columns: Vec<Self::Column>) {
+        world.extend(columns::Source(entities, columns));
+    }
+
+    fn layouts(world: &World) -> Vec<Layout> {
+        columns::layouts(world)
     }
 
     #[inline]

@@ -15,10 +15,20 @@ pub enum Kind {
 /// The type that a derive is on.
 pub struct Derive {
     pub krate: Crate,
-    input: DeriveInput,
+    pub input: DeriveInput,
 }
 
 impl Derive {
+    /// After a bad option it still succeeds, with the error to emit, so that uses of the type add none.
+    pub fn parse(input: TokenStream) -> syn::Result<(Self, Option<TokenStream>)> {
+        let input: DeriveInput = syn::parse2(input)?;
+        let (krate, error) = match parse_crate(&input.attrs) {
+            Ok(krate) => (krate, None),
+            Err(error) => (None, Some(error.into_compile_error())),
+        };
+        Ok((Self { krate: krate.unwrap_or_else(Crate::from_manifest), input }, error))
+    }
+
     /// `impl $bound for Type { $items }`, with the type's generics.
     pub fn implement(&self, bound: TokenStream, items: TokenStream) -> TokenStream {
         let name = &self.input.ident;
@@ -45,16 +55,10 @@ impl Derive {
 }
 
 pub fn expand(kind: Kind, input: TokenStream) -> TokenStream {
-    let input: DeriveInput = match syn::parse2(input) {
-        Ok(input) => input,
+    let (derive, error) = match Derive::parse(input) {
+        Ok(parsed) => parsed,
         Err(error) => return error.into_compile_error(),
     };
-    // After a bad option the impls still come, so that uses of the type add no errors.
-    let (krate, error) = match parse_crate(&input.attrs) {
-        Ok(krate) => (krate, None),
-        Err(error) => (None, Some(error.into_compile_error())),
-    };
-    let derive = Derive { krate: krate.unwrap_or_else(Crate::from_manifest), input };
 
     let (krate, private, name) = (&derive.krate, derive.krate.private(), &derive.input.ident);
     let bound = if kind == Kind::Component { quote!(#krate::Component) } else { quote!(#krate::Resource) };

@@ -3,6 +3,7 @@
 mod backends;
 mod derive;
 mod krate;
+mod message;
 mod system;
 
 use proc_macro::TokenStream;
@@ -50,4 +51,15 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Resource, attributes(polyecs))]
 pub fn derive_resource(input: TokenStream) -> TokenStream {
     derive::expand(derive::Kind::Resource, input.into()).into()
+}
+
+/// Makes a type a message. It must also be `Clone` and `Debug`.
+///
+/// Beside `struct Click` comes `ClickPattern`, which `Click::pattern()` gives. That has a method for
+/// each field marked `#[key]`, of which there can be eight. A key is `Eq + Hash`.
+///
+/// `#[polyecs(crate = path)]` says where polyecs is, if another crate re-exports it.
+#[proc_macro_derive(Message, attributes(key, polyecs))]
+pub fn derive_message(input: TokenStream) -> TokenStream {
+    message::expand(input.into()).into()
 }

@@ -103,7 +103,7 @@ impl<B: Backend> Runner<B> {
         let call = AssertUnwindSafe(|| unsafe { self.call(B::exclusive(world), resources) });
         match panic::catch_unwind(call) {
             Ok(result) => {
-                self.apply_commands(world);
+                self.apply_commands(world, resources);
                 result
             }
             Err(payload) => {
@@ -145,11 +145,11 @@ impl<B: Backend> Runner<B> {
     }
 
     #[inline]
-    pub(crate) fn apply_commands(&mut self, world: &mut B::NativeWorld) {
+    pub(crate) fn apply_commands(&mut self, world: &mut B::NativeWorld, resources: &Resources) {
         let queue = self.queue.get_mut();
         if !queue.is_empty() {
             // SAFETY: only `Commands` of `B` push to this queue.
-            unsafe { queue.apply::<B>(world) };
+            unsafe { queue.apply::<B>(world, resources) };
         }
     }
 }

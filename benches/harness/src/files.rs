@@ -1,4 +1,4 @@
-//! Writes files as the harness does, for a workload's own commands.
+//! Reads and writes files as the harness does, for a workload's own commands.
 
 use std::{
     fs::{self, File},
@@ -15,7 +15,7 @@ const MAX_TEXT_BYTES: u64 = 64 << 20;
 /// # Errors
 ///
 /// An input failure that names the file, if it cannot be read, is no text or is over 64 MiB.
-pub(crate) fn read_text(path: &Path) -> Result<String, Failure> {
+pub fn read_text(path: &Path) -> Result<String, Failure> {
     let refuse =
         |reason: &dyn std::fmt::Display| Failure::input(format!("cannot read {}: {reason}", path.display()));
     let mut bytes = Vec::new();
@@ -23,21 +23,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Failure> {
     if read.map_err(|error| refuse(&error))? as u64 > MAX_TEXT_BYTES {
         return Err(refuse(&"it is larger than 64 MiB"));
     }
-    decode(&bytes).ok_or_else(|| refuse(&"it is not text in UTF-8 or UTF-16"))
-}
-
-fn decode(bytes: &[u8]) -> Option<String> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let (pairs, []) = bytes.as_chunks() else { return None };
-        char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>().ok()
-    };
-    // Without a mark, UTF-16 shows in the zero half of a first character that is ASCII.
-    let text = match bytes {
-        [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => utf16(u16::from_le_bytes)?,
-        [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => utf16(u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes.to_vec()).ok()?,
-    };
-    Some(text.trim_start_matches('\u{FEFF}').to_owned())
+    polyecs::__private::decode(bytes).ok_or_else(|| refuse(&"it is not text in UTF-8 or UTF-16"))
 }
 
 /// Checks that [`write_whole`] can succeed, so that a long run does not end in a lost result.
@@ -94,7 +80,7 @@ fn temporary_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
 /// # Errors
 ///
 /// If writing fails for another reason than that the reader has had enough.
-pub(crate) fn print(text: &str) -> Result<(), Failure> {
+pub fn print(text: &str) -> Result<(), Failure> {
     let mut stdout = io::stdout();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -113,22 +99,4 @@ pub(crate) fn prepare_folder(folder: &Path, files: &[&str]) -> Result<(), Failur
 
 pub(crate) fn to_json(value: &impl serde::Serialize) -> String {
     serde_json::to_string_pretty(value).expect("plain data with string keys") + "\n"
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_encoding_reads_the_same() {
-        for text in ["{é}", "\u{FEFF}{é}"] {
-            let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-            let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
-            for bytes in [text.as_bytes(), &little, &big] {
-                assert_eq!(decode(bytes).unwrap(), "{é}");
-            }
-        }
-        assert_eq!(decode(b"{\xE9}"), None);
-        assert_eq!(decode(b"\xFF\xFEa"), None);
-    }
 }

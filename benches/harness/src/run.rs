@@ -34,8 +34,9 @@ pub fn warn_if_unoptimised() {
 
 pub fn execute<W: Workload>(workload: &W, backend: &str, plan: &Plan, json: bool) -> Result<(), Failure> {
     warn_if_unoptimised();
-    let sample = &session::measure(workload, backend, plan)?;
-    let Plan { setup, warmup, ticks, .. } = *plan;
+    let (sample, game) = &session::measure(workload, backend, plan)?;
+    game.finish()?;
+    let (setup, Plan { warmup, ticks, .. }) = (game.setup().unwrap_or(plan.setup), *plan);
     let output = Output {
         format: FORMAT,
         workload: W::NAME,

@@ -27,6 +27,8 @@ pub struct Plan {
 pub trait Session {
     fn version(&self) -> &'static str;
     fn tick(&mut self) -> Result<(), Failure>;
+    fn setup(&self) -> Option<Setup>;
+    fn finish(&self) -> Result<(), Failure>;
     fn checksum(&self) -> Checksum;
     fn stats(&self) -> Stats;
     fn entities(&self) -> u64;
@@ -46,6 +48,14 @@ impl<W: Workload, B: Backend> Session for Game<'_, W, B> {
 
     fn tick(&mut self) -> Result<(), Failure> {
         self.workload.tick(&mut self.world, &mut self.systems)
+    }
+
+    fn setup(&self) -> Option<Setup> {
+        self.workload.setup_of(&self.world)
+    }
+
+    fn finish(&self) -> Result<(), Failure> {
+        self.workload.finish(&self.world)
     }
 
     fn checksum(&self) -> Checksum {
@@ -104,7 +114,12 @@ pub struct Sample {
     pub systems: Option<Vec<SystemTime>>,
 }
 
-pub fn measure<W: Workload>(workload: &W, backend: &str, plan: &Plan) -> Result<Sample, Failure> {
+/// Also gives the game, as it stands after its last tick.
+pub fn measure<'a, W: Workload>(
+    workload: &'a W,
+    backend: &str,
+    plan: &Plan,
+) -> Result<(Sample, Box<dyn Session + 'a>), Failure> {
     let began = Instant::now();
     let mut game = start(workload, backend, &plan.setup)?;
     let build_seconds = began.elapsed().as_secs_f64();
@@ -131,7 +146,7 @@ pub fn measure<W: Workload>(workload: &W, backend: &str, plan: &Plan) -> Result<
             .map(|(name, time)| SystemTime { name: name.to_owned(), seconds: time.as_secs_f64() })
             .collect()
     };
-    Ok(Sample {
+    let sample = Sample {
         version: game.version().to_owned(),
         seconds: (last - began).as_secs_f64(),
         checksum: game.checksum().to_string(),
@@ -143,5 +158,6 @@ pub fn measure<W: Workload>(workload: &W, backend: &str, plan: &Plan) -> Result<
         tick_worst_seconds: statistics::percentile(&tick_seconds, 100),
         peak_bytes,
         systems: game.profile().take().map(to_times),
-    })
+    };
+    Ok((sample, game))
 }

@@ -40,7 +40,7 @@ pub fn serve<W: Workload>(workload: &W, order: &str, mut plan: Plan) -> Result<(
     W::check_size(order.size).map_err(Failure::input)?;
     (plan.setup.size, plan.profile) = (order.size, order.profile);
     let reply = match session::measure(workload, &order.backend, &plan) {
-        Ok(sample) => Reply::Done(sample),
+        Ok((sample, _)) => Reply::Done(sample),
         Err(failure) => Reply::Failed { message: failure.to_string(), is_input: failure.is_input() },
     };
     files::print(&format!("\n{REPLY_MARK}{}\n", serde_json::to_string(&reply).expect("plain data")))

@@ -52,6 +52,20 @@ pub trait Workload: 'static {
         Ok(systems.run(world)?)
     }
 
+    /// The size and seed to report, if they need not be those of the flags, as for a world from a file.
+    fn setup_of<B: Backend>(&self, _world: &World<B>) -> Option<Setup> {
+        None
+    }
+
+    /// Called by `run` after the last tick, outside the measured time, such as to save the world.
+    ///
+    /// # Errors
+    ///
+    /// If that fails.
+    fn finish<B: Backend>(&self, _world: &World<B>) -> Result<(), Failure> {
+        Ok(())
+    }
+
     /// Adds every value that affects later ticks, and no entity handle, as those differ by backend.
     fn checksum<B: Backend>(&self, world: &World<B>, checksum: &mut Checksum);
 
@@ -95,11 +109,18 @@ impl<B: Backend> Systems<B> {
         let Some(profile) = &mut self.profile else { return self.schedule.run(world) };
         let mut place = 0;
         self.schedule.run_timed(world, |name, time| {
-            if place == profile.len() {
-                profile.push((name, Duration::ZERO));
+            // Systems may have been switched off, on or replaced since the last run.
+            match profile[place..].iter().position(|(known, _)| *known == name) {
+                Some(skipped) => place += skipped,
+                None => profile.insert(place, (name, Duration::ZERO)),
             }
             profile[place].1 += time;
             place += 1;
         })
+    }
+
+    /// The schedule, to switch or replace systems as the game goes on.
+    pub fn schedule_mut(&mut self) -> &mut Schedule<B> {
+        &mut self.schedule
     }
 }

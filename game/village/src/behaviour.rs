@@ -5,14 +5,16 @@ use polyecs::prelude::*;
 
 use crate::{
     behaviour_tree::{Agent, Cursor, Node, Status},
+    events::Delivered,
     harvest::Claimed,
     health::Attack,
-    hunger::{Hunger, WANTS_TO_EAT},
+    hunger::Hunger,
     identity::{Id, IdOrder},
     index::Indexes,
     items::{Inventory, Item},
     movement::{Mover, Path, Position},
     pathfinding::Pathfinder,
+    scenario::{Rules, Scenario},
     terrain::Terrain,
     villagers::Villager,
 };
@@ -24,7 +26,7 @@ enum Condition {
 }
 
 #[derive(Clone, Copy)]
-enum Action {
+pub enum Action {
     WalkTo(Place),
     TakeFood,
     Eat,
@@ -36,7 +38,7 @@ enum Action {
 }
 
 #[derive(Clone, Copy)]
-enum Place {
+pub enum Place {
     Stockpile,
     Workplace,
     Claim,
@@ -63,44 +65,71 @@ const TREE: Node<Condition, Action> = Node::Selector(&[
     ]),
 ]);
 
+/// What a villager is in the middle of.
+pub fn current_action(cursor: &Cursor) -> Option<Action> {
+    TREE.running(cursor)
+}
+
+pub fn is_valid(cursor: &Cursor) -> bool {
+    TREE.admits(cursor)
+}
+
 type Body<'a> = (&'a Position, &'a mut Villager, &'a mut Hunger, &'a mut Attack, &'a mut Mover, &'a mut Path);
+type Landmark = (&'static Position, &'static Id);
 
 /// Villagers contest sources and food, so they take their turns by id.
 #[system]
+#[allow(clippy::too_many_arguments)]
 pub fn think(
     villagers: &mut Query<(Entity, &Id, &mut Cursor, Body)>,
-    places: &Query<&'static Position>,
+    places: &Query<Landmark>,
     inventories: &mut Query<&'static mut Inventory>,
     #[resource] terrain: &Terrain,
     #[resource] indexes: &mut Indexes,
+    #[resource] scenario: &Scenario,
+    #[resource] post: &Post,
     #[state] (order, pathfinder): &mut (IdOrder, Pathfinder),
     commands: &mut Commands,
 ) {
     let turns = order.sort(villagers.iter().map(|(entity, id, ..)| (*id, entity)));
-    for &(_, entity) in turns {
+    for &(id, entity) in turns {
         let Some((_, _, cursor, (position, villager, hunger, attack, mover, path))) =
             villagers.get_mut(entity)
         else {
             continue;
         };
-        let surroundings = Surroundings { places, inventories, terrain, indexes, pathfinder, commands };
-        let mut turn =
-            Turn { entity, position: position.0, villager, hunger, attack, mover, path, world: surroundings };
+        let rules = &scenario.rules;
+        let surroundings =
+            Surroundings { places, inventories, terrain, indexes, rules, post, pathfinder, commands };
+        let mut turn = Turn {
+            id,
+            entity,
+            position: position.0,
+            villager,
+            hunger,
+            attack,
+            mover,
+            path,
+            world: surroundings,
+        };
         // This ends: after a meal nobody is hungry, and work takes time.
         while TREE.tick(cursor, &mut turn) == Status::Success {}
     }
 }
 
 struct Surroundings<'a, 'q, 'c> {
-    places: &'a Query<'a, &'static Position>,
+    places: &'a Query<'a, Landmark>,
     inventories: &'a mut Query<'q, &'static mut Inventory>,
     terrain: &'a Terrain,
     indexes: &'a mut Indexes,
+    rules: &'a Rules,
+    post: &'a Post,
     pathfinder: &'a mut Pathfinder,
     commands: &'a mut Commands<'c>,
 }
 
 struct Turn<'a, 'q, 'c> {
+    id: Id,
     entity: Entity,
     position: Vec2,
     villager: &'a mut Villager,
@@ -117,7 +146,7 @@ impl Agent for Turn<'_, '_, '_> {
 
     fn holds(&self, condition: Condition) -> bool {
         match condition {
-            Condition::IsHungry => self.hunger.0 >= WANTS_TO_EAT,
+            Condition::IsHungry => self.hunger.0 >= self.world.rules.hunger.wants_to_eat.0,
             Condition::StockpileHasFood => self.contents(self.villager.stockpile)[Item::Food] > 0,
         }
     }
@@ -132,12 +161,14 @@ impl Agent for Turn<'_, '_, '_> {
             Action::Eat => self.eat(),
             Action::ClaimNearest => self.claim_nearest().is_some().into(),
             Action::Harvest => self.harvest(),
-            Action::HandIn => self.transfer(trade.recipe().source.drop().into(), me, workplace),
-            Action::CollectProduct if self.contents(workplace)[trade.recipe().product] == 0 => {
+            Action::HandIn => self.transfer(self.world.rules.raw_item(trade).into(), me, workplace),
+            Action::CollectProduct
+                if self.contents(workplace)[self.world.rules.recipes[trade].product] == 0 =>
+            {
                 Status::Running
             }
             Action::CollectProduct => self.transfer(self.contents(workplace), workplace, me),
-            Action::Unload => self.transfer(self.contents(me), me, stockpile),
+            Action::Unload => self.unload(),
         }
     }
 }
@@ -152,6 +183,17 @@ impl Turn<'_, '_, '_> {
             return Status::Failure;
         };
         from.take(&items).then(|| to.add(&items)).is_some().into()
+    }
+
+    fn unload(&mut self) -> Status {
+        let items = self.contents(self.entity);
+        let status = self.transfer(items, self.entity, self.villager.stockpile);
+        if let (Status::Success, Some((_, &stockpile))) =
+            (status, self.world.places.get(self.villager.stockpile))
+        {
+            self.world.post.publish(Delivered { villager: self.id, stockpile, items });
+        }
+        status
     }
 
     fn eat(&mut self) -> Status {
@@ -169,14 +211,15 @@ impl Turn<'_, '_, '_> {
             Place::Workplace => self.villager.workplace,
             Place::Claim => self.villager.claim?,
         };
-        let end = self.world.terrain.spot_below(self.world.places.get(target)?.0);
+        let (position, _) = self.world.places.get(target)?;
+        let end = self.world.terrain.spot_below(position.0);
         self.world.pathfinder.plan(self.world.terrain, self.position, end, &mut self.path.0);
         self.mover.head_for(*self.path.0.last()?, self.position);
         Some(())
     }
 
     fn claim_nearest(&mut self) -> Option<()> {
-        let index = &mut self.world.indexes[self.villager.trade.recipe().source];
+        let index = &mut self.world.indexes[self.world.rules.recipes[self.villager.trade].source];
         let source = index.take_nearest(self.position, self.world.terrain.land(self.position)?)?;
         self.world.commands.insert(source, Claimed { by: self.entity });
         self.villager.claim = Some(source);

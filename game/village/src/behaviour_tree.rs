@@ -1,6 +1,7 @@
 //! A behaviour tree that many agents share. All that an agent keeps is its [`Cursor`].
 
 use polyecs::prelude::*;
+use serde::{Deserialize, Serialize};
 
 /// The most composites above a leaf.
 const MAX_DEPTH: usize = 3;
@@ -37,7 +38,7 @@ pub trait Agent {
 }
 
 /// The way from the root to the running action.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Hash)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Cursor {
     children: [u8; MAX_DEPTH],
     is_running: bool,
@@ -49,6 +50,28 @@ impl<C: Copy, A: Copy> Node<C, A> {
         let status = self.visit(&mut cursor.children, cursor.is_running, agent);
         cursor.is_running = status == Status::Running;
         status
+    }
+
+    /// The action that was left running.
+    pub fn running(&self, cursor: &Cursor) -> Option<A> {
+        match self.follow(&cursor.children)? {
+            Self::Action(action) if cursor.is_running => Some(*action),
+            _ => None,
+        }
+    }
+
+    /// Whether a tick of this tree can leave a cursor so.
+    pub fn admits(&self, cursor: &Cursor) -> bool {
+        *cursor == Cursor::default() || self.running(cursor).is_some()
+    }
+
+    fn follow(&self, way: &[u8]) -> Option<&Self> {
+        match (self, way) {
+            (Self::Selector(children) | Self::Sequence(children), [child, below @ ..]) => {
+                children.get(usize::from(*child))?.follow(below)
+            }
+            _ => way.iter().all(|child| *child == 0).then_some(self),
+        }
     }
 
     fn visit(

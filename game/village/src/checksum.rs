@@ -12,6 +12,7 @@ use crate::{
     behaviour_tree::Cursor,
     construction::{Building, Village},
     deer::Deer,
+    events::Died,
     harvest::{Claimed, Source},
     health::{Attack, Health},
     hunger::{Hunger, Starved},
@@ -19,7 +20,9 @@ use crate::{
     index::{Entry, Indexes},
     items::Inventory,
     movement::{Mover, Path, Position},
+    orders::Order,
     random::Random,
+    scenario::Scenario,
     terrain::Terrain,
     villagers::{Staffing, Villager},
     workplaces::{Crafting, Workplace},
@@ -50,7 +53,8 @@ impl<B: Backend> Adder<'_, B> {
     }
 }
 
-/// `Newcomer` and `Dead` are left out, as none outlasts its tick.
+/// `Newcomer` and `Dead` are left out, as none outlasts its tick, and so is `Clock`, which no rule reads.
+/// The terrain stands for the origin.
 pub fn add_world<B: Backend>(world: &World<B>, checksum: &mut Checksum) {
     let ids = world.query::<&Id>();
     let id = |entity: &Entity| ids.get(*entity).copied();
@@ -84,6 +88,19 @@ pub fn add_world<B: Backend>(world: &World<B>, checksum: &mut Checksum) {
 
     checksum.add((world.len(), world.resource::<NextId>().ok(), world.resource::<Starved>().ok()));
     checksum.add(world.resource::<Terrain>().ok().map(Terrain::checksum));
+    if let Some(values) = world.resource().ok().and_then(Scenario::departure) {
+        checksum.add(("scenario", values));
+    }
+    for (place, order) in
+        world.resource::<Mailbox<Order>>().iter().flat_map(|orders| orders.peek()).enumerate()
+    {
+        checksum.add(("order", place, format!("{order:?}")));
+    }
+    for Died { villager, workplace, trade, vacates } in
+        world.resource::<Mailbox<Died>>().iter().flat_map(|deaths| deaths.peek())
+    {
+        checksum.add(("death", villager, workplace, trade, id(&vacates)));
+    }
     if let Ok(indexes) = world.resource::<Indexes>() {
         for source in Source::ALL {
             for Entry { id: filed_as, entity, position, land } in indexes[source].entries() {

@@ -4,30 +4,30 @@ use std::ops::Range;
 
 use glam::Vec2;
 use polyecs::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     identity::{Id, Newcomer},
-    items::{Inventory, Item, Trade},
+    items::{Inventory, Trade},
     movement::Position,
     random::Random,
+    scenario::{BuildingRules, Scenario},
     terrain::Terrain,
     villagers::Staffing,
     workplaces::{Crafting, Workplace},
 };
 
-/// From one of the village's buildings. No other of them is nearer than its start.
-const SITE_DISTANCE: Range<f32> = 150.0..200.0;
 /// A village that finds no site tries again on the next tick.
 const SITE_DRAWS_PER_TICK: usize = 64;
 
-#[derive(Component, Default)]
+#[derive(Component, Default, Serialize, Deserialize)]
 pub struct Village {
     /// Where its buildings stand, in the order built.
     pub sites: Vec<Vec2>,
     pub stockpile: Option<Entity>,
 }
 
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Building {
     Main,
     Stockpile,
@@ -35,19 +35,17 @@ pub enum Building {
 }
 
 /// The building that follows `built` others, and its cost.
-pub fn next_in_queue(built: usize) -> (Building, Inventory) {
-    let building = match built {
-        0 => Building::Main,
-        1 => Building::Stockpile,
-        _ => Building::Workplace(Trade::ALL[(built - 2) % Trade::ALL.len()]),
+#[inline]
+pub fn next_in_queue(built: usize, rules: &BuildingRules) -> Option<(Building, Inventory)> {
+    let Some(workplaces) = built.checked_sub(2) else {
+        return Some(([Building::Main, Building::Stockpile][built], Inventory::default()));
     };
-    let [planks, bricks, iron] = match built as u64 {
-        0..=2 => [0, 0, 0],
-        3 | 4 => [5, 0, 0],
-        5 => [10, 5, 0],
-        later => [15, 10, 5].map(|first| first + 5 * (later - 6)),
-    };
-    (building, Inventory::of(&[(Item::Plank, planks), (Item::Brick, bricks), (Item::Iron, iron)]))
+    if let Some(queued) = rules.queue.get(workplaces) {
+        return Some((Building::Workplace(queued.trade), queued.cost.0));
+    }
+    let later = workplaces - rules.queue.len();
+    let trade = rules.cycle[later.checked_rem(rules.cycle.len())?];
+    Some((Building::Workplace(trade), rules.cycle_cost.0.plus(&rules.cost_growth.0, later as u64)))
 }
 
 #[system]
@@ -55,16 +53,20 @@ pub fn construct(
     (id, centre, village, random): (&Id, &Position, &mut Village, &mut Random),
     inventories: &mut Query<&mut Inventory>,
     #[resource] terrain: &Terrain,
+    #[resource] scenario: &Scenario,
     commands: &mut Commands,
 ) {
-    let (building, cost) = next_in_queue(village.sites.len());
+    let rules = &scenario.rules.building;
+    let Some((building, cost)) = next_in_queue(village.sites.len(), rules) else { return };
     let mut nothing = Inventory::default();
     let stock =
         village.stockpile.and_then(|stockpile| inventories.get_mut(stockpile)).unwrap_or(&mut nothing);
     if !stock.covers(&cost) {
         return;
     }
-    let Some(site) = find_site(centre.0, &village.sites, random, terrain) else { return };
+    let Some(site) = find_site(centre.0, &village.sites, rules.site_distance.range(), random, terrain) else {
+        return;
+    };
     stock.take(&cost);
     village.sites.push(site);
 
@@ -83,13 +85,19 @@ pub fn construct(
     }
 }
 
-fn find_site(centre: Vec2, sites: &[Vec2], random: &mut Random, terrain: &Terrain) -> Option<Vec2> {
+fn find_site(
+    centre: Vec2,
+    sites: &[Vec2],
+    distance: Range<f32>,
+    random: &mut Random,
+    terrain: &Terrain,
+) -> Option<Vec2> {
     if sites.is_empty() {
         return Some(centre);
     }
-    let is_free = |spot: Vec2| sites.iter().all(|site| site.distance(spot) >= SITE_DISTANCE.start);
+    let is_free = |spot: Vec2| sites.iter().all(|site| site.distance(spot) >= distance.start);
     (0..SITE_DRAWS_PER_TICK)
-        .map(|_| sites[random.below(sites.len() as u32) as usize] + random.offset(SITE_DISTANCE))
+        .map(|_| sites[random.below(sites.len() as u32) as usize] + random.offset(distance.clone()))
         .find(|spot| {
             terrain.biome(*spot).is_buildable()
                 && terrain.land(*spot) == terrain.land(centre)

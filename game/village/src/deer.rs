@@ -2,6 +2,7 @@ use std::ops::Range;
 
 use glam::Vec2;
 use polyecs::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     harvest::{Claimed, Source},
@@ -9,41 +10,52 @@ use crate::{
     index::Indexes,
     movement::{Mover, Position},
     random::Random,
+    scenario::{DeerRules, Scenario},
     terrain::{Biome, Terrain},
-    time::{SECOND, Ticks},
+    time::Ticks,
 };
 
-pub const SPEED: f32 = 30.0;
-const GOAL_DISTANCE: Range<f32> = 20.0..80.0;
 /// A deer that finds no goal tries again on the next tick.
 const DRAWS_PER_TICK: u16 = 64;
-const REFRESH_INTERVAL: Range<Ticks> = SECOND..2 * SECOND + 1;
 
-#[derive(Component, Hash)]
+#[derive(Component, Hash, Serialize, Deserialize)]
 pub struct Deer {
     /// Until its index entry is next brought up to date.
-    refresh_in: Ticks,
+    pub refresh_in: Ticks,
 }
 
 impl Deer {
-    pub fn new(random: &mut Random) -> Self {
-        Self { refresh_in: REFRESH_INTERVAL.start + random.below(REFRESH_INTERVAL.len() as u32) }
+    fn new(random: &mut Random, rules: &DeerRules) -> Self {
+        let (min, max) = (rules.refresh_interval.min.0, rules.refresh_interval.max.0);
+        Self { refresh_in: min + random.below(max - min + 1) }
     }
 }
 
+/// What a deer has beside its template.
+pub fn body(id: Id, position: Vec2, mut random: Random, scenario: &Scenario) -> impl Bundle {
+    let mover = Mover::of(scenario.template(Source::Deer), position);
+    (id, Position(position), Source::Deer, mover, Deer::new(&mut random, &scenario.rules.deer), random)
+}
+
 #[system(with(Deer), without(Claimed))]
-pub fn wander(position: &Position, mover: &mut Mover, random: &mut Random, #[resource] terrain: &Terrain) {
+pub fn wander(
+    position: &Position,
+    mover: &mut Mover,
+    random: &mut Random,
+    #[resource] terrain: &Terrain,
+    #[resource] scenario: &Scenario,
+) {
     if mover.has_arrived()
-        && let Some(goal) = draw_goal(position.0, random, terrain)
+        && let Some(goal) = draw_goal(position.0, scenario.rules.deer.goal_distance.range(), random, terrain)
     {
         mover.head_for(goal, position.0);
     }
 }
 
 #[inline(never)]
-fn draw_goal(from: Vec2, random: &mut Random, terrain: &Terrain) -> Option<Vec2> {
+fn draw_goal(from: Vec2, distance: Range<f32>, random: &mut Random, terrain: &Terrain) -> Option<Vec2> {
     (0..DRAWS_PER_TICK)
-        .map(|failures| from + random.offset(GOAL_DISTANCE.start..GOAL_DISTANCE.end + f32::from(failures)))
+        .map(|failures| from + random.offset(distance.start..distance.end + f32::from(failures)))
         .find(|goal| terrain.biome(*goal) == Biome::Plain && terrain.is_line_clear(from, *goal))
 }
 
@@ -54,10 +66,11 @@ pub fn refresh_index(
     deer: &mut Deer,
     random: &mut Random,
     #[resource] indexes: &mut Indexes,
+    #[resource] scenario: &Scenario,
 ) {
     deer.refresh_in -= 1;
     if deer.refresh_in == 0 {
-        *deer = Deer::new(random);
+        *deer = Deer::new(random, &scenario.rules.deer);
         indexes[Source::Deer].relocate(*id, position.0);
     }
 }

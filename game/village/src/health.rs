@@ -1,15 +1,13 @@
 use polyecs::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use crate::time::SECOND;
+use crate::{scenario::Scenario, time::SECOND};
 
 /// In whole units, so that blows add up exactly and in any order.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Hash)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Health(pub i32);
 
-const UNITS_PER_POINT: i32 = 1000 * SECOND as i32;
-
-/// One point a second, per tick.
-pub const POINT_PER_SECOND: i32 = UNITS_PER_POINT / SECOND as i32;
+pub const UNITS_PER_POINT: i32 = 1000 * SECOND as i32;
 
 impl Health {
     pub const fn points(points: i32) -> Self {
@@ -17,7 +15,7 @@ impl Health {
     }
 }
 
-#[derive(Component, Default)]
+#[derive(Component, Default, Serialize, Deserialize)]
 pub struct Attack {
     pub target: Option<Entity>,
 }
@@ -27,9 +25,9 @@ pub struct Attack {
 pub struct Dead;
 
 #[system]
-pub fn damage(attack: &Attack, victims: &mut Query<&mut Health>) {
+pub fn damage(attack: &Attack, victims: &mut Query<&mut Health>, #[resource] scenario: &Scenario) {
     if let Some(health) = attack.target.and_then(|target| victims.get_mut(target)) {
-        health.0 -= POINT_PER_SECOND;
+        health.0 = health.0.saturating_sub(scenario.rules.villagers.damage.0);
     }
 }
 

@@ -1,14 +1,27 @@
 //! Stable ids. Entity handles differ between backends, so every contest is settled by these.
 
 use polyecs::prelude::*;
+use serde::{Deserialize, Serialize};
 
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+use crate::{
+    construction::Building,
+    events::{Born, Built},
+    movement::Position,
+    villagers::Villager,
+};
+
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct Id(pub u32);
 
-#[derive(Resource, Default, Hash)]
+#[derive(Resource, Default, Hash, Serialize, Deserialize)]
 pub struct NextId(u32);
 
 impl NextId {
+    pub fn peek(&self) -> Id {
+        Id(self.0)
+    }
+
     pub fn take(&mut self) -> Id {
         self.0 += 1;
         Id(self.0 - 1)
@@ -35,15 +48,29 @@ impl IdOrder {
     }
 }
 
+/// With its id, a newcomer can be announced.
 #[system]
 pub fn number_newcomers(
-    newcomers: &Query<(Entity, &Newcomer)>,
+    newcomers: &Query<(Entity, &Newcomer, &Position, Option<&Villager>, Option<&Building>)>,
     #[resource] next_id: &mut NextId,
+    #[resource] post: &Post,
     #[state] order: &mut IdOrder,
     commands: &mut Commands,
 ) {
-    for &(_, entity) in order.sort(newcomers.iter().map(|(entity, newcomer)| (newcomer.maker, entity))) {
+    for &(maker, entity) in
+        order.sort(newcomers.iter().map(|(entity, newcomer, ..)| (newcomer.maker, entity)))
+    {
+        let id = next_id.take();
         commands.remove::<Newcomer>(entity);
-        commands.insert(entity, next_id.take());
+        commands.insert(entity, id);
+        match newcomers.get(entity) {
+            Some((.., Some(villager), _)) => {
+                post.publish(Born { villager: id, workplace: maker, trade: villager.trade })
+            }
+            Some((_, _, at, _, Some(&kind))) => {
+                post.publish(Built { building: id, village: maker, kind, position: at.0 })
+            }
+            _ => {}
+        }
     }
 }

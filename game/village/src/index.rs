@@ -9,6 +9,7 @@ use glam::Vec2;
 use kiddo::{MutableKdTree, SquaredEuclidean};
 use polyecs::prelude::*;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 use crate::{
     harvest::Source,
@@ -33,6 +34,34 @@ impl Default for Indexes {
     }
 }
 
+/// Only the entries are saved. The trees are made anew, which changes no answer.
+impl Serialize for Indexes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let by_id = |index: &Index| {
+            let mut entries: Vec<_> = index.entries().copied().collect();
+            entries.sort_unstable_by_key(|entry| entry.id);
+            entries
+        };
+        self.0.each_ref().map(by_id).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Indexes {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (saved, mut indexes) =
+            (<[Vec<Entry>; Source::ALL.len()]>::deserialize(deserializer)?, Self::default());
+        for (index, entries) in indexes.0.iter_mut().zip(saved) {
+            let in_range =
+                |entry: &Entry| entry.position.abs().cmplt(Vec2::splat(LAND_SPACING as f32 / 2.0)).all();
+            if !entries.is_sorted_by(|a, b| a.id < b.id) || !entries.iter().all(in_range) {
+                return Err(D::Error::custom("the entries are out of order, or outside the world"));
+            }
+            index.extend(entries);
+        }
+        Ok(indexes)
+    }
+}
+
 impl ops::Index<Source> for Indexes {
     type Output = Index;
 
@@ -47,7 +76,7 @@ impl ops::IndexMut<Source> for Indexes {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Entry {
     pub id: Id,
     pub entity: Entity,
@@ -107,6 +136,7 @@ impl Index {
     }
 
     pub fn insert(&mut self, entry: Entry) {
+        self.remove(entry.id);
         let filed = Filed { entry, anchor: entry.position };
         if self.tree.add(&filed.point(), entry.id.0).is_err() {
             self.refused.push(entry.id);
@@ -144,6 +174,14 @@ impl Index {
             .filter(|entry| entry.land == land)
             .min_by(|a, b| distance(a).total_cmp(&distance(b)).then(a.id.cmp(&b.id)))?;
         Some(self.remove(nearest.id)?.entity)
+    }
+
+    /// On any land, by id.
+    pub fn take_within(&mut self, centre: Vec2, radius: f32) -> Vec<Entity> {
+        let within = self.entries().filter(|entry| entry.position.distance(centre) <= radius);
+        let mut ids: Vec<_> = within.map(|entry| entry.id).collect();
+        ids.sort_unstable();
+        ids.into_iter().filter_map(|id| Some(self.remove(id)?.entity)).collect()
     }
 
     fn remove(&mut self, id: Id) -> Option<Entry> {

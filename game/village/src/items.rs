@@ -3,13 +3,10 @@
 use std::ops::{Index, IndexMut};
 
 use polyecs::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use crate::{
-    harvest::Source,
-    time::{SECOND, Ticks},
-};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Item {
     Wood,
     Stone,
@@ -21,7 +18,16 @@ pub enum Item {
     Food,
 }
 
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+impl Item {
+    pub const ALL: [Self; 8] =
+        [Self::Wood, Self::Stone, Self::Ore, Self::Meat, Self::Plank, Self::Brick, Self::Iron, Self::Food];
+
+    pub fn name(self) -> &'static str {
+        ["wood", "stone", "ore", "meat", "plank", "brick", "iron", "food"][self as usize]
+    }
+}
+
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Inventory([u64; 8]);
 
 impl Inventory {
@@ -29,6 +35,15 @@ impl Inventory {
         let mut inventory = Self::default();
         items.iter().for_each(|&(item, count)| inventory[item] += count);
         inventory
+    }
+
+    /// The items of which there are any.
+    pub fn held(&self) -> impl Iterator<Item = (Item, u64)> {
+        Item::ALL.into_iter().zip(self.0).filter(|(_, count)| *count > 0)
+    }
+
+    pub fn plus(&self, items: &Self, times: u64) -> Self {
+        Self(std::array::from_fn(|item| self.0[item] + times * items.0[item]))
     }
 
     pub fn covers(&self, cost: &Self) -> bool {
@@ -69,31 +84,11 @@ impl IndexMut<Item> for Inventory {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Trade {
     Woodcutter,
     Hunter,
     StoneMiner,
     IronMiner,
-}
-
-/// What a trade harvests, and what its workplace makes of the drop.
-pub struct Recipe {
-    pub source: Source,
-    pub product: Item,
-    pub time: Ticks,
-}
-
-impl Trade {
-    /// In the order in which a village builds their workplaces.
-    pub const ALL: [Self; 4] = [Self::Woodcutter, Self::Hunter, Self::StoneMiner, Self::IronMiner];
-
-    pub fn recipe(self) -> Recipe {
-        match self {
-            Self::Woodcutter => Recipe { source: Source::Tree, product: Item::Plank, time: SECOND },
-            Self::StoneMiner => Recipe { source: Source::Rock, product: Item::Brick, time: 3 * SECOND },
-            Self::IronMiner => Recipe { source: Source::Deposit, product: Item::Iron, time: 5 * SECOND },
-            Self::Hunter => Recipe { source: Source::Deer, product: Item::Food, time: 7 * SECOND },
-        }
-    }
 }

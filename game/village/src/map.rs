@@ -6,11 +6,12 @@ use glam::{IVec2, Vec2};
 use polyecs::prelude::*;
 use polyecs_bench::{
     Failure, Setup, Workload,
-    clap::{Arg, ArgMatches, Command, value_parser},
+    clap::{ArgMatches, Command},
     files,
 };
 
 use crate::{
+    cli::file_flag,
     construction::Building,
     harvest::Source,
     movement::Position,
@@ -55,38 +56,32 @@ fn building_colour(building: Building) -> Colour {
     }
 }
 
-/// Adds `map`, whose numbers are checked as `run`'s are.
-pub fn add_to(program: Command) -> Command {
+/// Its numbers are checked as those of the program's `run` are.
+pub fn command(program: &Command) -> Command {
     let run = program.find_subcommand("run").expect("the harness has `run`");
     let flag =
         |name: &str| run.get_arguments().find(|flag| flag.get_id() == name).expect("a flag of `run`").clone();
-    let out = Arg::new("out")
-        .long("out")
-        .value_name("FILE.png")
-        .required(true)
-        .value_parser(value_parser!(PathBuf));
-    let map = Command::new("map").about("Draws the world to a PNG file").args([
+    Command::new("map").about("Draws the world to a PNG file").args([
         flag("size"),
         flag("seed"),
         flag("ticks").default_value("5400").help("Ticks to play first"),
-        out.help("The picture to write"),
-    ]);
-    program.subcommand(map)
+        file_flag("out", "FILE.png", "The picture to write").required(true),
+    ])
 }
 
 #[allow(unreachable_code, unused, reason = "the first backend draws, and there may be none")]
-pub fn execute(flags: &ArgMatches) -> Result<(), Failure> {
+pub fn execute(game: &VillageGame, flags: &ArgMatches) -> Result<(), Failure> {
     let number = |name| *flags.get_one::<u64>(name).expect("has a default");
     let out = flags.get_one::<PathBuf>("out").expect("required");
     files::check_writable(out)?;
     let setup = Setup::new(number("size"), number("seed"));
-    polyecs::for_each_backend!(B => return files::write_whole(out, &play_and_draw::<B>(&setup, number("ticks"))?));
+    polyecs::for_each_backend!(B => return files::write_whole(out, &play_and_draw::<B>(game, &setup, number("ticks"))?));
     Err(Failure::input("no backend is compiled in; build with a backend's cargo feature, such as `hecs`"))
 }
 
-fn play_and_draw<B: Backend>(setup: &Setup, ticks: u64) -> Result<Vec<u8>, Failure> {
+fn play_and_draw<B: Backend>(game: &VillageGame, setup: &Setup, ticks: u64) -> Result<Vec<u8>, Failure> {
     let (mut world, mut schedule) = (World::<B>::new(), Schedule::new());
-    VillageGame.set_up(setup, &mut world, &mut schedule)?;
+    game.set_up(setup, &mut world, &mut schedule)?;
     for _ in 0..ticks {
         schedule.run(&mut world)?;
     }

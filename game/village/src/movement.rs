@@ -1,14 +1,15 @@
 use glam::Vec2;
-use polyecs::prelude::*;
+use polyecs::{prelude::*, scenario::Template};
+use serde::{Deserialize, Serialize};
 
 use crate::{harvest::Claimed, time::DT};
 
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Position(pub Vec2);
 
 /// Walks a straight line. The position is worked out back from its end on each tick: adding up
 /// steps would drift off the line that was tested for water.
-#[derive(Component)]
+#[derive(Component, Clone, Copy, Serialize, Deserialize)]
 pub struct Mover {
     pub destination: Vec2,
     pub direction: Vec2,
@@ -18,8 +19,13 @@ pub struct Mover {
 }
 
 impl Mover {
-    pub fn standing(position: Vec2, speed: f32) -> Self {
-        Self { destination: position, direction: Vec2::ZERO, remaining: 0.0, step: speed * DT }
+    pub fn with_speed(speed: f32) -> Self {
+        Self { destination: Vec2::ZERO, direction: Vec2::ZERO, remaining: 0.0, step: speed * DT }
+    }
+
+    /// That of a template that walks, standing at a position.
+    pub fn of(template: &Template, position: Vec2) -> Self {
+        Self { destination: position, ..*template.get().expect("the built-in scenario gives it a speed") }
     }
 
     pub fn head_for(&mut self, destination: Vec2, from: Vec2) {
@@ -33,7 +39,7 @@ impl Mover {
 }
 
 /// The waypoints still to reach, the next one last.
-#[derive(Component, Default)]
+#[derive(Component, Default, Serialize, Deserialize)]
 pub struct Path(pub Vec<Vec2>);
 
 /// A claimed deer stands still.

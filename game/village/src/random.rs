@@ -2,12 +2,13 @@ use std::ops::Range;
 
 use glam::Vec2;
 use polyecs::prelude::*;
+use serde::{Deserialize, Serialize};
 
 /// A stream of random numbers. Each entity that decides has its own, so visit order cannot matter.
 ///
 /// It is Sebastiano Vigna's SplitMix64, kept here because a crate's streams may change with its
 /// version, and every checksum with them.
-#[derive(Component, Clone, Hash)]
+#[derive(Component, Clone, Hash, Serialize, Deserialize)]
 pub struct Random(u64);
 
 /// What a stream is for, so that no two uses share one.
@@ -17,6 +18,7 @@ pub enum Purpose {
     Resource,
     Village,
     Index,
+    Order,
 }
 
 impl Random {

@@ -1,24 +1,23 @@
 //! Each workplace keeps one villager.
 
 use polyecs::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     behaviour_tree::Cursor,
-    health::{Attack, Health},
-    hunger::Hunger,
+    events::Died,
+    health::Attack,
+    hunger::{Hunger, Starved},
     identity::{Id, Newcomer},
     items::{Inventory, Trade},
     movement::{Mover, Path, Position},
+    scenario::Scenario,
     terrain::Terrain,
-    time::{SECOND, Ticks},
+    time::Ticks,
     workplaces::Workplace,
 };
 
-const SPEED: f32 = 120.0;
-const HEALTH: Health = Health::points(60);
-const REPLACEMENT_DELAY: Ticks = 60 * SECOND;
-
-#[derive(Component, Clone, Copy)]
+#[derive(Component, Clone, Copy, Serialize, Deserialize)]
 pub struct Villager {
     pub trade: Trade,
     pub workplace: Entity,
@@ -26,7 +25,7 @@ pub struct Villager {
     pub claim: Option<Entity>,
 }
 
-#[derive(Component)]
+#[derive(Component, Serialize, Deserialize)]
 pub enum Staffing {
     Vacant { arrives_in: Ticks },
     Filled(Entity),
@@ -36,32 +35,42 @@ pub enum Staffing {
 pub fn staff(
     (entity, id, position, workplace): (Entity, &Id, &Position, &Workplace),
     staffing: &mut Staffing,
-    villagers: &Query<&Villager>,
     #[resource] terrain: &Terrain,
+    #[resource] scenario: &Scenario,
     commands: &mut Commands,
 ) {
     match staffing {
-        Staffing::Filled(villager) if villagers.get(*villager).is_some() => {}
-        Staffing::Filled(_) => *staffing = Staffing::Vacant { arrives_in: REPLACEMENT_DELAY },
+        Staffing::Filled(_) => {}
         Staffing::Vacant { arrives_in: arrives_in @ 2.. } => *arrives_in -= 1,
         Staffing::Vacant { .. } => {
-            let door = terrain.spot_below(position.0);
-            *staffing = Staffing::Filled(commands.spawn((
+            let (door, Workplace { trade, stockpile }) = (terrain.spot_below(position.0), *workplace);
+            let body = (
                 Newcomer { maker: *id },
-                Villager {
-                    trade: workplace.trade,
-                    workplace: entity,
-                    stockpile: workplace.stockpile,
-                    claim: None,
-                },
+                Villager { trade, workplace: entity, stockpile, claim: None },
                 Position(door),
-                Mover::standing(door, SPEED),
+                Mover::of(&scenario.villager, door),
                 Path::default(),
-                HEALTH,
                 Hunger::default(),
                 Attack::default(),
                 Inventory::default(),
-            )));
+            );
+            *staffing = Staffing::Filled(commands.spawn_template(&scenario.villager, body));
+        }
+    }
+}
+
+/// A workplace learns of its villager's death by message, and sends for another.
+#[system]
+pub fn mourn(
+    #[resource] deaths: &mut Mailbox<Died>,
+    workplaces: &mut Query<&mut Staffing>,
+    #[resource] starved: &mut Starved,
+    #[resource] scenario: &Scenario,
+) {
+    for death in deaths.read() {
+        starved.0 += 1;
+        if let Some(staffing) = workplaces.get_mut(death.vacates) {
+            *staffing = Staffing::Vacant { arrives_in: scenario.rules.villagers.replacement_delay.0 };
         }
     }
 }

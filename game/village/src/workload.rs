@@ -1,37 +1,25 @@
 //! The game as the harness sees it.
 
+use std::path::PathBuf;
+
 use polyecs::prelude::*;
-use polyecs_bench::{Checksum, Failure, Setup, Stats, Workload};
+use polyecs_bench::{Checksum, Failure, Setup, Stats, Workload, files};
 
 use crate::{
-    behaviour, census, checksum, construction, deer,
-    generation::{self, TILE},
-    harvest, health, hunger, identity, movement, villagers, workplaces,
+    census, checksum,
+    generation::{self, Origin},
+    journal::{self, Journal},
+    save,
+    scenario::Scenario,
+    systems,
 };
 
-const MAX_SIDE: u64 = 131_072;
-
-pub struct VillageGame;
-
-/// One tick.
-pub fn add_systems<B: Backend>(schedule: &mut Schedule<B>) {
-    schedule
-        .add(deer::WanderSystem)
-        .add(deer::RefreshIndexSystem)
-        .add(movement::MovementSystem)
-        .add(behaviour::ThinkSystem)
-        .add(movement::FollowPathSystem)
-        .add(health::DamageSystem)
-        .add(health::DeathSystem)
-        .add(harvest::DropLootSystem)
-        .add(harvest::ReleaseClaimSystem)
-        .add(health::RemoveDeadSystem)
-        .add(workplaces::CraftSystem)
-        .add(villagers::GiveBehaviourSystem)
-        .add(villagers::StaffSystem)
-        .add(construction::ConstructSystem)
-        .add(identity::NumberNewcomersSystem)
-        .add(hunger::HungerSystem);
+#[derive(Default)]
+pub struct VillageGame {
+    pub scenario: Scenario,
+    pub load: Option<PathBuf>,
+    pub save: Option<PathBuf>,
+    pub events: Option<PathBuf>,
 }
 
 impl Workload for VillageGame {
@@ -39,10 +27,7 @@ impl Workload for VillageGame {
     const SIZE: u64 = 8192;
 
     fn check_size(size: u64) -> Result<(), String> {
-        match (1..=MAX_SIDE).contains(&size) && size.is_multiple_of(TILE.into()) {
-            true => Ok(()),
-            false => Err(format!("the side of a world is a multiple of {TILE} from {TILE} to {MAX_SIDE}")),
-        }
+        generation::check_side(size)
     }
 
     fn set_up<B: Backend>(
@@ -51,9 +36,30 @@ impl Workload for VillageGame {
         world: &mut World<B>,
         schedule: &mut Schedule<B>,
     ) -> Result<(), Failure> {
-        generation::generate(world, setup.size as u32, setup.seed);
-        add_systems(schedule);
+        match &self.load {
+            Some(path) => *world = save::read(path)?,
+            None => {
+                let origin = Origin { side: setup.size as u32, seed: setup.seed };
+                generation::generate(world, origin, &self.scenario).map_err(Failure::input)?;
+            }
+        }
+        *schedule = systems::for_world(world)?;
+        if self.events.is_some() {
+            journal::open(world, schedule);
+        }
         Ok(())
+    }
+
+    fn setup_of<B: Backend>(&self, world: &World<B>) -> Option<Setup> {
+        world.resource::<Origin>().ok().map(|origin| Setup::new(origin.side.into(), origin.seed))
+    }
+
+    fn finish<B: Backend>(&self, world: &World<B>) -> Result<(), Failure> {
+        // Both are tried, so that one failure loses only one file.
+        let saved = self.save.iter().try_for_each(|path| save::write(world, path));
+        let write_journal =
+            |path: &PathBuf| files::write_whole(path, world.resource::<Journal>()?.lines.as_bytes());
+        saved.and(self.events.iter().try_for_each(write_journal))
     }
 
     fn checksum<B: Backend>(&self, world: &World<B>, checksum: &mut Checksum) {

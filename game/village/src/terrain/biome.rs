@@ -15,7 +15,7 @@ pub enum Biome {
 }
 
 /// Each biome lies below its height, and high mountain above them all.
-const CEILINGS: [(f64, Biome); 5] = [
+pub const CEILINGS: [(f64, Biome); 5] = [
     (-0.30, Biome::Water),
     (-0.185, Biome::Beach),
     (0.0, Biome::Plain),
@@ -24,6 +24,11 @@ const CEILINGS: [(f64, Biome); 5] = [
 ];
 
 impl Biome {
+    /// Of the ground in a large world, roughly.
+    pub fn share(self) -> f64 {
+        [0.164, 0.103, 0.234, 0.408, 0.077, 0.014][self as usize]
+    }
+
     pub fn is_walkable(self) -> bool {
         self != Self::Water
     }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use self::lands::Lands;
 pub use self::{
-    biome::{Biome, Relief},
+    biome::{Biome, CEILINGS, Relief},
     lands::Land,
 };
 
@@ -145,11 +145,10 @@ mod tests {
     #[test]
     fn biomes_take_the_shares_of_the_original() {
         let terrain = Terrain::generate(16_384, &Relief::new(0));
-        let shares = [16.4, 10.3, 23.4, 40.8, 7.7, 1.4];
-        for (number, expected) in shares.into_iter().enumerate() {
-            let count = terrain.biomes.iter().filter(|biome| **biome as usize == number).count();
-            let share = 100.0 * count as f64 / terrain.biomes.len() as f64;
-            assert!((share - expected).abs() < 1.5, "biome {number}: {share}");
+        for biome in CEILINGS.map(|(_, biome)| biome).into_iter().chain([Biome::HighMountain]) {
+            let count = terrain.biomes.iter().filter(|node| **node == biome).count();
+            let share = count as f64 / terrain.biomes.len() as f64;
+            assert!((share - biome.share()).abs() < 0.015, "{biome:?}: {share}");
         }
     }
 

@@ -7,6 +7,7 @@ use crate::{
     identity::Id,
     items::{Inventory, Item, Trade},
     movement::Position,
+    scenario::Scenario,
     terrain::Terrain,
 };
 
@@ -49,7 +50,10 @@ fn the_queue_cycles_through_the_trades_at_rising_cost() {
         (Workplace(Woodcutter), [35, 30, 25]),
     ];
     for (built, (building, cost)) in expected.into_iter().enumerate() {
-        assert_eq!(next_in_queue(built), (building, materials(cost)));
+        assert_eq!(
+            next_in_queue(built, &Scenario::default().rules.building),
+            Some((building, materials(cost)))
+        );
     }
 }
 

@@ -4,21 +4,23 @@ use polyecs_bench::{Checksum, Setup, Workload};
 
 use crate::{
     construction::Building,
-    generation::{Placed, populate},
+    generation::{Origin, Placed, populate},
     harvest::Source,
     identity::NextId,
     items::{Inventory, Trade},
     movement::Position,
     random::{Purpose, Random},
+    scenario::Scenario,
+    systems,
     terrain::Terrain,
     villagers::Staffing,
-    workload::{VillageGame, add_systems},
+    workload::VillageGame,
     workplaces::{Crafting, Workplace},
 };
 
 pub struct Stage<B: Backend> {
     pub world: World<B>,
-    schedule: Schedule<B>,
+    pub schedule: Schedule<B>,
     /// The number of ticks played.
     pub now: u32,
 }
@@ -30,9 +32,19 @@ pub fn meadow() -> Terrain {
 
 impl<B: Backend> Stage<B> {
     pub fn generated(size: u64, seed: u64) -> Self {
+        Self::edited(size, seed, "")
+    }
+
+    pub fn edited(size: u64, seed: u64, edits: &str) -> Self {
+        let game =
+            VillageGame { scenario: Scenario::edited("edits", edits).unwrap(), ..VillageGame::default() };
         let (mut world, mut schedule) = (World::new(), Schedule::new());
-        VillageGame.set_up(&Setup::new(size, seed), &mut world, &mut schedule).unwrap();
+        game.set_up(&Setup::new(size, seed), &mut world, &mut schedule).unwrap();
         Self { world, schedule, now: 0 }
+    }
+
+    pub fn around(world: World<B>) -> Self {
+        Self { schedule: systems::for_world(&world).unwrap(), world, now: 0 }
     }
 
     pub fn new(terrain: Terrain, sources: &[(Source, [f32; 2])], villages: &[[f32; 2]]) -> Self {
@@ -40,10 +52,9 @@ impl<B: Backend> Stage<B> {
         let sources =
             sources.iter().map(|&(source, at)| Placed { source, position: at.into(), random: random() });
         let villages = villages.iter().map(|&at| (at.into(), random()));
-        let (mut world, mut schedule) = (World::new(), Schedule::new());
-        populate(&mut world, terrain, sources.collect(), villages.collect());
-        add_systems(&mut schedule);
-        Self { world, schedule, now: 0 }
+        let (mut world, origin) = (World::new(), Origin { side: 0, seed: 0 });
+        populate(&mut world, origin, &Scenario::default(), terrain, sources.collect(), villages.collect());
+        Self::around(world)
     }
 
     fn building(&mut self, building: Building, at: [f32; 2], stock: Inventory) -> Entity {
@@ -107,12 +118,12 @@ impl<B: Backend> Stage<B> {
     }
 
     pub fn stat(&self, name: &str) -> u64 {
-        VillageGame.stats(&self.world).into_iter().find(|(known, _)| *known == name).unwrap().1
+        crate::census::take(&self.world).into_iter().find(|(known, _)| *known == name).unwrap().1
     }
 
     pub fn checksum(&self) -> Checksum {
         let mut checksum = Checksum::new();
-        VillageGame.checksum(&self.world, &mut checksum);
+        crate::checksum::add_world(&self.world, &mut checksum);
         checksum
     }
 }

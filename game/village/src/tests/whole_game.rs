@@ -15,7 +15,9 @@ use crate::{
     index::Indexes,
     items::{Inventory, Item, Trade},
     movement::{Mover, Path, Position},
-    random::{Purpose, Random},
+    orders::Order,
+    random::Random,
+    scenario::Scenario,
     villagers::{Staffing, Villager},
     workplaces::{Crafting, Workplace},
 };
@@ -105,7 +107,7 @@ on_every_backend! {
         change(stage, |hunger: &mut Hunger| hunger.0 += 1);
         change(stage, |inventory: &mut Inventory| inventory[Item::Food] += 1);
         change(stage, |random: &mut Random| _ = random.next());
-        change(stage, |deer: &mut Deer| *deer = Deer::new(&mut Random::new(0, Purpose::Index, 0)));
+        change(stage, |deer: &mut Deer| deer.refresh_in += 1);
         change(stage, |source: &mut Source| *source = Source::ALL[(*source as usize + 1) % 4]);
         change(stage, |cursor: &mut Cursor| *cursor = Cursor::default());
         change(stage, |building: &mut Building| *building = Building::Workplace(Trade::IronMiner));
@@ -118,6 +120,10 @@ on_every_backend! {
         change(stage, |staffing: &mut Staffing| *staffing = Staffing::Filled(other));
         change(stage, |id: &mut Id| id.0 += 100_000);
         change_resource(stage, |next_id: &mut NextId| _ = next_id.take());
+        change_resource(stage, |scenario: &mut Scenario| scenario.rules.hunger.starves.0 += 1);
+        let before = stage.checksum();
+        stage.world.publish(Order::Found(at));
+        assert_ne!(stage.checksum(), before);
         change_resource(stage, |starved: &mut Starved| starved.0 += 1);
         change_resource(stage, |indexes: &mut Indexes| indexes[Source::Deer].relocate(id, at));
     }

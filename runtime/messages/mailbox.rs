@@ -1,0 +1,179 @@
+use std::{
+    any::type_name,
+    collections::VecDeque,
+    fmt,
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
+
+use super::{
+    Message, Post,
+    keys::{Keys, Shape},
+};
+use crate::Resource;
+
+/// The unread messages of one subscription, oldest first. Dropping it ends the subscription.
+///
+/// It is a resource, and can also be a field of a component or of another resource.
+///
+/// ```
+/// # use polyecs::prelude::*;
+/// #[derive(Message, Clone, Debug)]
+/// struct Goal { points: u32 }
+/// #[derive(Resource)]
+/// struct Score(u32);
+///
+/// #[system]
+/// fn keep_score(#[resource] goals: &mut Mailbox<Goal>, #[resource] score: &mut Score) {
+///     score.0 += goals.read().map(|goal| goal.points).sum::<u32>();
+/// }
+///
+/// fn example<B: Backend>() -> Result<u32, polyecs::Error> {
+///     let mut world = World::<B>::new();
+///     let goals = world.subscribe(Goal::pattern());
+///     world.insert_resource(goals);
+///     world.insert_resource(Score(0));
+///
+///     world.publish(Goal { points: 3 });
+///     Schedule::new().add(KeepScoreSystem).run(&mut world)?;
+///     Ok(world.resource::<Score>()?.0)
+/// }
+/// polyecs::for_each_backend!(B => assert_eq!(example::<B>(), Ok(3)));
+/// ```
+#[derive(Resource)]
+#[must_use = "dropping a mailbox ends its subscription"]
+pub struct Mailbox<M: Message> {
+    pub(super) inbox: Arc<Inbox<M>>,
+    pub(super) post: Post,
+}
+
+impl<M: Message> Mailbox<M> {
+    /// Limits the number of unread messages. One that finds the mailbox full is left out, and
+    /// counted by [`overflowed`](Self::overflowed).
+    pub fn bounded(self, capacity: usize) -> Self {
+        self.inbox.contents().capacity = Some(capacity);
+        self
+    }
+
+    /// Takes out the messages that are there now, in the order published. Those that the iterator
+    /// does not reach stay unread.
+    #[inline]
+    pub fn read(&mut self) -> impl ExactSizeIterator<Item = M> {
+        (0..self.len()).map(|_| self.inbox.take())
+    }
+
+    /// The number of unread messages.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.inbox.len.load(Ordering::Relaxed)
+    }
+
+    /// Whether there is nothing to read.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// How many messages have ever been left out because the mailbox was full.
+    pub fn overflowed(&self) -> u64 {
+        self.inbox.contents().overflowed
+    }
+
+    /// Clones of the unread messages, which stay unread.
+    pub fn peek(&self) -> Vec<M> {
+        self.inbox.contents().unread.iter().cloned().collect()
+    }
+}
+
+impl<M: Message> Drop for Mailbox<M> {
+    fn drop(&mut self) {
+        self.post.close(&self.inbox);
+    }
+}
+
+impl<M: Message> fmt::Debug for Mailbox<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct(type_name::<Self>())
+            .field("len", &self.len())
+            .field("overflowed", &self.overflowed())
+            .finish()
+    }
+}
+
+/// What a mailbox shares with its post.
+pub(super) struct Inbox<M: Message> {
+    pub(super) keys: M::__Keys,
+    pub(super) shape: Shape,
+    pub(super) address: u64,
+    /// Of the unread messages, so that reading an empty mailbox takes no lock.
+    len: AtomicUsize,
+    contents: Mutex<Contents<M>>,
+}
+
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+struct Contents<M> {
+    capacity: Option<usize>,
+    overflowed: u64,
+    unread: VecDeque<M>,
+}
+
+impl<M: Message> Inbox<M> {
+    pub(super) fn new(keys: M::__Keys) -> Self {
+        Self::holding(keys, Contents { capacity: None, overflowed: 0, unread: VecDeque::new() })
+    }
+
+    fn holding(keys: M::__Keys, contents: Contents<M>) -> Self {
+        let shape = keys.shape();
+        let address = shape.address(M::__Keys::LEN, |place| keys.get(place));
+        Self { keys, shape, address, len: contents.unread.len().into(), contents: Mutex::new(contents) }
+    }
+
+    #[inline]
+    pub(super) fn receive(&self, make: impl FnOnce() -> M) {
+        let mut contents = self.contents();
+        if contents.capacity.is_some_and(|capacity| contents.unread.len() >= capacity) {
+            contents.overflowed = contents.overflowed.saturating_add(1);
+        } else {
+            contents.unread.push_back(make());
+            self.len.store(contents.unread.len(), Ordering::Relaxed);
+        }
+    }
+
+    fn take(&self) -> M {
+        let mut contents = self.contents();
+        let message = contents.unread.pop_front().expect("only the mailbox takes messages out");
+        self.len.store(contents.unread.len(), Ordering::Relaxed);
+        message
+    }
+
+    #[inline]
+    fn contents(&self) -> MutexGuard<'_, Contents<M>> {
+        self.contents.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(feature = "serde")]
+mod saving {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+    use super::{Inbox, Mailbox, Message};
+    use crate::snapshot::links;
+
+    /// Saves the pattern, the bound and the unread messages.
+    impl<M: Message<__Keys: Serialize> + Serialize> Serialize for Mailbox<M> {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            (&self.inbox.keys, &*self.inbox.contents()).serialize(serializer)
+        }
+    }
+
+    /// Subscribes to the post of the world that a snapshot is being loaded into.
+    impl<'de, M: Message<__Keys: Deserialize<'de>> + Deserialize<'de>> Deserialize<'de> for Mailbox<M> {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            let (keys, contents) = Deserialize::deserialize(deserializer)?;
+            let post = links::post().ok_or_else(|| D::Error::custom("only a snapshot can hold a mailbox"))?;
+            Ok(post.open(Inbox::holding(keys, contents)))
+        }
+    }
+}

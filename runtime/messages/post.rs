@@ -1,0 +1,156 @@
+use std::{
+    any::TypeId,
+    fmt,
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
+};
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    AnyMessage, Mailbox, Message, Pattern,
+    keys::Shape,
+    mailbox::Inbox,
+    observers::{Probe, Watch},
+    topic::Topic,
+};
+use crate::Resource;
+
+/// Delivers each published message, at once, to every [`Mailbox`] whose pattern matches it.
+///
+/// Every [`World`](crate::World) starts with one as a resource, so a system takes it as
+/// `#[resource] post: &Post`. A clone is the same post, and may go to another thread.
+///
+/// ```
+/// # use polyecs::prelude::*;
+/// # #[derive(Component)] struct Health(f32);
+/// #[derive(Message, Clone, Debug)]
+/// struct Died {
+///     #[key]
+///     who: Entity,
+/// }
+///
+/// #[system]
+/// fn death(who: Entity, health: &Health, #[resource] post: &Post) {
+///     if health.0 < 0.0 {
+///         post.publish(Died { who });
+///     }
+/// }
+/// ```
+#[derive(Resource, Clone, Default)]
+pub struct Post(Arc<Office>);
+
+#[derive(Default)]
+struct Office {
+    /// Spares a publisher the lock while there is no mailbox.
+    has_topics: AtomicBool,
+    routes: Mutex<Routes>,
+}
+
+#[derive(Default)]
+struct Routes {
+    /// By message type. None is empty.
+    topics: FxHashMap<TypeId, Topic>,
+    /// For each `Removed<T>` among them.
+    probes: Arc<Vec<(TypeId, Probe)>>,
+}
+
+impl Post {
+    /// A post without subscriptions.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Puts a clone of the message in each mailbox that wants it. If none does, nothing is allocated.
+    #[inline]
+    pub fn publish<M: Message>(&self, message: M) {
+        if self.0.has_topics.load(Ordering::Relaxed) {
+            self.routes().deliver(&message);
+        }
+    }
+
+    /// A mailbox for the messages that match the pattern, from now until it is dropped.
+    pub fn subscribe<P: Pattern>(&self, pattern: P) -> Mailbox<P::Message> {
+        self.open(Inbox::new(pattern.__into_keys()))
+    }
+
+    pub(super) fn open<M: Message>(&self, inbox: Inbox<M>) -> Mailbox<M> {
+        let (inbox, id) = (Arc::new(inbox), TypeId::of::<M>());
+        let mut routes = self.routes();
+        if !routes.topics.contains_key(&id) {
+            M::__WATCH.begin();
+            if let Watch::Removals(probe) = M::__WATCH {
+                Arc::make_mut(&mut routes.probes).push((id, probe));
+            }
+        }
+        routes.topics.entry(id).or_default().add(&inbox);
+        self.0.has_topics.store(true, Ordering::Relaxed);
+        Mailbox { inbox, post: self.clone() }
+    }
+
+    pub(super) fn close<M: Message>(&self, inbox: &Arc<Inbox<M>>) {
+        let (mut routes, id) = (self.routes(), TypeId::of::<M>());
+        let Some(topic) = routes.topics.get_mut(&id) else { return };
+        topic.remove(inbox);
+        if topic.is_empty() {
+            routes.topics.remove(&id);
+            Arc::make_mut(&mut routes.probes).retain(|(watched, _)| *watched != id);
+            M::__WATCH.end();
+        }
+        self.0.has_topics.store(!routes.topics.is_empty(), Ordering::Relaxed);
+    }
+
+    /// Publishes only while a mailbox of this very type exists.
+    pub(super) fn announce<M: Message>(&self, message: M) {
+        let routes = self.routes();
+        if routes.topics.contains_key(&TypeId::of::<M>()) {
+            routes.deliver(&message);
+        }
+    }
+
+    pub(super) fn probes(&self) -> Arc<Vec<(TypeId, Probe)>> {
+        self.routes().probes.clone()
+    }
+
+    /// A `Clone` or a `Hash` that panics under the lock leaves the routes as they were.
+    #[inline]
+    fn routes(&self) -> MutexGuard<'_, Routes> {
+        self.0.routes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Routes {
+    fn deliver<M: Message>(&self, message: &M) {
+        if let Some(topic) = self.topics.get(&TypeId::of::<M>()) {
+            topic.deliver(message);
+        }
+        if TypeId::of::<M>() != TypeId::of::<AnyMessage>()
+            && let Some(logs) = self.topics.get(&TypeId::of::<AnyMessage>())
+        {
+            deliver_to_logs(logs, message);
+        }
+    }
+}
+
+#[inline(never)]
+fn deliver_to_logs<M: Message>(logs: &Topic, message: &M) {
+    let mut erased = None;
+    let mut make = || erased.get_or_insert_with(|| AnyMessage::new(message.clone())).clone();
+    logs.deliver_to(Shape(0), |_| None, &mut make);
+
+    let keys = || (0..).map_while(|place| message.__key(place));
+    for (place, key) in keys().enumerate() {
+        // A message that names its subject twice is still one message.
+        if !keys().take(place).any(|earlier| earlier.equals(key)) {
+            logs.deliver_to(Shape(1), |_| Some(key), &mut make);
+        }
+    }
+}
+
+impl fmt::Debug for Post {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Post").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,81 @@
+//! The subscriptions to one message type, filed by the keys that they fix.
+//!
+//! A message is looked up once per shape in use, so its cost does not follow the number of mailboxes.
+
+use std::{
+    any::Any,
+    collections::{BTreeMap, hash_map::Entry},
+    sync::Arc,
+};
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    Message,
+    keys::{Key, Keys, Shape},
+    mailbox::Inbox,
+};
+
+/// Inboxes by their place in memory, so that one of many is quick to remove.
+type Bucket = BTreeMap<usize, Arc<dyn Any + Send + Sync>>;
+
+#[derive(Default)]
+pub(super) struct Topic {
+    /// Each with the number of its subscriptions.
+    shapes: Vec<(Shape, usize)>,
+    buckets: FxHashMap<u64, Bucket>,
+}
+
+impl Topic {
+    pub(super) fn is_empty(&self) -> bool {
+        self.shapes.is_empty()
+    }
+
+    pub(super) fn add<M: Message>(&mut self, inbox: &Arc<Inbox<M>>) {
+        match self.shapes.iter_mut().find(|(shape, _)| *shape == inbox.shape) {
+            Some((_, count)) => *count += 1,
+            None => self.shapes.push((inbox.shape, 1)),
+        }
+        self.buckets.entry(inbox.address).or_default().insert(Arc::as_ptr(inbox).addr(), inbox.clone());
+    }
+
+    pub(super) fn remove<M: Message>(&mut self, inbox: &Arc<Inbox<M>>) {
+        self.shapes.retain_mut(|(shape, count)| {
+            *count -= usize::from(*shape == inbox.shape);
+            *count > 0
+        });
+        if let Entry::Occupied(mut bucket) = self.buckets.entry(inbox.address) {
+            bucket.get_mut().remove(&Arc::as_ptr(inbox).addr());
+            if bucket.get().is_empty() {
+                bucket.remove();
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn deliver<M: Message>(&self, message: &M) {
+        for (shape, _) in &self.shapes {
+            self.deliver_to(*shape, |place| message.__key(place), || message.clone());
+        }
+    }
+
+    /// Gives a message from `make` to each inbox of this shape that wants these keys.
+    #[inline]
+    pub(super) fn deliver_to<'a, M: Message>(
+        &self,
+        shape: Shape,
+        key: impl Fn(usize) -> Option<&'a dyn Key>,
+        mut make: impl FnMut() -> M,
+    ) {
+        let Some(bucket) = self.buckets.get(&shape.address(M::__Keys::LEN, &key)) else { return };
+        for inbox in bucket.values().filter_map(|inbox| inbox.downcast_ref::<Inbox<M>>()) {
+            let agrees = |place| {
+                inbox.keys.get(place).is_none_or(|wanted| key(place).is_some_and(|key| wanted.equals(key)))
+            };
+            // Addresses are hashes, which other patterns may share.
+            if inbox.shape == shape && (0..M::__Keys::LEN).all(agrees) {
+                inbox.receive(&mut make);
+            }
+        }
+    }
+}

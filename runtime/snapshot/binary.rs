@@ -1,0 +1,182 @@
+//! The binary form. `docs/snapshots.md` gives its layout.
+
+use std::io::Read;
+
+use super::{
+    FORMAT, Schema, SnapshotError,
+    codec::{Input, Output},
+    loader::Loader,
+    schema::Contents,
+};
+use crate::{Backend, World};
+
+/// Its first byte starts no text.
+pub(super) const MAGIC: [u8; 8] = *b"\x89polyecs";
+
+/// After the magic: the format, the body's CRC-32 and the body's length.
+const HEADER: usize = 4 + 4 + 8;
+
+pub(super) fn write<B: Backend>(
+    schema: &Schema<B>,
+    contents: &Contents<'_, B>,
+) -> Result<Vec<u8>, SnapshotError> {
+    let body_start = MAGIC.len() + HEADER;
+    let mut out = Writer(vec![0; body_start]);
+    out.text(schema.game);
+    out.number(schema.version as usize);
+
+    out.number(contents.resources.len());
+    for codec in &contents.resources {
+        out.values(codec.name, |output| (codec.write)(contents.world, output))?;
+    }
+    out.number(contents.groups.len());
+    for (codecs, entities) in &contents.groups {
+        out.number(entities.len());
+        out.number(codecs.len());
+        for codec in codecs {
+            out.values(codec.name, |output| (codec.write)(contents.world, entities, output))?;
+        }
+    }
+
+    // A byte per entity and component at least, so that a short file cannot claim a large world.
+    let weight: usize =
+        contents.groups.iter().map(|(codecs, entities)| weight(entities.len(), codecs.len())).sum();
+    let Writer(mut bytes) = out;
+    bytes.resize(bytes.len().max(body_start + weight), 0);
+
+    let (header, body) = bytes.split_at_mut(body_start);
+    let fields: [&[u8]; 4] = [
+        &MAGIC,
+        &FORMAT.to_le_bytes(),
+        &crc32fast::hash(body).to_le_bytes(),
+        &(body.len() as u64).to_le_bytes(),
+    ];
+    header.copy_from_slice(&fields.concat());
+    Ok(bytes)
+}
+
+fn weight(entities: usize, components: usize) -> usize {
+    entities.saturating_mul(components.max(1))
+}
+
+struct Writer(Vec<u8>);
+
+impl Writer {
+    fn number(&mut self, number: usize) {
+        self.0.extend((number as u64).to_le_bytes());
+    }
+
+    fn text(&mut self, text: &str) {
+        self.number(text.len());
+        self.0.extend(text.as_bytes());
+    }
+
+    fn values(
+        &mut self,
+        name: &'static str,
+        write: impl FnOnce(Output<'_>) -> Result<(), String>,
+    ) -> Result<(), SnapshotError> {
+        self.text(name);
+        self.number(0);
+        let start = self.0.len();
+        write(Output::Binary(&mut self.0)).map_err(|reason| SnapshotError::Unsavable { name, reason })?;
+        let len = (self.0.len() - start) as u64;
+        self.0[start - size_of::<u64>()..start].copy_from_slice(&len.to_le_bytes());
+        Ok(())
+    }
+}
+
+/// `input` stands after the magic.
+pub(super) fn read<B: Backend>(schema: &Schema<B>, input: &mut dyn Read) -> Result<World<B>, SnapshotError> {
+    let body = read_body(input, schema.max_bytes)?;
+    let mut reader = Reader(&body);
+    let (game, version) = (reader.text()?, reader.number()?);
+    schema.check_origin(game, version.try_into().unwrap_or(u32::MAX))?;
+
+    let resources = reader.named_values()?;
+    let (mut groups, mut entities, mut total_weight) = (Vec::new(), 0_usize, 0_usize);
+    for _ in 0..reader.number()? {
+        let (count, columns) = (reader.number()?, reader.named_values()?);
+        entities = entities.saturating_add(count);
+        total_weight = total_weight.saturating_add(weight(count, columns.len()));
+        groups.push((count, columns));
+    }
+    if total_weight > body.len() || reader.0.iter().any(|padding| *padding != 0) {
+        return Err(SnapshotError::damaged("its counts do not fit its length"));
+    }
+
+    let misread = |name: &str, (_, reason)| SnapshotError::damaged(format_args!("in {name:?}, {reason}"));
+    Loader::run(entities, |loader| {
+        let mut rest = loader.leading();
+        for (count, columns) in &groups {
+            let codecs = schema.find_components(columns.iter().map(|(name, _)| *name))?;
+            let columns = codecs.iter().zip(columns).map(|(codec, (name, bytes))| {
+                (codec.read)(Input::Binary(bytes, *count)).map_err(|error| misread(name, error))
+            });
+            let group = rest.split_off(..*count).expect("the counts add up to the leading entities");
+            loader.spawn(group, columns.collect::<Result<_, _>>()?);
+        }
+        let codecs = schema.find_resources(resources.iter().map(|(name, _)| *name))?;
+        for (codec, (name, bytes)) in codecs.iter().zip(&resources) {
+            loader.insert((codec.read)(Input::Binary(bytes, 1)).map_err(|error| misread(name, error))?);
+        }
+        Ok(())
+    })
+}
+
+fn read_body(input: &mut dyn Read, limit: u64) -> Result<Vec<u8>, SnapshotError> {
+    /// The room that the header can claim before bytes have come to fill it.
+    const TRUSTED_BYTES: u64 = 1 << 20;
+
+    let mut header = Vec::with_capacity(HEADER);
+    input.take(HEADER as u64).read_to_end(&mut header)?;
+    let mut fields = Reader(&header);
+    match u32::from_le_bytes(fields.array()?) {
+        FORMAT => {}
+        0 => return Err(SnapshotError::damaged("it has format 0")),
+        format => return Err(SnapshotError::NewerFormat { format }),
+    }
+    let (crc, len) = (u32::from_le_bytes(fields.array()?), u64::from_le_bytes(fields.array()?));
+    if len > limit {
+        return Err(SnapshotError::TooLarge { limit });
+    }
+
+    let mut body = Vec::with_capacity(len.min(TRUSTED_BYTES) as usize + 1);
+    match input.take(len.saturating_add(1)).read_to_end(&mut body)? as u64 {
+        read if read < len => Err(cut_short()),
+        read if read > len => Err(SnapshotError::damaged("something follows its end")),
+        _ if crc32fast::hash(&body) != crc => Err(SnapshotError::damaged("its integrity check fails")),
+        _ => Ok(body),
+    }
+}
+
+fn cut_short() -> SnapshotError {
+    SnapshotError::damaged("it is cut short")
+}
+
+struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    fn array<const N: usize>(&mut self) -> Result<[u8; N], SnapshotError> {
+        let (array, rest) = self.0.split_first_chunk().ok_or_else(cut_short)?;
+        self.0 = rest;
+        Ok(*array)
+    }
+
+    fn number(&mut self) -> Result<usize, SnapshotError> {
+        Ok(u64::from_le_bytes(self.array()?).try_into().unwrap_or(usize::MAX))
+    }
+
+    fn bytes(&mut self) -> Result<&'a [u8], SnapshotError> {
+        let len = self.number()?;
+        self.0.split_off(..len).ok_or_else(cut_short)
+    }
+
+    fn text(&mut self) -> Result<&'a str, SnapshotError> {
+        str::from_utf8(self.bytes()?).map_err(|_| SnapshotError::damaged("a name is not UTF-8"))
+    }
+
+    fn named_values(&mut self) -> Result<Vec<(&'a str, &'a [u8])>, SnapshotError> {
+        (0..self.number()?).map(|_| Ok((self.text()?, self.bytes()?))).collect()
+    }
+}

@@ -1,0 +1,104 @@
+use std::{fmt, io};
+
+/// Why a world could not be saved or loaded.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum SnapshotError {
+    /// The world holds a component or a resource that is neither in the schema nor transient.
+    #[non_exhaustive]
+    LeftOut {
+        /// Its type, unless only native code has used it.
+        type_name: Option<&'static str>,
+    },
+    /// The `Serialize` of a value failed.
+    #[non_exhaustive]
+    Unsavable {
+        /// The name of its type in the schema.
+        name: &'static str,
+        /// In words.
+        reason: String,
+    },
+    /// The reader failed.
+    Io(io::Error),
+    /// The input is longer than [`Schema::max_bytes`](super::Schema::max_bytes).
+    #[non_exhaustive]
+    TooLarge {
+        /// In bytes.
+        limit: u64,
+    },
+    /// The input is something else.
+    NotASnapshot,
+    /// A later release of polyecs wrote it.
+    #[non_exhaustive]
+    NewerFormat {
+        /// The snapshot's.
+        format: u32,
+    },
+    /// It was saved with a schema of another name.
+    #[non_exhaustive]
+    OtherGame {
+        /// The snapshot's.
+        found: String,
+        /// This schema's.
+        expected: &'static str,
+    },
+    /// It was saved with another version of the schema. Load it with that one, and convert the world.
+    #[non_exhaustive]
+    OtherVersion {
+        /// The snapshot's.
+        found: u32,
+        /// This schema's.
+        expected: u32,
+    },
+    /// It is cut short or corrupted, or holds what the schema does not describe.
+    #[non_exhaustive]
+    Damaged {
+        /// In words.
+        reason: String,
+    },
+}
+
+impl SnapshotError {
+    #[cold]
+    pub(super) fn damaged(reason: impl fmt::Display) -> Self {
+        Self::Damaged { reason: reason.to_string() }
+    }
+}
+
+impl fmt::Display for SnapshotError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::LeftOut { type_name: Some(name) } => write!(
+                f,
+                "the world holds `{name}`, which the schema leaves out; add it, or declare it `transient`"
+            ),
+            Self::LeftOut { type_name: None } => f.write_str(
+                "the world holds a component that only native code has used; remove it, or declare it `transient`",
+            ),
+            Self::Unsavable { name, reason } => write!(f, "cannot save `{name}`: {reason}"),
+            Self::Io(error) => error.fmt(f),
+            Self::TooLarge { limit } => write!(f, "it is larger than the limit of {limit} bytes for a snapshot"),
+            Self::NotASnapshot => f.write_str("it is not a polyecs snapshot"),
+            Self::NewerFormat { format } => write!(
+                f,
+                "the snapshot has format {format}, and this program reads up to {}; use a newer release",
+                super::FORMAT
+            ),
+            Self::OtherGame { found, expected } => write!(f, "it is a snapshot of {found:?}, not of {expected:?}"),
+            Self::OtherVersion { found, expected } => write!(
+                f,
+                "the snapshot is from version {found} of the game's data, and this program has version {expected}; \
+                 use the release that wrote it"
+            ),
+            Self::Damaged { reason } => write!(f, "the snapshot is damaged: {reason}"),
+        }
+    }
+}
+
+impl std::error::Error for SnapshotError {}
+
+impl From<io::Error> for SnapshotError {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}

@@ -1,0 +1,94 @@
+//! How handles cross from one world to another.
+//!
+//! A snapshot numbers its entities, and `Entity` serialises as that number. serde has no way to pass
+//! the numbering down, so it is the thread's while a snapshot is at work. In return, serde's derive
+//! reaches every handle, however deep it lies, and none can be forgotten.
+
+use std::{cell::RefCell, rc::Rc};
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+
+use crate::{Entity, Post};
+
+const OUTSIDE: &str = "an `Entity` has a meaning only in a snapshot of its world";
+
+thread_local! {
+    static CURRENT: RefCell<Option<Links>> = const { RefCell::new(None) };
+}
+
+#[derive(Clone)]
+pub(super) enum Links {
+    Saving(Rc<RefCell<Numbering>>),
+    Loading(Rc<dyn Handles>),
+}
+
+/// Live entities are numbered in the order saved, and dead ones after them as they are met.
+pub(super) struct Numbering {
+    /// Filed only when the first handle is met, as many worlds hold none.
+    unfiled: Vec<Entity>,
+    numbers: FxHashMap<Entity, u64>,
+}
+
+impl Numbering {
+    pub(super) fn new(live: Vec<Entity>) -> Self {
+        Self { unfiled: live, numbers: FxHashMap::default() }
+    }
+
+    fn number(&mut self, entity: Entity) -> u64 {
+        self.numbers.extend(self.unfiled.drain(..).zip(0..));
+        let next = self.numbers.len() as u64;
+        *self.numbers.entry(entity).or_insert(next)
+    }
+}
+
+pub(super) trait Handles {
+    fn entity(&self, number: u64) -> Entity;
+    fn post(&self) -> Post;
+}
+
+impl Links {
+    /// A value may itself hold a snapshot, so the outer links come back afterwards.
+    pub(super) fn during<T>(self, work: impl FnOnce() -> T) -> T {
+        struct Restore(Option<Links>);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                CURRENT.set(self.0.take());
+            }
+        }
+
+        let _outer = Restore(CURRENT.replace(Some(self)));
+        work()
+    }
+}
+
+fn loading<T>(ask: impl FnOnce(&dyn Handles) -> T) -> Option<T> {
+    CURRENT.with_borrow(|links| match links {
+        Some(Links::Loading(handles)) => Some(ask(&**handles)),
+        _ => None,
+    })
+}
+
+/// The post of the world that is being loaded.
+pub(crate) fn post() -> Option<Post> {
+    loading(|handles| handles.post())
+}
+
+/// Works within [`Schema::save`](crate::snapshot::Schema::save) only.
+impl Serialize for Entity {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let number = CURRENT.with_borrow(|links| match links {
+            Some(Links::Saving(numbering)) => Some(numbering.borrow_mut().number(*self)),
+            _ => None,
+        });
+        serializer.serialize_u64(number.ok_or_else(|| ser::Error::custom(OUTSIDE))?)
+    }
+}
+
+/// Works within [`Schema::load`](crate::snapshot::Schema::load) only.
+impl<'de> Deserialize<'de> for Entity {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let number = u64::deserialize(deserializer)?;
+        loading(|handles| handles.entity(number)).ok_or_else(|| de::Error::custom(OUTSIDE))
+    }
+}
