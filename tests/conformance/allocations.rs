@@ -9,6 +9,19 @@ use crate::support::*;
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+    static LARGEST: Cell<usize> = const { Cell::new(0) };
+}
+
+pub fn count_allocations(work: impl FnOnce()) -> usize {
+    let before = ALLOCATIONS.get();
+    work();
+    ALLOCATIONS.get() - before
+}
+
+#[cfg(feature = "serde")]
+pub fn largest_allocation<T>(work: impl FnOnce() -> T) -> (T, usize) {
+    LARGEST.set(0);
+    (work(), LARGEST.get())
 }
 
 struct Counting;
@@ -17,6 +30,7 @@ struct Counting;
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        LARGEST.set(LARGEST.get().max(layout.size()));
         // SAFETY: as the caller promises.
         unsafe { SystemAllocator.alloc(layout) }
     }
@@ -56,11 +70,7 @@ on_every_backend! {
         let mut schedule = Schedule::new();
         schedule.add(EverythingSystem);
 
-        let allocations = [(); 4].map(|()| {
-            let before = ALLOCATIONS.get();
-            schedule.run(&mut world).unwrap();
-            ALLOCATIONS.get() - before
-        });
+        let allocations = [(); 4].map(|()| count_allocations(|| schedule.run(&mut world).unwrap()));
         assert!(allocations[0] > 0);
         assert_eq!(allocations[2..], [0, 0]);
     }

@@ -11,6 +11,12 @@ mod drops;
 mod failures;
 mod handles;
 mod loops;
+mod messages;
 mod model;
 mod queries;
+#[cfg(feature = "serde")]
+mod scenarios;
+mod schedules;
+#[cfg(feature = "serde")]
+mod snapshots;
 mod worlds;

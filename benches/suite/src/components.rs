@@ -1,13 +1,14 @@
 use glam::{Mat4, Vec3};
 use polyecs::prelude::*;
+use serde::{Deserialize, Serialize};
 
-#[derive(Component, Clone, Copy, PartialEq)]
+#[derive(Component, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Transform(pub Mat4);
-#[derive(Component, Clone, Copy, PartialEq)]
+#[derive(Component, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Position(pub Vec3);
-#[derive(Component, Clone, Copy, PartialEq)]
+#[derive(Component, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Rotation(pub Vec3);
-#[derive(Component, Clone, Copy, PartialEq)]
+#[derive(Component, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Velocity(pub Vec3);
 
 pub type Body = (Transform, Position, Rotation, Velocity);

@@ -5,6 +5,7 @@ mod cases;
 mod components;
 mod ratios;
 mod references;
+mod services;
 mod subject;
 mod systems;
 
@@ -12,7 +13,10 @@ use std::{env, time::Duration};
 
 use criterion::{Criterion, SamplingMode};
 
-use crate::{cases::Case, subject::Entry};
+use crate::{
+    cases::Case,
+    subject::{Entry, Subject},
+};
 
 /// A shorter sample is at the mercy of the clock.
 const SHORTEST_SAMPLE: Duration = Duration::from_micros(500);
@@ -38,30 +42,45 @@ pub fn main() {
         .nresamples(2000)
         .configure_from_args();
 
-    let mut all: Vec<(Entry, f64)> =
+    let mut loops: Vec<_> =
         Case::ALL.into_iter().flat_map(entries).map(|entry| (entry, f64::INFINITY)).collect();
+    let mut services: Vec<_> = services::forms().into_iter().map(|form| (form, f64::INFINITY)).collect();
     for round in 1..=rounds {
-        for (entry, fastest) in &mut all {
-            let mut subject = None;
-            let mut group = criterion.benchmark_group(format!("{}/{}", entry.case.name(), entry.library));
-            group.sampling_mode(SamplingMode::Flat).bench_function(
-                format!("{}/{round}", entry.form),
-                |bencher| {
-                    let subject = subject.get_or_insert_with(&entry.make);
-                    bencher.iter_custom(|runs| {
-                        let time = subject.run(runs);
-                        if time >= SHORTEST_SAMPLE || entry.case.needs_fresh_world() {
-                            *fastest = fastest.min(time.as_secs_f64() / runs as f64);
-                        }
-                        time
-                    });
-                },
-            );
-            subject.iter().for_each(|subject| subject.check());
+        for (Entry { case, library, form, make }, fastest) in &mut loops {
+            let shortest = if case.needs_fresh_world() { Duration::ZERO } else { SHORTEST_SAMPLE };
+            let name = [format!("{}/{library}", case.name()), format!("{form}/{round}")];
+            *fastest = fastest.min(measure(&mut criterion, name, make, shortest));
+        }
+        for (form, fastest) in &mut services {
+            let name = [form.case.to_owned(), format!("{}/{round}", form.name)];
+            *fastest = fastest.min(measure(&mut criterion, name, &form.make, SHORTEST_SAMPLE));
         }
     }
-    all.retain(|(_, fastest)| fastest.is_finite());
-    print!("{}", ratios::table(&all));
+    loops.retain(|(_, fastest)| fastest.is_finite());
+    services.retain(|(_, fastest)| fastest.is_finite());
+    print!("{}{}", ratios::table(&loops), ratios::of_services(&services));
+}
+
+/// The seconds of one run in the fastest sample; infinite if criterion's filter leaves the form out.
+fn measure(
+    criterion: &mut Criterion,
+    [group, name]: [String; 2],
+    make: &dyn Fn() -> Box<dyn Subject>,
+    shortest_sample: Duration,
+) -> f64 {
+    let (mut subject, mut fastest) = (None, f64::INFINITY);
+    criterion.benchmark_group(group).sampling_mode(SamplingMode::Flat).bench_function(name, |bencher| {
+        let subject = subject.get_or_insert_with(make);
+        bencher.iter_custom(|runs| {
+            let time = subject.run(runs);
+            if time >= shortest_sample {
+                fastest = fastest.min(time.as_secs_f64() / runs as f64);
+            }
+            time
+        });
+    });
+    subject.iter().for_each(|subject| subject.check());
+    fastest
 }
 
 #[cfg(test)]
@@ -79,6 +98,16 @@ mod tests {
             println!("{} {} {}", entry.case.name(), entry.library, entry.form);
             let mut subject = (entry.make)();
             subject.run(1);
+            subject.check();
+        }
+    }
+
+    #[test]
+    fn every_service_does_its_work() {
+        for form in services::forms() {
+            println!("{} {}", form.case, form.name);
+            let mut subject = (form.make)();
+            subject.run(2);
             subject.check();
         }
     }

@@ -3,6 +3,7 @@
 use crate::{
     cases::{Case, MANY},
     references::{self, FACTORY, LIMIT},
+    services::Form,
     subject::{Entry, GENERATED, IDIOMATIC, PARALLEL},
 };
 
@@ -65,6 +66,22 @@ pub fn table(measured: &[(Entry, f64)]) -> String {
         )
     });
     [header.to_owned(), lines.concat(), footer.unwrap_or_default()].concat()
+}
+
+pub fn of_services(measured: &[(Form, f64)]) -> String {
+    let line = |(Form { case, name, against: (others, most), .. }, time): &(Form, f64)| {
+        let others =
+            measured.iter().filter(|(other, _)| other.case == *case && others.contains(&other.name.as_str()));
+        let comparison = others.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(other, other_time)| {
+            let ratio = time / other_time;
+            let verdict =
+                most.map(|most| format!("{}≤ {most}", if ratio <= most { "" } else { "**missed:** " }));
+            format!("{ratio:.2} | {} | {}", other.name, verdict.unwrap_or_default())
+        });
+        format!("| {case} | {name} | {} | {} |\n", duration(*time), comparison.as_deref().unwrap_or("| |"))
+    };
+    let header = "\n| Case | Form | Time | Ratio | To | Target |\n|---|---|--:|--:|---|---|\n";
+    measured.first().map(|_| header.to_owned()).into_iter().chain(measured.iter().map(line)).collect()
 }
 
 fn targets(case: Case, library: &str, times: &Times) -> Vec<(String, bool)> {

@@ -61,13 +61,7 @@ pub fn execute(matches: &ArgMatches) -> Result<(), Failure> {
     for (output, others) in
         [(&save, [&scenario, &events]), (&events, [&scenario, &load]), (&path("out"), [&scenario, &None])]
     {
-        let Some(output) = output else { continue };
-        if others.into_iter().flatten().any(|other| is_same_file(output, other)) {
-            return Err(Failure::input(format!(
-                "{} is named twice, and would be overwritten",
-                output.display()
-            )));
-        }
+        output.iter().try_for_each(|output| check_distinct(output, others.map(Option::as_ref)))?;
     }
     [&save, &events].into_iter().flatten().try_for_each(|output| files::check_writable(output))?;
     if let Some(path) = &scenario
@@ -98,8 +92,14 @@ pub fn read_scenario(path: &Path) -> Result<Scenario, Failure> {
     Scenario::edited(&path.display().to_string(), &text).map_err(Failure::input)
 }
 
-fn is_same_file(first: &Path, second: &Path) -> bool {
-    let resolve = |path: &Path| fs::canonicalize(path).or_else(|_| path::absolute(path)).ok();
-    let is_device = fs::metadata(first).is_ok_and(|metadata| !metadata.is_file());
-    !is_device && resolve(first).is_some() && resolve(first) == resolve(second)
+/// Refuses an output file that is also one of the command's other files.
+pub fn check_distinct(output: &Path, others: [Option<&PathBuf>; 2]) -> Result<(), Failure> {
+    let resolve = |path: &Path| {
+        fs::canonicalize(path).or_else(|_| path::absolute(path)).unwrap_or_else(|_| path.into())
+    };
+    let is_device = fs::metadata(output).is_ok_and(|metadata| !metadata.is_file());
+    match !is_device && others.into_iter().flatten().any(|other| resolve(other) == resolve(output)) {
+        true => Err(Failure::input(format!("{} is named twice, and would be overwritten", output.display()))),
+        false => Ok(()),
+    }
 }

@@ -89,7 +89,7 @@ fn roll(node: IVec2, terrain: &Terrain, relief: &Relief, seed: u64, rules: &Rule
         return None;
     }
     let position = position_of(node) + (random.in_unit_square() - 0.5) * CELL;
-    let (source, _) = growth(terrain.biome(position), rules)?;
+    let (source, _) = growth(terrain.biome(position), rules).filter(|(_, density)| *density > 0.0)?;
     let (_, density) = growth(relief.biome(position), rules)?;
     (needed_density < density).then_some(Placed { source, position, random })
 }

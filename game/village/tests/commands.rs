@@ -57,3 +57,73 @@ fn map_writes_a_png_or_says_why_not() {
     assert!(String::from_utf8_lossy(&refused.stderr).contains("its folder does not exist"));
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }
+
+fn succeed(arguments: &[&str]) -> serde_json::Value {
+    let output = village(&[&["run", "--json", "--warmup", "0"], arguments].concat());
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+#[track_caller]
+fn assert_refused(arguments: &[&str], expected: &str) {
+    let output = village(arguments);
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(2) && message.contains(expected), "{message}");
+}
+
+#[test]
+fn a_saved_game_goes_on_with_its_own_size_seed_and_rules() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name).to_str().unwrap().to_owned();
+    let (rules, binary, text) = (&path("rules.toml"), &path("game"), &path("game.ron"));
+    let printed = String::from_utf8(village(&["scenario"]).stdout).unwrap();
+    fs::write(rules, printed.replace("villages_per_tile = 1", "villages_per_tile = 2")).unwrap();
+
+    let world = ["--size", "2048", "--seed", "7", "--scenario", rules];
+    let unbroken = succeed(&[&world[..], &["--ticks", "900"]].concat());
+    succeed(&[&world[..], &["--ticks", "300", "--save", binary]].concat());
+    succeed(&["--load", binary, "--ticks", "300", "--save", text]);
+    let resumed = succeed(&["--load", text, "--ticks", "300", "--save", text]);
+    for field in ["size", "seed", "checksum", "stats"] {
+        assert_eq!(resumed[field], unbroken[field]);
+    }
+    assert_eq!(resumed["stats"]["villages"], 2);
+
+    let whole = fs::read(binary).unwrap();
+    fs::write(path("cut"), &whole[..whole.len() / 2]).unwrap();
+    assert_refused(&["run", "--load", &path("cut"), "--save", binary], "cut short");
+    assert_refused(&["run", "--load", rules], "not a polyecs snapshot");
+    assert_refused(&["run", "--load", binary, "--seed", "1"], "cannot be used with");
+    assert_refused(&["run", "--load", binary, "--events", binary], "named twice");
+    assert_refused(&["compare", "--scenario", text], "game.ron:1");
+    assert_eq!(fs::read(binary).unwrap(), whole);
+}
+
+#[test]
+fn events_are_the_same_on_every_backend_and_add_up_to_the_census() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("events.jsonl");
+    let mut files = Vec::new();
+    polyecs::for_each_backend!(B => {
+        let flags = ["--size", "4096", "--backend", <B as polyecs::Backend>::NAME, "--ticks"];
+        let before = succeed(&[&flags[..], &["0"]].concat())["stats"].clone();
+        let after = succeed(&[&flags[..], &["36000", "--events", path.to_str().unwrap()]].concat());
+        assert_eq!(after["checksum"], "704f5582d2bddbce", "listening changes nothing");
+        files.push((fs::read_to_string(&path).unwrap(), before, after["stats"].clone()));
+    });
+    assert!(files.iter().all(|file| *file == files[0]));
+
+    let (text, before, after) = &files[0];
+    let events: Vec<serde_json::Value> =
+        text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let count = |kind: &str| events.iter().filter(|event| event["event"] == kind).count() as u64;
+    let sources = |stats: &serde_json::Value| {
+        ["trees", "rocks", "deposits", "deer"].map(|kind| stats[kind].as_u64().unwrap())
+    };
+    assert_eq!(count("harvest"), sources(before).iter().sum::<u64>() - sources(after).iter().sum::<u64>());
+    assert_eq!(
+        [count("building"), count("death"), count("birth") - count("death")],
+        ["buildings", "starved", "villagers"].map(|name| after[name].as_u64().unwrap())
+    );
+    assert!(count("delivery") > 0 && events.is_sorted_by_key(|event| event["tick"].as_u64()));
+}

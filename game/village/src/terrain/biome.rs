@@ -1,6 +1,8 @@
-use noise::{Fbm, MultiFractal, NoiseFn, Perlin};
-
 use glam::Vec2;
+use noise::{
+    Fbm, MultiFractal, NoiseFn, Perlin, Seedable,
+    permutationtable::{NoiseHasher, PermutationTable},
+};
 
 use crate::random::{Purpose, Random};
 
@@ -38,6 +40,8 @@ impl Biome {
     }
 }
 
+const OCTAVES: usize = 3;
+
 /// The continuous landscape that the grid samples.
 pub struct Relief(Fbm<Perlin>);
 
@@ -47,11 +51,22 @@ impl Relief {
         let seed = Random::new(seed, Purpose::Terrain, 0).below(1 << 31);
         Self(
             Fbm::new(seed)
-                .set_octaves(3)
+                .set_octaves(OCTAVES)
                 .set_frequency(1.0 / 500.0)
                 .set_lacunarity(2.0)
                 .set_persistence(0.42),
         )
+    }
+
+    /// For a shader to compute the same landscape. The height is their weighted sum.
+    pub fn octaves(&self) -> [Octave; OCTAVES] {
+        let Fbm { frequency, lacunarity, persistence, .. } = self.0;
+        let total: f64 = (0..OCTAVES).map(|octave| persistence.powi(octave as i32)).sum();
+        std::array::from_fn(|octave| Octave {
+            frequency: frequency * lacunarity.powi(octave as i32),
+            weight: persistence.powi(octave as i32) / total,
+            lattice: PermutationTable::new(self.0.seed() + octave as u32),
+        })
     }
 
     pub fn biome(&self, position: Vec2) -> Biome {
@@ -60,5 +75,19 @@ impl Relief {
             .iter()
             .find(|(ceiling, _)| height < *ceiling)
             .map_or(Biome::HighMountain, |(_, biome)| *biome)
+    }
+}
+
+/// One layer of Perlin noise.
+pub struct Octave {
+    pub frequency: f64,
+    pub weight: f64,
+    lattice: PermutationTable,
+}
+
+impl Octave {
+    /// At a point of the lattice. It is diagonal: bit 0 says that x is negative, and bit 1 that y is.
+    pub fn gradient(&self, x: u32, y: u32) -> u8 {
+        self.lattice.hash(&[x as isize, y as isize]) as u8 & 0b11
     }
 }

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use self::lands::Lands;
 pub use self::{
-    biome::{Biome, CEILINGS, Relief},
+    biome::{Biome, CEILINGS, Octave, Relief},
     lands::Land,
 };
 
@@ -46,6 +46,12 @@ pub fn position_of(node: IVec2) -> Vec2 {
 
 impl Terrain {
     pub fn generate(side: u32, relief: &Relief) -> Self {
+        let (biomes, width) = Self::sample(side, relief);
+        Self::from_biomes(biomes, width)
+    }
+
+    /// The biome of each node, row by row, and the length of a row.
+    pub fn sample(side: u32, relief: &Relief) -> (Vec<Biome>, usize) {
         let width = side as usize / CELL as usize + 1;
         let mut biomes = vec![Biome::Water; width * width];
         biomes.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
@@ -53,7 +59,7 @@ impl Terrain {
                 *biome = relief.biome(position_of(IVec2::new(x, y as i32)));
             }
         });
-        Self::from_biomes(biomes, width)
+        (biomes, width)
     }
 
     pub fn from_biomes(biomes: Vec<Biome>, width: usize) -> Self {

@@ -12,7 +12,9 @@ macro_rules! on_every_backend {
 }
 
 mod building;
+mod editing;
 mod living;
+mod saving;
 mod stage;
 mod whole_game;
 mod working;

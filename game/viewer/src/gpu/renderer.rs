@@ -1,0 +1,209 @@
+//! Draws the world in two calls, and the minimap in one.
+
+use std::f32::consts::TAU;
+
+use bytemuck::{Pod, Zeroable};
+use eframe::wgpu;
+use glam::Vec3;
+use village::{generation::Origin, time::SECOND};
+
+use super::{Gpu, SPRITE_SHADER, TERRAIN_SHADER, relief};
+use crate::{
+    art::{self, Picture},
+    camera::Camera,
+    sprites::Instance,
+};
+
+const DAY_SECONDS: u64 = 240;
+
+pub struct Scene<'a> {
+    pub origin: Origin,
+    pub camera: &'a Camera,
+    pub instances: &'a [Instance],
+    pub clock: u64,
+    pub has_nights: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Layer {
+    World,
+    Minimap,
+}
+
+/// As `view.wgsl` reads it.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+struct View {
+    corner: [f32; 2],
+    extent: [f32; 2],
+    tint: [f32; 3],
+    seconds: f32,
+    foot: f32,
+    is_linear: f32,
+    padding: [f32; 2],
+    sides: [f32; 32],
+}
+
+pub struct Renderer {
+    gpu: Gpu,
+    is_linear: bool,
+    terrain: wgpu::RenderPipeline,
+    sprites: wgpu::RenderPipeline,
+    relief: Option<(Origin, wgpu::BindGroup)>,
+    pictures: wgpu::BindGroup,
+    /// By layer.
+    views: [wgpu::Buffer; 2],
+    terrain_views: [wgpu::BindGroup; 2],
+    sprite_view: wgpu::BindGroup,
+    instances: wgpu::Buffer,
+    instance_count: u32,
+}
+
+impl Renderer {
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+        let instance_layout = wgpu::VertexBufferLayout {
+            array_stride: size_of::<Instance>() as u64,
+            step_mode: wgpu::VertexStepMode::Instance,
+            attributes: &wgpu::vertex_attr_array![0 => Float32x2, 1 => Uint8x4],
+        };
+        let terrain = pipeline(gpu, TERRAIN_SHADER, format, &[]);
+        let sprites = pipeline(gpu, SPRITE_SHADER, format, &[Some(instance_layout)]);
+        let views = [(); 2].map(|()| {
+            gpu.buffer(size_of::<View>(), wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST)
+        });
+        let bind_view = |pipeline: &wgpu::RenderPipeline, view: &wgpu::Buffer| {
+            gpu.bind(&pipeline.get_bind_group_layout(1), [(0, view.as_entire_binding())])
+        };
+        Self {
+            gpu: gpu.clone(),
+            is_linear: format.is_srgb(),
+            relief: None,
+            pictures: bind_pictures(gpu, &sprites.get_bind_group_layout(0)),
+            terrain_views: views.each_ref().map(|view| bind_view(&terrain, view)),
+            sprite_view: bind_view(&sprites, &views[Layer::World as usize]),
+            instances: instance_buffer(gpu, 1),
+            instance_count: 0,
+            terrain,
+            sprites,
+            views,
+        }
+    }
+
+    /// Sends what the next [`draw`](Self::draw) shows to the device.
+    pub fn prepare(&mut self, scene: &Scene<'_>) {
+        let gpu = &self.gpu;
+        if self.relief.as_ref().is_none_or(|(origin, _)| *origin != scene.origin) {
+            self.relief =
+                Some((scene.origin, relief::bind(gpu, &self.terrain.get_bind_group_layout(0), scene.origin)));
+        }
+
+        let seconds = (scene.clock % (DAY_SECONDS * u64::from(SECOND))) as f32 / SECOND as f32;
+        let tint = if scene.has_nights { daylight(seconds / DAY_SECONDS as f32) } else { Vec3::ONE };
+        for (buffer, (camera, tint)) in
+            self.views.iter().zip([(*scene.camera, tint), (scene.camera.overview(1.0), Vec3::ONE)])
+        {
+            let [first, last] = camera.corners();
+            let mut view = View {
+                corner: first.into(),
+                extent: (last - first).into(),
+                tint: tint.into(),
+                seconds,
+                foot: art::FOOT,
+                is_linear: self.is_linear.into(),
+                ..View::default()
+            };
+            view.sides
+                .iter_mut()
+                .zip(Picture::all())
+                .for_each(|(side, picture)| *side = picture.side(camera.zoom()));
+            gpu.queue.write_buffer(buffer, 0, bytemuck::bytes_of(&view));
+        }
+
+        if size_of_val(scene.instances) as u64 > self.instances.size() {
+            self.instances = instance_buffer(gpu, scene.instances.len() * 5 / 4);
+        }
+        gpu.queue.write_buffer(&self.instances, 0, bytemuck::cast_slice(scene.instances));
+        self.instance_count = scene.instances.len() as u32;
+    }
+
+    /// Fills the pass's viewport.
+    pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, layer: Layer) {
+        let Some((_, relief)) = &self.relief else { return };
+        pass.set_pipeline(&self.terrain);
+        pass.set_bind_group(0, relief, &[]);
+        pass.set_bind_group(1, &self.terrain_views[layer as usize], &[]);
+        pass.draw(0..3, 0..1);
+
+        if let Layer::World = layer {
+            pass.set_pipeline(&self.sprites);
+            pass.set_bind_group(0, &self.pictures, &[]);
+            pass.set_bind_group(1, &self.sprite_view, &[]);
+            pass.set_vertex_buffer(0, self.instances.slice(..));
+            pass.draw(0..4, 0..self.instance_count);
+        }
+    }
+}
+
+/// The tint at a share of the day, which starts in the morning and is mostly light.
+fn daylight(share: f32) -> Vec3 {
+    const DUSK: Vec3 = Vec3::new(1.0, 0.76, 0.64);
+    const NIGHT: Vec3 = Vec3::new(0.36, 0.44, 0.7);
+    match (TAU * (share - 0.25)).cos() + 0.45 {
+        sun @ 0.0.. => DUSK.lerp(Vec3::ONE, (sun / 0.4).min(1.0)),
+        sun => DUSK.lerp(NIGHT, (-sun / 0.35).min(1.0)),
+    }
+}
+
+fn instance_buffer(gpu: &Gpu, count: usize) -> wgpu::Buffer {
+    gpu.buffer(count * size_of::<Instance>(), wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST)
+}
+
+fn bind_pictures(gpu: &Gpu, layout: &wgpu::BindGroupLayout) -> wgpu::BindGroup {
+    let bytes = Picture::all().flat_map(Picture::levels).collect::<Vec<_>>().concat();
+    let shape = [art::PIXELS, Picture::COUNT as u32, art::PIXELS.ilog2() + 1];
+    let pictures = gpu.texture(wgpu::TextureFormat::Rgba8Unorm, shape, &bytes);
+    let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+        mag_filter: wgpu::FilterMode::Linear,
+        min_filter: wgpu::FilterMode::Linear,
+        mipmap_filter: wgpu::MipmapFilterMode::Linear,
+        ..Default::default()
+    });
+    gpu.bind(
+        layout,
+        [(2, wgpu::BindingResource::TextureView(&pictures)), (3, wgpu::BindingResource::Sampler(&sampler))],
+    )
+}
+
+fn pipeline(
+    gpu: &Gpu,
+    source: &str,
+    format: wgpu::TextureFormat,
+    buffers: &[Option<wgpu::VertexBufferLayout<'_>>],
+) -> wgpu::RenderPipeline {
+    let module = &gpu.shader(source);
+    let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
+    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: None,
+        layout: None,
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            buffers,
+        },
+        primitive: wgpu::PrimitiveState {
+            topology: wgpu::PrimitiveTopology::TriangleStrip,
+            ..Default::default()
+        },
+        depth_stencil: None,
+        multisample: Default::default(),
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            targets: &[Some(wgpu::ColorTargetState { format, blend, write_mask: wgpu::ColorWrites::ALL })],
+        }),
+        multiview_mask: None,
+        cache: None,
+    })
+}
