@@ -2,9 +2,12 @@
 
 /// The list starts with a `$`, which lets this macro define others.
 macro_rules! backends {
-    ($d:tt $($feature:literal $folder:ident $type:ident $keep:ident $library:ident $version:literal;)*) => {
+    ($d:tt $($feature:literal $folder:ident $type:ident $keep:ident $design:literal $($library:ident $version:literal)?;)*) => {
         /// The names of all backends, enabled or not.
         pub const KNOWN_BACKENDS: &[&str] = &[$($feature),*];
+
+        /// How each of them stores components, and whether it is a reference design and no real library.
+        pub const STORAGE_DESIGNS: &[(&str, bool)] = &[$(($design, <[&str]>::is_empty(&[$($version)?]))),*];
 
         /// The backend of a `Query` or of `Commands`, whose types do not name one.
         #[derive(Clone, Copy)]
@@ -31,7 +34,7 @@ macro_rules! backends {
             #[cfg(feature = $feature)]
             impl crate::Backend for $folder::$type {
                 const NAME: &'static str = $feature;
-                const VERSION: &'static str = $version;
+                const VERSION: &'static str = [$($version,)? env!("CARGO_PKG_VERSION")][0];
                 const KIND: Kind = Kind::$type;
             }
         )*
@@ -41,7 +44,7 @@ macro_rules! backends {
         }
 
         pub mod libraries {
-            $(#[cfg(feature = $feature)] pub use ::$library;)*
+            $(#[cfg(feature = $feature)] #[allow(unused_imports)] pub use {$(::$library)?};)*
         }
 
         /// For the macros' output. It holds every backend's code inside a macro that keeps or

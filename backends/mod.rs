@@ -15,9 +15,9 @@ pub mod hecs;
 pub mod legion;
 
 backends! { $
-    // feature, folder, type, keep-or-discard macro, crate and its version
-    "hecs"   hecs   Hecs   if_hecs   hecs      "0.11.2";
-    "bevy"   bevy   Bevy   if_bevy   bevy_ecs  "0.20.1";
-    "flecs"  flecs  Flecs  if_flecs  flecs_ecs "0.2.2";
-    "legion" legion Legion if_legion legion    "0.4.0";
+    // feature, folder, type, keep-or-discard macro, storage design, and any crate with its version
+    "hecs"     hecs     Hecs     if_hecs     "archetypes"            hecs      "0.11.2";
+    "bevy"     bevy     Bevy     if_bevy     "archetypes"            bevy_ecs  "0.20.1";
+    "flecs"    flecs    Flecs    if_flecs    "archetypes"            flecs_ecs "0.2.2";
+    "legion"   legion   Legion   if_legion   "archetypes"            legion    "0.4.0";
 }

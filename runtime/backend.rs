@@ -23,7 +23,7 @@ use crate::{
 pub trait Backend: Library {
     /// The name of the backend's cargo feature.
     const NAME: &'static str;
-    /// The version of the library behind it.
+    /// The version of the library behind it, or for a reference design that of polyecs.
     const VERSION: &'static str;
     #[doc(hidden)]
     const KIND: Kind;
@@ -55,6 +55,8 @@ pub trait Library: Sized + 'static {
     fn exclusive(world: &mut Self::NativeWorld) -> Self::Cell<'_> {
         Self::shared(world)
     }
+    /// Called at least once per process for each type that is put in a world or queried, before that.
+    fn meet<T: NativeComponent>() {}
     /// Makes a type known to the world before a view that is kept asks for it.
     fn register<T: NativeComponent>(_: &mut Self::NativeWorld) {}
 

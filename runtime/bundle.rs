@@ -5,8 +5,8 @@ use crate::{
     backend::assert_alignment,
     backends::{NativeBundle, NativeComponent},
     component::Same,
+    known_types,
     messages::observers,
-    type_names,
 };
 
 /// The components of a new entity: a tuple of up to 15, each of a different type.
@@ -25,7 +25,7 @@ pub trait Bundle: Sized + Send + 'static {
     #[doc(hidden)]
     fn __into_native(self) -> Self::__Native;
 
-    /// Panics, naming the type, if one is repeated or if `B` cannot align it.
+    /// Introduces its types to `B`. Panics, naming the type, if one is repeated or if `B` cannot align it.
     #[doc(hidden)]
     fn __check<B: Backend>();
 
@@ -89,7 +89,7 @@ macro_rules! impl_bundle {
             fn __check<B: Backend>() {
                 assert_distinct!($($type)*);
                 $(assert_alignment::<B, $type>();)*
-                type_names::note::<Self>(|| vec![$((TypeId::of::<$type>(), type_name::<$type>())),*]);
+                known_types::meet_all::<B, Self::__Native>();
             }
 
             #[allow(unused_variables)]

@@ -4,9 +4,9 @@ use crate::{
     Backend, Bundle, Component, Entity, Resources,
     backend::assert_alignment,
     backends::Kind,
+    known_types,
     messages::observers,
     queue::{Command, Queue},
-    type_names,
 };
 
 /// Changes to the world that a system records, to be applied in order when it ends.
@@ -67,7 +67,7 @@ impl<'w> Commands<'w> {
     pub fn insert<T: Component>(&mut self, entity: Entity, component: T) {
         dispatch!(self.kind, B => {
             assert_alignment::<B, T>();
-            type_names::note_one::<T>();
+            known_types::meet::<B, T>();
             self.queue.push::<B, _>(Insert(entity, component));
         })
     }

@@ -36,10 +36,7 @@
 //! and `snapshot`.
 
 // Without a backend, systems still compile, and no world exists to run them.
-#![cfg_attr(
-    not(any(feature = "hecs", feature = "bevy", feature = "flecs", feature = "legion")),
-    allow(unused)
-)]
+#![cfg_attr(not(feature = "__backend"), allow(unused))]
 
 // For the derives, which name this crate as its users do.
 extern crate self as polyecs;
@@ -59,7 +56,9 @@ mod diagnostics;
 mod encoding;
 mod entity;
 mod error;
+mod known_types;
 pub mod messages;
+mod piecewise;
 mod query;
 mod queue;
 mod resources;
@@ -69,7 +68,6 @@ mod schedule;
 #[cfg(feature = "serde")]
 pub mod snapshot;
 mod system;
-mod type_names;
 mod unwind;
 mod world;
 
@@ -104,6 +102,7 @@ mod guide {}
 
 /// The enabled libraries, at the versions that polyecs drives.
 pub mod native {
+    #[allow(unused_imports, reason = "a reference design has no library")]
     pub use crate::backends::libraries::*;
 }
 

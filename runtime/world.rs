@@ -8,8 +8,8 @@ use crate::{
     Resource, Resources,
     backend::{Epoch, check_alignment},
     component::Same,
+    known_types,
     messages::{Pattern, observers},
-    type_names,
     unwind::{UntilPanic, abort_on_panic},
 };
 
@@ -59,6 +59,7 @@ impl<B: Backend> World<B> {
     }
 
     /// Hands the library's world to code that polyecs knows nothing about.
+    #[allow(dead_code, reason = "a reference design has no native access")]
     pub(crate) fn expose(&mut self) -> &mut B::NativeWorld {
         self.epoch = Epoch::next();
         self.is_shared = true;
@@ -127,7 +128,7 @@ impl<B: Backend> World<B> {
     #[inline]
     pub fn insert<T: Component>(&mut self, entity: Entity, component: T) -> Result<(), Error> {
         check_alignment::<B>(align_of::<T>(), type_name::<T>())?;
-        type_names::note_one::<T>();
+        known_types::meet::<B, T>();
         self.change(entity, |world, resources, entity| {
             observers::insert::<B, T>(world, resources, entity, component)
         })
@@ -192,6 +193,7 @@ impl<B: Backend> World<B> {
     /// polyecs::for_each_backend!(B => World::<B>::new().query::<Entity>());
     /// ```
     pub fn query<Q: ReadOnlyQueryData>(&self) -> Query<'_, Q> {
+        Q::__meet::<B>();
         // SAFETY: `Q` only reads, and the query borrows the world.
         unsafe { Query::owning::<B>(B::shared(&self.native)) }
     }
@@ -202,6 +204,7 @@ impl<B: Backend> World<B> {
     ///
     /// If `Q` has a component mutably and also in another term.
     pub fn query_mut<Q: QueryData>(&mut self) -> Query<'_, Q> {
+        Q::__meet::<B>();
         // SAFETY: the query borrows the world exclusively.
         unsafe { Query::owning::<B>(B::exclusive(&mut self.native)) }
     }

@@ -13,6 +13,8 @@ pub trait Columns: Copy + 'static {
     const TERMS: usize;
     /// Whether some component is not optional.
     const REQUIRES_COMPONENT: bool;
+    /// A bit for each optional component, by term number.
+    const OPTIONAL: u32;
     /// Whether the handle is asked for.
     const WANTS_ENTITY: bool;
     const DANGLING: Self;
@@ -68,6 +70,7 @@ macro_rules! impl_column {
         impl<T: Send + Sync + 'static> Columns for Column<T, $mutable> {
             const TERMS: usize = 1;
             const REQUIRES_COMPONENT: bool = true;
+            const OPTIONAL: u32 = 0;
             const WANTS_ENTITY: bool = false;
             const DANGLING: Self = Self(NonNull::dangling());
 
@@ -99,6 +102,7 @@ macro_rules! impl_column {
         impl<T: Send + Sync + 'static> Columns for Option<Column<T, $mutable>> {
             const TERMS: usize = 1;
             const REQUIRES_COMPONENT: bool = false;
+            const OPTIONAL: u32 = 1;
             const WANTS_ENTITY: bool = false;
             const DANGLING: Self = None;
 
@@ -140,6 +144,7 @@ pub struct EntityColumn;
 impl Columns for EntityColumn {
     const TERMS: usize = 0;
     const REQUIRES_COMPONENT: bool = false;
+    const OPTIONAL: u32 = 0;
     const WANTS_ENTITY: bool = true;
     const DANGLING: Self = Self;
 
@@ -169,6 +174,14 @@ macro_rules! impl_columns {
         impl<$($type: Columns),*> Columns for ($($type,)*) {
             const TERMS: usize = 0 $(+ $type::TERMS)*;
             const REQUIRES_COMPONENT: bool = false $(|| $type::REQUIRES_COMPONENT)*;
+            const OPTIONAL: u32 = {
+                let (mut bits, mut term) = (0, 0);
+                $(
+                    bits |= $type::OPTIONAL.unbounded_shl(term);
+                    term += $type::TERMS as u32;
+                )*
+                bits
+            };
             const WANTS_ENTITY: bool = false $(|| $type::WANTS_ENTITY)*;
             const DANGLING: Self = ($($type::DANGLING,)*);
 

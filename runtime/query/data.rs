@@ -4,7 +4,7 @@ use super::{
     Columns, EntityColumn,
     columns::{Column, MAX_TERMS},
 };
-use crate::{Backend, Component, Entity, backend::Stores};
+use crate::{Backend, Component, Entity, backend::Stores, known_types};
 
 /// What a [`Query`](crate::Query) can ask for: `&T`, `&mut T`, `Option<&T>` or `Option<&mut T>` of
 /// a [`Component`], an [`Entity`], or a tuple of these. The trait is sealed.
@@ -16,6 +16,9 @@ use crate::{Backend, Component, Entity, backend::Stores};
 pub trait QueryData: Fetch {
     #[doc(hidden)]
     fn __register<B: Backend>(world: &mut B::NativeWorld);
+
+    #[doc(hidden)]
+    fn __meet<B: Backend>();
 }
 
 /// [`QueryData`] without `&mut`. The trait is sealed.
@@ -86,7 +89,12 @@ macro_rules! impl_reference {
 
         impl<T: Component> QueryData for &$($mut)? T {
             fn __register<B: Backend>(world: &mut B::NativeWorld) {
+                Self::__meet::<B>();
                 B::register::<T::__Native>(world);
+            }
+
+            fn __meet<B: Backend>() {
+                known_types::meet::<B, T>();
             }
         }
 
@@ -119,7 +127,12 @@ macro_rules! impl_reference {
 
         impl<T: Component> QueryData for Option<&$($mut)? T> {
             fn __register<B: Backend>(world: &mut B::NativeWorld) {
+                Self::__meet::<B>();
                 B::register::<T::__Native>(world);
+            }
+
+            fn __meet<B: Backend>() {
+                known_types::meet::<B, T>();
             }
         }
 
@@ -158,6 +171,7 @@ impl Fetch for Entity {
 
 impl QueryData for Entity {
     fn __register<B: Backend>(_: &mut B::NativeWorld) {}
+    fn __meet<B: Backend>() {}
 }
 
 impl ReadOnlyQueryData for Entity {}
@@ -194,6 +208,10 @@ macro_rules! impl_tuple {
         impl<$($type: QueryData),*> QueryData for ($($type,)*) {
             fn __register<B: Backend>(world: &mut B::NativeWorld) {
                 $($type::__register::<B>(world);)*
+            }
+
+            fn __meet<B: Backend>() {
+                $($type::__meet::<B>();)*
             }
         }
 

@@ -10,8 +10,8 @@ use crate::{
     backends::{Kind, NativeComponent},
     bundle::{ColumnVisitor, Parts, TypeVisitor},
     component::Same,
+    known_types,
     messages::observers,
-    type_names,
 };
 
 /// A set of components with default values, for any backend. [`Scenario::template`](super::Scenario::template)
@@ -70,10 +70,10 @@ impl<T: Component + Clone> Preset for T {
     }
 
     fn column(&self, kind: Kind, len: usize) -> Box<dyn Any> {
-        type_names::note_one::<T>();
         let values = (0..len).map(|_| T::__Native::from_user(self.clone())).collect::<Vec<_>>();
         dispatch!(kind, B => {
             assert_alignment::<B, T>();
+            known_types::meet::<B, T>();
             Box::new(B::column(values))
         })
     }

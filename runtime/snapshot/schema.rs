@@ -8,7 +8,7 @@ use super::{
     links::{Links, Numbering},
     text,
 };
-use crate::{Backend, Component, Entity, Post, Resource, World, type_names};
+use crate::{Backend, Component, Entity, Post, Resource, World, known_types};
 
 /// The types that a game's snapshots hold, each under a name that outlives renaming in the code.
 ///
@@ -47,6 +47,7 @@ impl<B: Backend> Schema<B> {
     /// If the type or the name is among the schema's components already.
     #[must_use]
     pub fn component<T: Component + Serialize + DeserializeOwned>(mut self, name: &'static str) -> Self {
+        known_types::meet::<B, T>();
         let codec = ComponentCodec::new::<T>(name);
         let is_new = self.components.iter().all(|other| other.name != name && other.id != codec.id);
         assert!(is_new, "the schema has the component `{name}`, or its type, twice");
@@ -123,7 +124,7 @@ impl<B: Backend> Schema<B> {
             let is_mentioned =
                 |id| self.transient.contains(&id) || self.components.iter().any(|codec| codec.id == id);
             if let Some(id) = layout.types.iter().find(|id| !id.is_some_and(is_mentioned)) {
-                return left_out(id.and_then(type_names::find));
+                return left_out(id.and_then(|id| known_types::NAMES.get(id)));
             }
             let saved = self.components.iter().filter(|codec| layout.types.contains(&Some(codec.id)));
             groups.push((saved.collect(), layout.entities));

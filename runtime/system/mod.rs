@@ -3,6 +3,7 @@
 pub(crate) mod param;
 pub(crate) mod rows;
 mod runner;
+pub(crate) mod scan;
 pub(crate) mod view;
 mod width;
 

@@ -140,6 +140,11 @@ pub trait Rows: Sized {
     fn rows(&self) -> usize;
     fn split(self, row: usize) -> (Self, Self);
     fn for_each(self, copy: RowLoop, body: impl FnMut(Self::Item));
+
+    /// # Safety
+    ///
+    /// There must be a row.
+    unsafe fn first(self) -> Self::Item;
 }
 
 /// One copy of the loop.
@@ -173,6 +178,13 @@ macro_rules! impl_rows {
                 let ($($value,)+) = self;
                 $(let $value = $value.split(row);)+
                 (($($value.0,)+), ($($value.1,)+))
+            }
+
+            #[inline(always)]
+            unsafe fn first(self) -> Self::Item {
+                let ($(mut $value,)+) = self;
+                // SAFETY: as the caller promises, and the columns are used up.
+                unsafe { ($($value.row(0),)+) }
             }
 
             #[inline(always)]

@@ -34,15 +34,6 @@ fn worlds_and_schedules_are_not_sync() {
     });
 }
 
-#[test]
-fn versions_are_those_of_the_manifest() {
-    let manifest = include_str!("../../Cargo.toml");
-    polyecs::for_each_backend!(B => {
-        let pins = |line: &str| line.starts_with(B::NAME) && line.contains(&format!("\"={}\"", B::VERSION));
-        assert!(manifest.lines().any(pins), "{}", B::NAME);
-    });
-}
-
 on_every_backend! {
     fn len_counts_users_entities_only<B>() {
         let mut world = World::<B>::new();

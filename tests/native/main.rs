@@ -98,3 +98,13 @@ fn a_limited_system_is_an_error_on_other_backends() {
         }
     });
 }
+
+#[test]
+fn versions_are_those_of_the_manifest() {
+    let manifest = include_str!("../../Cargo.toml");
+    polyecs::for_each_backend!(B => {
+        // A reference design has no crate of its own.
+        let pin = manifest.lines().find(|line| line.starts_with(B::NAME) && line.contains("version"));
+        assert!(pin.map_or(B::VERSION == env!("CARGO_PKG_VERSION"), |pin| pin.contains(&format!("\"={}\"", B::VERSION))));
+    });
+}

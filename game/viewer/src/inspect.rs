@@ -5,7 +5,7 @@ use polyecs::{messages::AnyMessage, prelude::*};
 use village::{
     behaviour::{self, Action, Place},
     behaviour_tree::Cursor,
-    construction::Building,
+    construction::{Building, Village, next_in_queue},
     events::{Born, Built, Delivered, Died, Harvested},
     health::{Health, UNITS_PER_POINT},
     hunger::Hunger,
@@ -114,6 +114,16 @@ fn building<B: Backend>(world: &World<B>, id: Id) -> Option<(Entity, Inspection)
             Staffing::Vacant { arrives_in } => format!("arrives in {}", seconds(*arrives_in)),
         };
         facts = vec![("Trade", trade_name(trade).to_owned()), ("Action", action), ("Worker", worker)];
+    }
+    if building == Building::Main {
+        let (site, rules) =
+            (world.get::<Position>(entity)?.0, &world.resource::<Scenario>().ok()?.rules.building);
+        let villages = world.query::<&Village>();
+        let built = villages.iter().find(|village| village.sites.first() == Some(&site))?.sites.len();
+        facts.push(("Village", count(built as u64, "building")));
+        if let Some((next, cost)) = next_in_queue(built, rules) {
+            facts.extend([("Next", building_name(next).to_owned()), ("Cost", list(&cost))]);
+        }
     }
     let (title, picture) = (building_name(building).to_owned(), Picture::of_building(building));
     Some((entity, Inspection { title, facts, route: Vec::new(), picture }))

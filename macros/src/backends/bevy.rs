@@ -1,4 +1,4 @@
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::Emitter;
@@ -21,6 +21,10 @@ impl Emitter for Bevy {
 
     fn marker(&self) -> &'static str {
         "Bevy"
+    }
+
+    fn entity_in_row(&self, variable: &Ident) -> TokenStream {
+        quote!(::core::convert::From::from(*#variable))
     }
 
     fn row_loop(&self, site: &Site<'_>) -> RowLoop {

@@ -21,12 +21,11 @@ impl Emitter for Flecs {
     fn row_loop(&self, site: &Site<'_>) -> RowLoop {
         let Site { krate, support, system, .. } = site;
         let data = site.data(&quote!(#krate::Entity), usize::MAX);
-        let with = system.with.iter().map(|ty| site.native(ty));
-        let without = system.without.iter().map(|ty| site.native(ty));
+        let filters = site.filter_calls();
         let (query, columns) = (&system.query, site.pattern(usize::MAX));
         let rows = site.for_each_row(|term| site.variable(term));
         RowLoop {
-            query: quote!(#support::CachedQuery::<#data>::new() #(.with::<#with>())* #(.without::<#without>())*),
+            query: quote!(#support::CachedQuery::<#data>::new() #filters),
             run: quote!(for #columns in #query { #rows }),
         }
     }

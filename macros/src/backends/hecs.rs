@@ -1,4 +1,3 @@
-use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::Emitter;
@@ -37,9 +36,5 @@ impl Emitter for Hecs {
             query: quote!(#support::ColumnQuery::<#native>::new()),
             run: quote!(for #columns in #query { #rows }),
         }
-    }
-
-    fn entity_in_row(&self, variable: &Ident) -> TokenStream {
-        quote!(#variable)
     }
 }

@@ -1,3 +1,4 @@
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::Emitter;
@@ -14,6 +15,10 @@ impl Emitter for Legion {
 
     fn marker(&self) -> &'static str {
         "Legion"
+    }
+
+    fn entity_in_row(&self, variable: &Ident) -> TokenStream {
+        quote!(::core::convert::From::from(*#variable))
     }
 
     fn row_loop(&self, site: &Site<'_>) -> RowLoop {

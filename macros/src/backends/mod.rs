@@ -26,11 +26,22 @@ pub trait Emitter {
     /// The backend's type in polyecs.
     fn marker(&self) -> &'static str;
 
-    fn row_loop(&self, site: &Site<'_>) -> RowLoop;
+    /// By default, that of a backend whose view implements `Scan`.
+    fn row_loop(&self, site: &Site<'_>) -> RowLoop {
+        let Site { krate, system, .. } = site;
+        let (private, marker, filters) = (krate.private(), site.marker(), site.filter_calls());
+        let data = site.data(&quote!(#krate::Entity), usize::MAX);
+        let (query, rows, columns) = (&system.query, &system.rows, site.pattern(usize::MAX));
+        let each_row = site.for_each_row(|term| site.variable(term));
+        RowLoop {
+            query: quote!(#private::ScanQuery::<#marker, #data>::new() #filters),
+            run: quote!(#query.for_each_run(#rows, #[inline(always)] |#rows, #columns| { #each_row });),
+        }
+    }
 
     /// From what the row loop yields for the entity column to a polyecs `Entity`.
     fn entity_in_row(&self, variable: &Ident) -> TokenStream {
-        quote!(::core::convert::From::from(*#variable))
+        quote!(#variable)
     }
 
     /// Whether the loop needs its query in a `mut` variable.

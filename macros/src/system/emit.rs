@@ -110,7 +110,14 @@ impl<'a> Site<'a> {
         })
     }
 
-    fn marker(&self) -> TokenStream {
+    /// The system's filters, as `.with::<A>().without::<B>()`.
+    pub fn filter_calls(&self) -> TokenStream {
+        let with = self.system.with.iter().map(|ty| self.native(ty));
+        let without = self.system.without.iter().map(|ty| self.native(ty));
+        quote!(#(.with::<#with>())* #(.without::<#without>())*)
+    }
+
+    pub fn marker(&self) -> TokenStream {
         let (krate, marker) = (self.krate, Ident::new(self.backend.marker(), Span::call_site()));
         quote!(#krate::#marker)
     }

@@ -55,6 +55,7 @@ impl Selection {
         let card = egui::Window::new(title)
             .id(egui::Id::unique("inspector"))
             .open(&mut is_open)
+            .default_width(250.0)
             .collapsible(false)
             .resizable(false);
         card.default_pos(view.left_top() + egui::Vec2::splat(12.0)).constrain_to(view).show(ui.ctx(), |ui| {
