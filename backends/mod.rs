@@ -7,12 +7,20 @@ mod list;
 
 #[cfg(feature = "bevy")]
 pub mod bevy;
+#[cfg(feature = "boxed")]
+pub mod boxed;
 #[cfg(feature = "flecs")]
 pub mod flecs;
 #[cfg(feature = "hecs")]
 pub mod hecs;
 #[cfg(feature = "legion")]
 pub mod legion;
+#[cfg(feature = "naive")]
+pub mod naive;
+#[cfg(feature = "shipyard")]
+pub mod shipyard;
+#[cfg(feature = "specs")]
+pub mod specs;
 
 backends! { $
     // feature, folder, type, keep-or-discard macro, storage design, and any crate with its version
@@ -20,4 +28,8 @@ backends! { $
     "bevy"     bevy     Bevy     if_bevy     "archetypes"            bevy_ecs  "0.20.1";
     "flecs"    flecs    Flecs    if_flecs    "archetypes"            flecs_ecs "0.2.2";
     "legion"   legion   Legion   if_legion   "archetypes"            legion    "0.4.0";
+    "shipyard" shipyard Shipyard if_shipyard "sparse sets"           shipyard  "0.11.5";
+    "specs"    specs    Specs    if_specs    "storage per component" specs     "0.20.0";
+    "boxed"    boxed    Boxed    if_boxed    "boxed archetypes";
+    "naive"    naive    Naive    if_naive    "map of boxes";
 }

@@ -4,9 +4,13 @@
 //! graph, in which polyecs can appear with different features. polyecs keeps or discards each part.
 
 mod bevy;
+mod boxed;
 mod flecs;
 mod hecs;
 mod legion;
+mod naive;
+mod shipyard;
+mod specs;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
@@ -17,7 +21,16 @@ use crate::{
     system::emit::{RowLoop, Site},
 };
 
-pub const ALL: &[&dyn Emitter] = &[&hecs::Hecs, &bevy::Bevy, &flecs::Flecs, &legion::Legion];
+pub const ALL: &[&dyn Emitter] = &[
+    &hecs::Hecs,
+    &bevy::Bevy,
+    &flecs::Flecs,
+    &legion::Legion,
+    &shipyard::Shipyard,
+    &specs::Specs,
+    &boxed::Boxed,
+    &naive::Naive,
+];
 
 pub trait Emitter {
     /// The cargo feature, which is also the backend's folder.
