@@ -19,4 +19,5 @@ mod scenarios;
 mod schedules;
 #[cfg(feature = "serde")]
 mod snapshots;
+mod stretches;
 mod worlds;

@@ -8,6 +8,12 @@ mod flecs;
 mod hecs;
 #[cfg(feature = "legion")]
 mod legion;
+#[cfg(feature = "naive")]
+mod naive;
+#[cfg(feature = "shipyard")]
+mod shipyard;
+#[cfg(feature = "specs")]
+mod specs;
 
 use polyecs::prelude::*;
 
@@ -51,6 +57,7 @@ fn counts<B: Backend>(world: &World<B>) -> Vec<u32> {
 }
 
 /// What each library's module supplies to [`both_sides_stay_right`].
+#[allow(dead_code, reason = "a reference design has no native side")]
 struct Native<B: Backend> {
     spawn_doomed: fn(&mut World<B>, Count) -> Entity,
     despawn: fn(&mut World<B>, Entity),
@@ -59,7 +66,7 @@ struct Native<B: Backend> {
     replace: fn(&mut World<B>),
 }
 
-#[allow(dead_code, reason = "unused without a backend")]
+#[allow(dead_code, reason = "a reference design has no native side")]
 fn both_sides_stay_right<B: Backend>(native: &Native<B>) {
     let (mut world, mut schedule) = (World::<B>::new(), schedule_of(StepSystem));
     world.insert_resource(Step(1));

@@ -4,7 +4,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use crate::{
     Failure, Setup, Workload, compare, report, run,
-    session::{self, Plan},
+    session::{self, Plan, SHUFFLER},
     worker,
 };
 
@@ -40,13 +40,21 @@ pub fn command<W: Workload>() -> Command {
             number("warmup", W::WARMUP, "Ticks before the clock starts")
                 .value_parser(whole_number(0, MAX_TICKS)),
             number("ticks", W::TICKS, "Timed ticks").value_parser(whole_number(fewest_ticks, MAX_TICKS)),
+            Arg::new("shuffle")
+                .long("shuffle")
+                .value_name("SEED")
+                .num_args(0..=1)
+                .default_missing_value("0")
+                .allow_negative_numbers(true)
+                .value_parser(whole_number(0, u64::MAX))
+                .help("Shuffle the visit order of the `naive` backend, to expose a dependence on it"),
             switch("profile", "Also time each system"),
             switch("json", "Print one JSON object instead of text"),
         ]
     };
-    let compiled = session::compiled_backends();
+    let compiled = session::backends::<W>();
     let backend =
-        |name: &'static str| Arg::new(name).long(name).value_name("NAME").value_parser(parse_backend);
+        |name: &'static str| Arg::new(name).long(name).value_name("NAME").value_parser(parse_backend::<W>);
 
     let run = Command::new("run")
         .about("Plays the game once on one backend")
@@ -100,11 +108,12 @@ pub fn command<W: Workload>() -> Command {
 pub fn execute<W: Workload>(workload: &W, matches: &ArgMatches) -> Result<(), Failure> {
     match matches.subcommand() {
         Some(("run", flags)) => {
+            check_shuffle::<W>(flags, &[one(flags, "backend")])?;
             run::execute(workload, one(flags, "backend"), &plan(flags), flags.get_flag("json"))
         }
         Some(("compare", flags)) => match flags.get_one::<String>(worker::FLAG) {
             Some(order) => worker::serve(workload, order, plan(flags)),
-            None => compare::execute(workload, &compare_options(flags)?),
+            None => compare::execute(workload, &compare_options::<W>(flags)?),
         },
         Some(("report", flags)) => {
             report::execute(&all::<PathBuf>(flags, "results"), &one::<PathBuf>(flags, "out"))
@@ -119,17 +128,27 @@ fn plan(flags: &ArgMatches) -> Plan {
         warmup: one(flags, "warmup"),
         ticks: one(flags, "ticks"),
         profile: flags.get_flag("profile"),
+        shuffle: flags.get_one("shuffle").copied(),
     }
 }
 
-fn compare_options(flags: &ArgMatches) -> Result<compare::Options, Failure> {
+fn check_shuffle<W: Workload>(flags: &ArgMatches, backends: &[&str]) -> Result<(), Failure> {
+    if !flags.contains_id("shuffle") || backends.contains(&SHUFFLER) {
+        return Ok(());
+    }
+    let remedy = parse_backend::<W>(SHUFFLER).err().unwrap_or_else(|| "choose it".to_owned());
+    Err(Failure::input(format!("`--shuffle` needs the backend `{SHUFFLER}`: {remedy}")))
+}
+
+fn compare_options<W: Workload>(flags: &ArgMatches) -> Result<compare::Options, Failure> {
     let backends =
-        if flags.contains_id("backends") { all(flags, "backends") } else { session::compiled_backends() };
+        if flags.contains_id("backends") { all(flags, "backends") } else { session::backends::<W>() };
     if backends.is_empty() {
         return Err(Failure::input(
             "no backend is compiled in; build with a backend's cargo feature, such as `hecs`",
         ));
     }
+    check_shuffle::<W>(flags, &backends)?;
     Ok(compare::Options {
         backends,
         sizes: all(flags, "size"),
@@ -170,8 +189,8 @@ fn parse_size<W: Workload>(text: &str) -> Result<u64, String> {
     }
 }
 
-fn parse_backend(text: &str) -> Result<&'static str, String> {
-    let (name, compiled) = (text.trim(), session::compiled_backends());
+fn parse_backend<W: Workload>(text: &str) -> Result<&'static str, String> {
+    let (name, compiled) = (text.trim(), session::backends::<W>());
     if let Some(backend) = compiled.iter().find(|backend| **backend == name) {
         return Ok(backend);
     }

@@ -7,6 +7,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use crate::{
     Failure, Setup, Workload, divergence, files,
     machine::Machine,
+    rates::Rates,
     report,
     results::{Crash, Divergence, FORMAT, Results, Row, SystemTime},
     run::warn_if_unoptimised,
@@ -43,7 +44,7 @@ pub fn execute<W: Workload>(workload: &W, options: &Options) -> Result<(), Failu
     }
     warn_if_unoptimised();
 
-    let Plan { setup, warmup, ticks, .. } = options.plan;
+    let Plan { setup, warmup, ticks, shuffle, .. } = options.plan;
     let mut results = Results {
         format: FORMAT,
         workload: W::NAME.to_owned(),
@@ -51,6 +52,7 @@ pub fn execute<W: Workload>(workload: &W, options: &Options) -> Result<(), Failu
         seed: setup.seed,
         warmup,
         ticks,
+        shuffle,
         debug_build: cfg!(debug_assertions),
         results: Vec::new(),
         divergences: Vec::new(),
@@ -151,8 +153,8 @@ fn divergences<W: Workload>(
     };
     let locate = |series: &&Series| {
         let backends = [reference.backend, series.backend];
-        let setup = Setup { size: series.size, ..plan.setup };
-        let tick = divergence::first_tick(workload, backends, &setup, plan.warmup + plan.ticks)?;
+        let plan = Plan { setup: Setup { size: series.size, ..plan.setup }, ..*plan };
+        let tick = divergence::first_tick(workload, backends, &plan)?;
         Ok(Divergence { size: series.size, backends: backends.map(String::from), tick })
     };
     of_size.iter().filter(differs).map(locate).collect()
@@ -183,6 +185,7 @@ fn summarise(series: Series) -> Row {
         tick_median_seconds: median(|sample| sample.tick_median_seconds),
         tick_p99_seconds: median(|sample| sample.tick_p99_seconds),
         tick_worst_seconds: statistics::percentile(&sorted(|sample| sample.tick_worst_seconds), 100),
+        rates: Rates::median(&samples.iter().filter_map(|sample| sample.rates).collect::<Vec<_>>()),
         stats: samples[0].stats.clone(),
         systems: profile,
     }

@@ -14,10 +14,12 @@
 mod checksum;
 mod cli;
 mod compare;
+mod design;
 mod divergence;
 mod failure;
 pub mod files;
 mod machine;
+mod rates;
 mod report;
 mod results;
 mod run;
@@ -31,4 +33,4 @@ pub use checksum::Checksum;
 pub use clap;
 pub use cli::{command, execute, main};
 pub use failure::Failure;
-pub use workload::{Setup, Stats, Systems, Workload};
+pub use workload::{Baseline, Setup, Stats, Systems, Workload};

@@ -4,7 +4,7 @@ use std::{fmt, path::Path};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Failure, files, machine::Machine};
+use crate::{Failure, files, machine::Machine, rates::Rates};
 
 pub const FORMAT: u64 = 1;
 
@@ -22,6 +22,8 @@ pub struct Results {
     pub warmup: u64,
     #[serde(default)]
     pub ticks: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shuffle: Option<u64>,
     #[serde(default)]
     pub debug_build: bool,
     pub results: Vec<Row>,
@@ -56,6 +58,8 @@ pub struct Row {
     pub tick_p99_seconds: f64,
     #[serde(default)]
     pub tick_worst_seconds: f64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rates: Option<Rates>,
     #[serde(default)]
     pub stats: serde_json::Map<String, serde_json::Value>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

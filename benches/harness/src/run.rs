@@ -6,6 +6,7 @@ use crate::{
     Failure, Workload,
     failure::note,
     files,
+    rates::Rates,
     results::FORMAT,
     session::{self, Plan, Sample},
     table::{self, Table, megabytes, time},
@@ -20,6 +21,8 @@ struct Output<'a> {
     seed: u64,
     warmup: u64,
     ticks: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shuffle: Option<u64>,
     #[serde(flatten)]
     sample: &'a Sample,
 }
@@ -45,6 +48,7 @@ pub fn execute<W: Workload>(workload: &W, backend: &str, plan: &Plan, json: bool
         seed: setup.seed,
         warmup,
         ticks,
+        shuffle: plan.shuffle,
         sample,
     };
     files::print(&if json { files::to_json(&output) } else { text(&output) })
@@ -55,8 +59,8 @@ fn text(output: &Output<'_>) -> String {
     let stats: Vec<_> = sample.stats.iter().map(|(name, count)| format!("{count} {name}")).collect();
     let mut lines = vec![
         format!(
-            "{workload} on {backend} {}: size {size}, seed {seed}, {warmup} untimed and {ticks} timed ticks",
-            sample.version
+            "{workload} on {}: size {size}, seed {seed}, {warmup} untimed and {ticks} timed ticks",
+            format!("{backend} {}", sample.version).trim_end_matches(" -")
         ),
         format!(
             "time      {}, after {} to build the world",
@@ -73,7 +77,16 @@ fn text(output: &Output<'_>) -> String {
         format!("checksum  {}", sample.checksum),
         format!("stats     {}", stats.join(", ")),
     ];
-    if let Some(systems) = &sample.systems {
+    if let Some([first_ten, lowest, highest, mean, cpu_mean, cpu_peak]) =
+        sample.rates.as_ref().map(Rates::cells)
+    {
+        lines.insert(
+            3,
+            format!("ticks/s   first ten {first_ten}, lowest {lowest}, highest {highest}, mean {mean}"),
+        );
+        lines.insert(4, format!("CPU       mean {cpu_mean}, peak {cpu_peak} of one core"));
+    }
+    if let Some(systems) = sample.systems.as_ref().filter(|systems| !systems.is_empty()) {
         let total = systems.iter().map(|system| system.seconds).sum();
         let rows = systems.iter().map(|system| {
             vec![system.name.clone(), time(system.seconds), table::share(system.seconds, total)]

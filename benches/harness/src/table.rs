@@ -2,7 +2,11 @@
 
 use std::iter;
 
-use crate::results::{Results, Row};
+use crate::{
+    design,
+    results::{Results, Row},
+    session::SHUFFLER,
+};
 
 pub struct Table {
     pub header: Vec<String>,
@@ -61,9 +65,13 @@ pub fn share(part: f64, whole: f64) -> String {
 pub fn protocol(results: &Results) -> String {
     let Results { workload, seed, warmup, ticks, .. } = results;
     let build = if results.debug_build { " (debug build)" } else { "" };
+    let shuffle = results
+        .shuffle
+        .map(|seed| format!("; {SHUFFLER} in shuffled order {seed}, which slows it"))
+        .unwrap_or_default();
     match ticks {
         0 => format!("{workload}{build}"),
-        _ => format!("{workload}{build}: seed {seed}, {warmup} untimed and {ticks} timed ticks"),
+        _ => format!("{workload}{build}: seed {seed}, {warmup} untimed and {ticks} timed ticks{shuffle}"),
     }
 }
 
@@ -94,7 +102,8 @@ pub fn of_size(results: &Results, size: u64) -> Table {
         };
     };
     let header = [
-        "rank", "backend", "version", "median", "spread", "ratio", "tick", "p99", "worst", "build", "memory",
+        "rank", "backend", "version", "storage", "median", "spread", "ratio", "tick", "p99", "worst",
+        "build", "memory",
     ];
     let rows = ranking.iter().map(|ranked| {
         let row = ranked.row;
@@ -102,6 +111,7 @@ pub fn of_size(results: &Results, size: u64) -> Table {
             format!("{}{}", ranked.place, if ranked.is_tie { " tie" } else { "" }),
             row.backend.clone(),
             row.version.clone(),
+            design::label(&row.backend),
             time(row.median_seconds),
             format!("{} to {}", time(row.low_seconds), time(row.high_seconds)),
             if ranked.ratio.is_finite() { format!("{:.2}", ranked.ratio) } else { "-".to_owned() },
@@ -112,7 +122,25 @@ pub fn of_size(results: &Results, size: u64) -> Table {
             megabytes(row.peak_bytes),
         ]
     });
-    Table { header: header.map(String::from).into(), rows: rows.collect(), text_columns: 3 }
+    Table { header: header.map(String::from).into(), rows: rows.collect(), text_columns: 4 }
+}
+
+/// In the order of the ranking. Without a warm-up, the first ten ticks are the game's first.
+pub fn of_rates(results: &Results, size: u64) -> Option<Table> {
+    let line = |row: &Row| Some(iter::once(name(&row.backend)).chain(row.rates?.cells()).collect());
+    let rows = results
+        .ranking(size)
+        .filter(|_| results.warmup == 0)?
+        .iter()
+        .map(|ranked| line(ranked.row))
+        .collect::<Option<_>>()?;
+    let header = ["ticks per second", "first ten", "lowest", "highest", "mean", "mean CPU", "peak CPU"];
+    Some(Table { header: header.map(String::from).into(), rows, text_columns: 1 })
+}
+
+/// A backend's name, where its storage does not stand beside it.
+pub fn name(backend: &str) -> String {
+    if design::is_reference(backend) { format!("{backend} (reference)") } else { backend.to_owned() }
 }
 
 /// The rows that have a profile.
@@ -158,6 +186,7 @@ pub fn text(results: &Results, with_systems: bool) -> String {
             heading(results, size),
             if table.rows.is_empty() { String::new() } else { table.to_text() }
         ));
+        parts.extend(of_rates(results, size).map(|table| table.to_text()));
         parts.extend(
             of_systems(&profiled(results, size)).filter(|_| with_systems).map(|table| table.to_text()),
         );

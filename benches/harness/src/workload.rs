@@ -17,6 +17,8 @@ pub trait Workload: 'static {
     const WARMUP: u64 = 1800;
     /// `--ticks`, where it is not given.
     const TICKS: u64 = 3600;
+    /// Names for versions of the game that do not use polyecs. Each is chosen and ranked like a backend.
+    const BASELINES: &'static [&'static str] = &[];
 
     /// Refuses a size before anything is allocated. By default it must be from 1 to 100,000,000.
     ///
@@ -42,6 +44,17 @@ pub trait Workload: 'static {
         world: &mut World<B>,
         schedule: &mut Schedule<B>,
     ) -> Result<(), Failure>;
+
+    /// Starts one of [`BASELINES`](Self::BASELINES).
+    ///
+    /// # Errors
+    ///
+    /// If the game cannot start.
+    fn baseline(&self, name: &str, _setup: &Setup) -> Result<Box<dyn Baseline>, Failure> {
+        Err(Failure::other(format!(
+            "the workload lists the baseline `{name}`, and does not implement `baseline`"
+        )))
+    }
 
     /// Plays one tick. Override it to do more than run the schedule, such as to feed in input.
     ///
@@ -72,6 +85,28 @@ pub trait Workload: 'static {
     /// What `run` prints about the final state.
     fn stats<B: Backend>(&self, world: &World<B>) -> Stats {
         vec![("entities", world.len() as u64)]
+    }
+}
+
+/// The same game without polyecs, such as in objects or on an ECS of your own. It has to end with the
+/// backends' checksum.
+pub trait Baseline {
+    /// As [`Workload::tick`].
+    ///
+    /// # Errors
+    ///
+    /// If the game cannot go on.
+    fn tick(&mut self) -> Result<(), Failure>;
+
+    /// As [`Workload::checksum`].
+    fn checksum(&self, checksum: &mut Checksum);
+
+    /// What the backends would count as entities.
+    fn entities(&self) -> u64;
+
+    /// As [`Workload::stats`].
+    fn stats(&self) -> Stats {
+        vec![("entities", self.entities())]
     }
 }
 

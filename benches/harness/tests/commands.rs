@@ -54,6 +54,8 @@ impl Workload for Faulty {
         let mut ages = world.query_mut::<&mut Age>();
         let age = ages.iter_mut().next().unwrap();
         match self.0.as_str() {
+            // On every backend, the first in visit order gains; unshuffled, that is always the same one.
+            "favour" => age.0 += 1,
             _ if age.0 != 7 || backends().last() != Some(&B::NAME) => {}
             "drift" => age.0 += 100,
             "panic" => panic!("the game's own words"),
@@ -138,6 +140,20 @@ fn differing_checksums_name_the_tick_and_give_no_ranking() {
     assert!(outcome.stdout.contains("no ranking") && !outcome.stdout.contains("ratio"));
 }
 
+fn shuffling_exposes_a_dependence_on_visit_order() {
+    let shuffled = |fault| run(fault, "compare --samples 1 --shuffle 3");
+    if !backends().contains(&"naive") {
+        assert!(shuffled("none").status == 2 && shuffled("none").stderr.contains("--features naive"));
+        return;
+    }
+    assert_eq!(
+        [run("favour", "compare --samples 1").status, shuffled("none").status, shuffled("favour").status],
+        [0, 0, 1]
+    );
+    assert!(shuffled("favour").stderr.contains("and naive part at tick"));
+    assert!(shuffled("none").stdout.contains("(reference design)"));
+}
+
 fn a_crash_is_reported_while_the_others_finish() {
     for (fault, words) in [("panic", "the game's own words"), ("abort", "crashed")] {
         let outcome = run(fault, "compare --samples 2 --json");
@@ -203,6 +219,7 @@ fn main() -> ExitCode {
         run_reports_the_plan_the_state_and_a_profile_on_request if 1,
         compare_ranks_every_backend_and_writes_three_files if 1,
         differing_checksums_name_the_tick_and_give_no_ranking if 2,
+        shuffling_exposes_a_dependence_on_visit_order if 2,
         a_crash_is_reported_while_the_others_finish if 1,
         wrong_input_has_status_2_and_is_named if 1,
         a_report_keeps_machines_apart_and_text_as_text if 1,

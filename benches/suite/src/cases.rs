@@ -40,6 +40,8 @@ pub enum Case {
     CommandsRenew,
     CommandsAddRemove,
     FewMatches,
+    /// `pos += vel * dt` where half of the entities, in shuffled order, were given a velocity.
+    Scattered,
     /// `pos += vel * dt` on one entity.
     Call,
 }
@@ -56,7 +58,7 @@ macro_rules! each_letter {
 }
 
 impl Case {
-    pub const ALL: [Self; 17] = [
+    pub const ALL: [Self; 18] = [
         Self::Iterate(100),
         Self::Iterate(1000),
         Self::Iterate(MANY),
@@ -64,6 +66,7 @@ impl Case {
         Self::Iterate(1_000_000),
         Self::Fragmented,
         Self::FewMatches,
+        Self::Scattered,
         Self::ThreeSystems,
         Self::Invert,
         Self::Lookup,
@@ -90,9 +93,16 @@ impl Case {
             Self::CommandsRenew => "commands_renew",
             Self::CommandsAddRemove => "commands_add_remove",
             Self::FewMatches => "few_matches",
+            Self::Scattered => "scattered",
             Self::Call => "call",
         };
         name.to_owned()
+    }
+
+    /// Whether it changes values only, and not what entities there are or what they have.
+    pub fn is_loop(self) -> bool {
+        !self.needs_fresh_world()
+            && !matches!(self, Self::AddRemove | Self::CommandsRenew | Self::CommandsAddRemove)
     }
 
     /// Whether a run uses its world up.
@@ -142,6 +152,12 @@ impl Case {
                 world.spawn_batch((0..MANY).map(|_| (a, b, c, d)));
                 world.spawn_batch((0..MANY).map(|_| (a, b, c, e)))
             }
+            Self::Scattered => {
+                let mut entities = world.spawn_batch((0..2 * MANY).map(|_| (body().1,)));
+                shuffle(&mut entities);
+                entities[..MANY].iter().for_each(|entity| world.insert(*entity, Velocity(VELOCITY)).unwrap());
+                entities
+            }
             Self::Lookup => {
                 let mut targets = world.spawn_batch((1..=MANY as u32).map(|worth| (Prize(worth),)));
                 shuffle(&mut targets);
@@ -167,7 +183,7 @@ impl Case {
                     entities[1..].iter().for_each(|entity| world.remove::<Extra>(*entity).unwrap());
                 });
             }
-            Self::Iterate(_) | Self::Call => schedule.add(MovementSystem),
+            Self::Iterate(_) | Self::Scattered | Self::Call => schedule.add(MovementSystem),
             Self::Fragmented | Self::FewMatches => schedule.add(CountSystem),
             Self::ThreeSystems => schedule
                 .add(SwapSystem::<'a', 'b'>::default())
@@ -198,6 +214,9 @@ impl Case {
             Self::Iterate(count) => moved(count),
             Self::Invert => moved(HEAVY),
             Self::Call => moved(1),
+            Self::Scattered => {
+                all(&world.query::<(&Position, &Velocity)>(), MANY, |(pos, _)| pos.0 == position_after(runs))
+            }
             Self::Fragmented => counted(26 * FRAGMENT),
             Self::FewMatches => counted(MATCHING * FRAGMENT),
             // The first keeps its component, to show that any were added.

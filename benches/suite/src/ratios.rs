@@ -87,9 +87,12 @@ pub fn of_services(measured: &[(Form, f64)]) -> String {
 fn targets(case: Case, library: &str, times: &Times) -> Vec<(String, bool)> {
     let Times { generated, idiomatic, tuned, limit, parallel } = *times;
     let against_tuned = |most: f64| (format!("≤ {most} tuned"), generated <= most * tuned);
+    if ["shipyard", "specs"].contains(&library) {
+        return case.is_loop().then(|| against_tuned(1.05)).into_iter().collect();
+    }
     let mut targets = vec![match case {
         Case::Iterate(MANY) => against_tuned(0.4),
-        Case::Iterate(_) | Case::ThreeSystems | Case::Invert => against_tuned(1.05),
+        Case::Iterate(_) | Case::Scattered | Case::ThreeSystems | Case::Invert => against_tuned(1.05),
         Case::Fragmented | Case::FewMatches => against_tuned(1.15),
         Case::Lookup => against_tuned(1.25),
         Case::Call => {

@@ -103,6 +103,10 @@ fn entry<B: Backend, W: 'static>(name: &'static str, form: Form<B, W>) -> Entry 
 }
 
 pub fn entries<B: Baselines>(case: Case) -> Vec<Entry> {
+    let by_hand = B::forms(case);
+    if by_hand.is_empty() {
+        return Vec::new();
+    }
     let ours = |name, make_step| entry::<B, World<B>>(name, Form { case, reach: |world| world, make_step });
     let mut entries = vec![ours(GENERATED, Box::new(move |_, entities| case.generated(entities)))];
     if case == Case::Invert {
@@ -116,9 +120,7 @@ pub fn entries<B: Baselines>(case: Case) -> Vec<Entry> {
         ));
     }
     entries.extend(
-        B::forms(case)
-            .into_iter()
-            .map(|(name, make_step)| entry(name, Form { case, reach: B::native, make_step })),
+        by_hand.into_iter().map(|(name, make_step)| entry(name, Form { case, reach: B::native, make_step })),
     );
     entries
 }

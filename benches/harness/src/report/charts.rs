@@ -9,8 +9,9 @@ use plotters::{
 };
 
 use crate::{
+    design,
     results::{Ranked, Results, Row},
-    table::{megabytes, time},
+    table::{megabytes, name, time},
 };
 
 /// Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -39,10 +40,9 @@ fn backends(run: &Results) -> Vec<&str> {
     names
 }
 
-/// A backend has one colour in every run, whichever others are there.
-fn colour(run: &Results, backend: &str) -> RGBColor {
-    let known = polyecs::__private::KNOWN_BACKENDS.iter().copied();
-    PALETTE[known.chain(backends(run)).position(|name| name == backend).unwrap_or(0) % PALETTE.len()]
+/// Each storage design has one colour.
+fn colour(backend: &str) -> RGBColor {
+    PALETTE[design::place(backend).0 % PALETTE.len()]
 }
 
 fn svg(
@@ -101,30 +101,47 @@ fn bars(bars: &[Option<Bar>], pitch: i32) -> Option<String> {
     })
 }
 
+/// The colours of the run's storage designs.
+pub fn key(run: &Results) -> Option<String> {
+    let mut backends = backends(run);
+    backends.sort_by_key(|backend| design::place(backend));
+    let designs: Vec<_> = backends.chunk_by(|a, b| design::of(a) == design::of(b)).collect();
+    svg(760, 22 * designs.len() as u32 + 4, |canvas| {
+        for (y, backends) in (0..).step_by(22).zip(&designs) {
+            canvas.draw(&Rectangle::new([(0, y + 4), (24, y + 18)], colour(backends[0]).filled()))?;
+            canvas.draw_text(
+                &format!("{}: {}", design::label(backends[0]), backends.join(", ")),
+                &FONT.into(),
+                (32, y + 4),
+            )?;
+        }
+        Ok(())
+    })
+}
+
 fn bar_per_backend(
-    run: &Results,
     ranking: &[Ranked<'_>],
     measure: impl Fn(&Row) -> (f64, Option<[f64; 2]>, String),
 ) -> Option<String> {
     let bar = |ranked: &Ranked<'_>| {
         let ((value, spread, note), backend) = (measure(ranked.row), &ranked.row.backend);
-        Some(Bar { label: backend.clone(), value, spread, note, colour: colour(run, backend) })
+        Some(Bar { label: name(backend), value, spread, note, colour: colour(backend) })
     };
     bars(&ranking.iter().map(bar).collect::<Vec<_>>(), 28)
 }
 
-pub fn ranking(run: &Results, ranking: &[Ranked<'_>]) -> Option<String> {
-    bar_per_backend(run, ranking, |row| {
+pub fn ranking(ranking: &[Ranked<'_>]) -> Option<String> {
+    bar_per_backend(ranking, |row| {
         (row.median_seconds, Some([row.low_seconds, row.high_seconds]), time(row.median_seconds))
     })
 }
 
-pub fn memory(run: &Results, ranking: &[Ranked<'_>]) -> Option<String> {
-    bar_per_backend(run, ranking, |row| (row.peak_bytes as f64, None, megabytes(row.peak_bytes)))
+pub fn memory(ranking: &[Ranked<'_>]) -> Option<String> {
+    bar_per_backend(ranking, |row| (row.peak_bytes as f64, None, megabytes(row.peak_bytes)))
 }
 
 /// The costliest systems first. The table beside the chart has them all.
-pub fn systems(run: &Results, rows: &[&Row]) -> Option<String> {
+pub fn systems(rows: &[&Row]) -> Option<String> {
     const SHOWN: usize = 6;
     let seconds = |row: &Row, place: usize| row.systems.get(place).map_or(0.0, |system| system.seconds);
     let total = |place: usize| rows.iter().map(|row| seconds(row, place)).sum::<f64>();
@@ -142,7 +159,7 @@ pub fn systems(run: &Results, rows: &[&Row]) -> Option<String> {
                 value,
                 spread: None,
                 note: format!("{} {}", row.backend, time(value)),
-                colour: colour(run, &row.backend),
+                colour: colour(&row.backend),
             })
         }));
         lines.push(None);
@@ -192,10 +209,14 @@ pub fn scaling(run: &Results) -> Option<String> {
             .bold_line_style(RGBColor(225, 225, 225))
             .draw()?;
         for backend in backends(run) {
-            let style = colour(run, backend).filled().stroke_width(2);
+            // Within a design, each backend is paler than the one before.
+            let style = colour(backend)
+                .mix(1.0 / (1.0 + 0.7 * design::place(backend).1 as f64))
+                .filled()
+                .stroke_width(2);
             let points = rows.iter().filter(|row| row.backend == backend).map(|row| point(row));
             let line = chart.draw_series(LineSeries::new(points, style).point_size(3))?;
-            line.label(backend).legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style));
+            line.label(name(backend)).legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style));
         }
         chart
             .configure_series_labels()

@@ -33,6 +33,7 @@ pub fn html(runs: &[&Results]) -> String {
 fn section(run: &Results) -> String {
     let mut html = format!("<section>\n{}", element("h3", &table::protocol(run)));
     html.extend(table::legend(run).map(|legend| element("p class=\"note\"", &legend)));
+    html.extend(charts::key(run).map(|svg| figure("Storage designs", &svg)));
     html.extend(charts::scaling(run).map(|svg| figure("Time against the number of entities", &svg)));
 
     for size in run.sizes() {
@@ -42,15 +43,17 @@ fn section(run: &Results) -> String {
         let Some(ranking) = run.ranking(size) else { continue };
 
         html += "<div class=\"pair\">\n";
-        html.extend(charts::ranking(run, &ranking).map(|svg| figure("Median time, with its spread", &svg)));
-        html.extend(charts::memory(run, &ranking).map(|svg| figure("Peak memory", &svg)));
+        html.extend(charts::ranking(&ranking).map(|svg| figure("Median time, with its spread", &svg)));
+        html.extend(charts::memory(&ranking).map(|svg| figure("Peak memory", &svg)));
         html += "</div>\n";
+
+        html.extend(table::of_rates(run, size).map(|rates| table_element(&rates)));
 
         let profiled = table::profiled(run, size);
         if let Some(systems) = table::of_systems(&profiled) {
             html += "<div class=\"pair\">\n";
             html.extend(
-                charts::systems(run, &profiled).map(|svg| figure("Time per system, from one more run", &svg)),
+                charts::systems(&profiled).map(|svg| figure("Time per system, from one more run", &svg)),
             );
             html += &table_element(&systems);
             html += "</div>\n";

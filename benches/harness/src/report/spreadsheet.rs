@@ -1,9 +1,9 @@
-use crate::results::Results;
+use crate::{design, results::Results};
 
 /// A line per backend and size.
 pub fn csv(results: &Results) -> Vec<u8> {
     let header = "workload backend version size entities checksum rank median_seconds low_seconds high_seconds \
-                  tick_median_seconds tick_p99_seconds tick_worst_seconds build_seconds peak_bytes cpu cores rustc";
+                  tick_median_seconds tick_p99_seconds tick_worst_seconds build_seconds peak_bytes cpu cores rustc storage";
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(header.split(' ')).expect("writing to memory");
     for row in &results.results {
@@ -24,7 +24,7 @@ pub fn csv(results: &Results) -> Vec<u8> {
             [row.tick_median_seconds, row.tick_p99_seconds, row.tick_worst_seconds, row.build_seconds];
         let machine = (text(&results.machine.cpu), results.machine.cores, text(&results.machine.rustc));
         writer
-            .serialize((identity, totals, details, row.peak_bytes, machine))
+            .serialize((identity, totals, details, row.peak_bytes, machine, design::label(&row.backend)))
             .expect("as many fields as the header");
     }
     writer.into_inner().expect("writing to memory")

@@ -1,7 +1,8 @@
-//! What polyecs adds to the libraries. Each case is a few forms, compared with each other.
+//! Cases that are no loop on a library. Each is a few forms, compared with each other.
 
-pub mod messages;
-pub mod snapshots;
+mod messages;
+mod objects;
+mod snapshots;
 
 use std::time::Duration;
 
@@ -16,7 +17,7 @@ pub struct Form {
 }
 
 pub fn forms() -> Vec<Form> {
-    [messages::forms(), snapshots::forms()].into_iter().flatten().collect()
+    [messages::forms(), snapshots::forms(), objects::forms()].into_iter().flatten().collect()
 }
 
 /// A state, a step on it, and whether so many steps did their work.

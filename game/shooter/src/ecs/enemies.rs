@@ -1,0 +1,60 @@
+use glam::Vec3;
+use polyecs::prelude::*;
+
+use super::bodies::{Destroyed, Fresh, Id, Position, Velocity};
+use crate::rules::{Battle, enemies, score::Score, shots::ShotGrid, weapons::Beam};
+
+#[derive(Component)]
+pub struct Enemy;
+
+/// To this place in the formation.
+#[derive(Component)]
+pub struct Rushing(pub Vec3);
+
+/// Of the mother ship.
+#[derive(Component)]
+pub struct Hull(pub u32);
+
+#[system(with(Enemy, Fresh))]
+pub fn set_up_enemy(entity: Entity, id: &Id, #[resource] battle: &Battle, commands: &mut Commands) {
+    commands.remove::<Fresh>(entity);
+    commands.insert(entity, Rushing(enemies::slot(battle, id.0)));
+}
+
+#[system]
+pub fn rush(
+    entity: Entity,
+    position: &Position,
+    velocity: &mut Velocity,
+    rushing: &Rushing,
+    commands: &mut Commands,
+) {
+    match enemies::rush(position.0, rushing.0) {
+        Some(towards_slot) => velocity.0 = towards_slot,
+        None => commands.remove::<Rushing>(entity),
+    }
+}
+
+#[system(with(Enemy), without(Rushing))]
+pub fn advance(position: &Position, velocity: &mut Velocity) {
+    velocity.0 = enemies::advance(position.0);
+}
+
+#[system(with(Enemy))]
+pub fn hit(
+    (entity, id, position): (Entity, &Id, &Position),
+    #[resource] shots: &mut ShotGrid<Entity>,
+    #[resource] beam: &Beam,
+    #[resource] score: &mut Score,
+    commands: &mut Commands,
+) {
+    if let Some(fate) = enemies::fate(position.0, shots, beam) {
+        score.record(fate, id.0, position.0);
+        commands.insert(entity, Destroyed);
+    }
+}
+
+#[system]
+pub fn damage_hull(hull: &mut Hull, #[resource] score: &Score) {
+    hull.0 = enemies::hull_after(score.rammings);
+}

@@ -1,0 +1,86 @@
+//! The game as entities and systems.
+
+mod bodies;
+mod enemies;
+mod projectiles;
+mod ship;
+
+use polyecs::prelude::*;
+use polyecs_bench::{Checksum, Stats};
+
+use self::{
+    bodies::{Fresh, Id, Position, Velocity},
+    enemies::{Enemy, Hull, Rushing},
+    projectiles::Projectile,
+    ship::Widened,
+};
+use crate::rules::{
+    self, Battle, bits,
+    flight::{self, Controls, Input},
+    score::Score,
+    shots::ShotGrid,
+    weapons::Beam,
+};
+
+pub fn set_up<B: Backend>(battle: Battle, world: &mut World<B>, schedule: &mut Schedule<B>) {
+    let enemy =
+        |id| (Id(id), Enemy, Fresh, Position(rules::enemies::arrival(&battle, id)), Velocity::default());
+    world.spawn_batch((0..battle.enemies.into()).map(enemy));
+    world.spawn((Controls::default(), Widened(0), Position(flight::START), Velocity::default()));
+    world.spawn((Hull(rules::enemies::hull_after(0)),));
+
+    let inputs = world.subscribe(Input::pattern());
+    world.insert_resource(inputs);
+    world.insert_resource(battle);
+    world.insert_resource(Score::default());
+    world.insert_resource(Beam::default());
+    world.insert_resource(ShotGrid::<Entity>::new(&battle));
+
+    schedule
+        .add(ship::PilotSystem)
+        .add(ship::SteerSystem)
+        .add(ship::FireSystem)
+        .add(projectiles::SetUpProjectileSystem)
+        .add(enemies::SetUpEnemySystem)
+        .add(enemies::RushSystem)
+        .add(enemies::AdvanceSystem)
+        .add(bodies::MovementSystem)
+        .add(projectiles::AgeSystem)
+        .add(enemies::HitSystem)
+        .add(projectiles::SpendSystem)
+        .add(enemies::DamageHullSystem)
+        .add(bodies::EndTickSystem)
+        .add(bodies::DestroySystem);
+}
+
+pub fn checksum<B: Backend>(world: &World<B>, checksum: &mut Checksum) {
+    let motion = |position: &Position, velocity: &Velocity| (bits(position.0), bits(velocity.0));
+    for (id, _, position, velocity, fresh, rushing) in
+        &world.query::<(&Id, &Enemy, &Position, &Velocity, Option<&Fresh>, Option<&Rushing>)>()
+    {
+        checksum.add((
+            "enemy",
+            id.0,
+            motion(position, velocity),
+            fresh.is_some(),
+            rushing.map(|rushing| bits(rushing.0)),
+        ));
+    }
+    for (id, projectile, position, velocity) in &world.query::<(&Id, &Projectile, &Position, &Velocity)>() {
+        checksum.add(("projectile", id.0, motion(position, velocity), projectile.ticks_left));
+    }
+    for (controls, widened, position, velocity) in
+        &world.query::<(&Controls, &Widened, &Position, &Velocity)>()
+    {
+        checksum.add(("ship", motion(position, velocity), controls.bits(), widened.0));
+    }
+    world.query::<&Hull>().for_each(|hull| checksum.add(("hull", hull.0)));
+    world.resource::<Score>().iter().for_each(|score| checksum.add(score));
+}
+
+pub fn stats<B: Backend>(world: &World<B>) -> Stats {
+    let (enemies, shots) =
+        (world.query::<&Enemy>().iter().count(), world.query::<&Projectile>().iter().count());
+    let hull = world.query::<&Hull>().iter().map(|hull| hull.0).sum();
+    world.resource::<Score>().map(|score| score.stats(enemies, shots, hull)).unwrap_or_default()
+}

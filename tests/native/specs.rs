@@ -1,0 +1,42 @@
+use polyecs::{
+    Resources,
+    native::specs::{self, Builder, WorldExt},
+};
+
+use super::*;
+
+#[test]
+fn spawning_and_despawning_from_both_sides() {
+    both_sides_stay_right::<Specs>(&Native {
+        spawn_doomed: |world, count| {
+            let native = world.native_mut();
+            native.register::<Count>();
+            native.register::<Doomed>();
+            native.create_entity().with(count).with(Doomed).build().into()
+        },
+        despawn: |world, entity| world.native_mut().delete_entity(entity.try_into().unwrap()).unwrap(),
+        read: |world, entity| world.native_mut().read_storage().get(entity.try_into().unwrap()).copied(),
+        replace: |world| *world.native_mut() = specs::World::new(),
+    });
+}
+
+struct Own(u32);
+
+impl specs::Component for Own {
+    type Storage = specs::VecStorage<Self>;
+}
+
+#[system(backends(specs))]
+fn add_own(count: &mut Count, own: &Own) {
+    count.0 += own.0;
+}
+
+#[test]
+fn a_limited_system_takes_native_types_on_a_borrowed_world() {
+    let mut native = specs::World::new();
+    native.register::<Count>();
+    native.register::<Own>();
+    native.create_entity().with(Count(1)).with(Own(2)).build();
+    schedule_of::<Specs>(AddOwnSystem).run_native(&mut native, &mut Resources::new()).unwrap();
+    assert_eq!(counts(&World::<Specs>::from_native(native)), [3]);
+}
