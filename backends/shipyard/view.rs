@@ -1,7 +1,7 @@
 //! Queries and loops on shipyard. The smallest required set leads, and each of its entities is looked
 //! up in the others. From there on, a run lasts for as long as all sets list the same entities.
 
-use std::{ops::ControlFlow, ptr::NonNull, slice};
+use std::{mem::MaybeUninit, ops::ControlFlow, ptr::NonNull, slice};
 
 use shipyard::{EntityId, World};
 
@@ -19,8 +19,11 @@ use crate::{
 
 /// A shorter run is not worth a call of the row loop.
 const SHORTEST_RUN: usize = 8;
-/// Runs are measured this many rows at a time. After a failure, as many rows go singly.
-const STRETCH: usize = 64;
+/// Rows that are in no run are looked up this many at a time, one set after another.
+const BATCH: usize = u64::BITS as usize;
+
+/// The row of an optional component that an entity lacks.
+const ABSENT: usize = usize::MAX;
 
 pub struct ShipyardView {
     /// With the function that opens each one's set. Those with data come first.
@@ -30,69 +33,76 @@ pub struct ShipyardView {
     /// Each with whether an entity must be in it. None that an entity must avoid is empty.
     filters: Vec<(Set, bool)>,
     leader: Set,
-    /// A bit for each term with data whose set is the leader.
-    leads: u16,
 }
 
 // SAFETY: the pointers are read only after a `refresh`, on the thread that then has the world.
 unsafe impl Send for ShipyardView {}
 
-/// A term's row, or `ABSENT`.
-type Rows = [usize; MAX_TERMS];
-const ABSENT: usize = usize::MAX;
+/// Where each term's values start, and a function from a term to its row.
+struct Rows<'a, F>(&'a [NonNull<u8>; MAX_TERMS], F);
 
-impl Table for (&ShipyardView, &Rows) {
+impl<F: Fn(usize) -> Option<usize>> Table for Rows<'_, F> {
     #[inline(always)]
     unsafe fn column<T: Send + Sync + 'static>(&self, term: usize, _: Access) -> Option<NonNull<T>> {
-        let row = self.1[term];
         // SAFETY: the set is that of `T`, and has this row.
-        (row != ABSENT).then(|| unsafe { self.0.data[term].values.cast::<T>().add(row) })
+        Some(unsafe { self.0[term].cast::<T>().add(self.1(term)?) })
     }
+}
+
+const fn is_optional<C: Columns>(term: usize) -> bool {
+    C::OPTIONAL >> term & 1 == 1
 }
 
 // In all of these, the view must be refreshed for the columns `C`.
 impl ShipyardView {
-    /// `leader_row` is the entity's row in the leading set, if that is known.
     #[inline(always)]
-    unsafe fn rows<C: Columns>(&self, entity: EntityId, leader_row: Option<usize>) -> Option<Rows> {
-        let mut rows = [ABSENT; MAX_TERMS];
-        for (term, row) in rows[..C::TERMS].iter_mut().enumerate() {
-            let known = leader_row.filter(|_| self.leads >> term & 1 == 1);
-            // SAFETY: the view is refreshed.
-            match known.or_else(|| unsafe { self.data[term].row_of(entity) }) {
-                // SAFETY: a row is a 48-bit index.
-                Some(found) if found == ABSENT => unsafe { std::hint::unreachable_unchecked() },
-                Some(found) => *row = found,
-                None if C::OPTIONAL >> term & 1 == 1 => {}
-                None => return None,
+    fn values(&self) -> [NonNull<u8>; MAX_TERMS] {
+        std::array::from_fn(|term| self.data[term].values)
+    }
+
+    /// Without regard to filters.
+    #[inline(always)]
+    unsafe fn find<C: Columns>(&self, entity: EntityId) -> Option<C> {
+        let mut rows = [None; MAX_TERMS];
+        // SAFETY: the view is refreshed, and the entity has every required component.
+        unsafe {
+            for (term, row) in rows[..C::TERMS].iter_mut().enumerate() {
+                *row = self.data[term].row_of(entity);
+                if !is_optional::<C>(term) {
+                    (*row)?;
+                }
             }
+            Some(C::fetch(&Rows(&self.values(), |term| rows[term]), 0))
         }
-        Some(rows)
     }
 
-    #[inline(always)]
-    unsafe fn passes_filters(&self, entity: EntityId) -> bool {
-        // SAFETY: the view is refreshed.
-        self.filters.iter().all(|(set, wanted)| unsafe { set.row_of(entity) }.is_some() == *wanted)
-    }
-
-    /// The run that starts at a row of the leader, unless it is short.
-    #[inline(never)]
+    /// The run that starts at a row of the leader, if that is a match.
+    #[inline]
     unsafe fn run_at<C: Columns>(&self, first: usize) -> Option<Chunk<C>> {
+        // SAFETY: the view is refreshed, and the leader has the row.
+        unsafe {
+            let entity = self.leader.entities.add(first);
+            let is_wanted = self.filters.iter().all(|(set, wanted)| set.row_of(*entity).is_some() == *wanted);
+            let columns = self.find(*entity).filter(|_| is_wanted)?;
+            let is_alone = C::TERMS == 1 && self.filters.is_empty();
+            let len = if is_alone { self.leader.len - first } else { self.measure_run(C::TERMS, first) };
+            Some(Chunk { columns, entities: entity.cast(), len })
+        }
+    }
+
+    /// For how many rows every set treats the leader's entities as it does the first.
+    unsafe fn measure_run(&self, terms: usize, first: usize) -> usize {
         // SAFETY: the view is refreshed, each slice is within its set, and all sets have the run's rows.
         unsafe {
             let listed = |set: &Set, row: usize| slice::from_raw_parts(set.entities.add(row), set.len - row);
-            let ahead = listed(&self.leader, first);
-            let rows = self.rows::<C>(ahead[0], Some(first)).filter(|_| self.passes_filters(ahead[0]))?;
-            let sets = || self.data[..C::TERMS].iter().chain(self.filters.iter().map(|(set, _)| set));
-            let others = || sets().filter(|set| set.len > 0 && set.entities != self.leader.entities);
-
-            let mut len = if others().next().is_none() { ahead.len() } else { 0 };
-            while len < ahead.len() {
+            let sets = self.data[..terms].iter().chain(self.filters.iter().map(|(set, _)| set));
+            let others = sets.filter(|set| set.len > 0 && set.entities != self.leader.entities);
+            let (ahead, mut len) = (listed(&self.leader, first), 0);
+            loop {
                 // Each stretch is as long as the run so far, so that finding its end wastes little.
-                let mut stretch = &ahead[len..ahead.len().min(len + len.max(STRETCH))];
+                let mut stretch = &ahead[len..ahead.len().min(len + len.max(2 * BATCH))];
                 let whole = stretch.len();
-                for set in others() {
+                for set in others.clone() {
                     let agreed = match set.row_of(ahead[0]) {
                         Some(row) => common_start(stretch, &listed(set, row)[len..]),
                         None => stretch.iter().take_while(|entity| set.row_of(**entity).is_none()).count(),
@@ -100,15 +110,46 @@ impl ShipyardView {
                     stretch = &stretch[..agreed];
                 }
                 len += stretch.len();
-                if stretch.len() < whole {
-                    break;
+                if stretch.len() < whole || len == ahead.len() {
+                    return len;
                 }
             }
-            (len >= SHORTEST_RUN).then(|| Chunk {
-                columns: C::fetch(&(self, &rows), 0),
-                entities: ahead.as_ptr().cast(),
-                len,
-            })
+        }
+    }
+
+    /// Writes each term's row for up to a batch of the leader's, and gives a bit for each match.
+    unsafe fn look_up(
+        &self,
+        first: usize,
+        len: usize,
+        rows: &mut [[MaybeUninit<usize>; BATCH]],
+        optional: u32,
+    ) -> u64 {
+        // SAFETY: the view is refreshed, and the leader has these rows.
+        unsafe {
+            let (entities, mut matches) =
+                (slice::from_raw_parts(self.leader.entities.add(first), len), u64::MAX >> (BATCH - len));
+            for (term, (set, rows)) in self.data.iter().copied().zip(rows).enumerate() {
+                if set.entities == self.leader.entities {
+                    rows.iter_mut().zip(first..).for_each(|(place, row)| _ = place.write(row));
+                    continue;
+                }
+                for (bit, (place, entity)) in rows.iter_mut().zip(entities).enumerate() {
+                    place.write(set.row_of(*entity).unwrap_or_else(|| {
+                        std::hint::cold_path();
+                        matches &= !(u64::from(optional >> term & 1 == 0) << bit);
+                        ABSENT
+                    }));
+                }
+            }
+            for (set, wanted) in
+                self.filters.iter().filter(|(set, wanted)| set.entities != self.leader.entities || !wanted)
+            {
+                for (bit, entity) in entities.iter().enumerate() {
+                    matches &= !(u64::from(set.row_of(*entity).is_some() != *wanted) << bit);
+                }
+            }
+            matches
         }
     }
 }
@@ -118,7 +159,7 @@ fn common_start(first: &[EntityId], second: &[EntityId]) -> usize {
         // SAFETY: an id is a transparent `NonZeroU64`. As integers, slices are compared by `memcmp`.
         unsafe { slice::from_raw_parts(ids.as_ptr().cast::<u64>(), ids.len()) }
     };
-    match first.first() == second.first() && bits(second).starts_with(bits(first)) {
+    match first.get(1) == second.get(1) && bits(second).starts_with(bits(first)) {
         true => first.len(),
         false => first.iter().zip(second).take_while(|(a, b)| a == b).count(),
     }
@@ -131,18 +172,17 @@ unsafe impl<C: Columns> View<Shipyard, C> for ShipyardView {
             let (kind, writes) =
                 (KINDS.get(term.id).expect("met before its query"), term.access == Access::Write);
             if writes && (kind.tracks_writes)(world) {
-                return Err(unsupported::<Shipyard>(
-                    term.name,
-                    "its modifications are tracked, and polyecs would not mark them",
-                ));
+                let reason = "its modifications are tracked, and polyecs would not mark them";
+                return Err(unsupported::<Shipyard>(term.name, reason));
             }
             Ok((*term, kind.open[usize::from(writes)]))
         };
         let terms = terms.iter().map(open).collect::<Result<Vec<_>, _>>()?;
         let filters = Vec::with_capacity(terms.len() - C::TERMS);
-        Ok(Self { terms, data: [Set::EMPTY; MAX_TERMS], filters, leader: Set::EMPTY, leads: 0 })
+        Ok(Self { terms, data: [Set::EMPTY; MAX_TERMS], filters, leader: Set::EMPTY })
     }
 
+    #[inline]
     unsafe fn refresh(&mut self, world: &World) {
         self.filters.clear();
         self.leader.len = usize::MAX;
@@ -154,62 +194,69 @@ unsafe impl<C: Columns> View<Shipyard, C> for ShipyardView {
                 self.filters.push((set, !term.optional));
             }
             if !term.optional && set.len < self.leader.len {
-                (self.leader, self.leads) = (set, if place < C::TERMS { 1 << place } else { 0 });
+                self.leader = set;
             }
         }
     }
 
     #[inline(always)]
     unsafe fn locate(&self, entity: Entity, _: bool) -> Option<C> {
-        // SAFETY: the view is refreshed, and the rows are those of a match.
-        unsafe { Some(C::fetch(&(self, &self.rows::<C>(to_native(entity)?, None)?), 0)) }
+        // SAFETY: the view is refreshed.
+        unsafe { self.find(to_native(entity)?) }
     }
 
     #[inline]
     unsafe fn next_chunk(&self, cursor: &mut Cursor, _: bool) -> Option<Chunk<C>> {
-        // SAFETY: passed on to the caller.
-        unsafe { self.scan_one(cursor) }
+        while cursor.row < self.leader.len {
+            // SAFETY: the view is refreshed, and the leader has the row.
+            let run = unsafe { self.run_at::<C>(cursor.row) };
+            cursor.row += run.map_or(1, |run| run.len);
+            if run.is_some() {
+                return run;
+            }
+        }
+        None
     }
 }
 
 // SAFETY: as above. `entity` reads the leader's list.
 unsafe impl<C: Columns> Scan<Shipyard, C> for ShipyardView {
-    /// The cursor's `row` is the leader's, and its `table` the row up to which entities go singly.
     #[inline(always)]
     unsafe fn scan(
         &self,
         cursor: Cursor,
         mut visit: impl FnMut(Chunk<C>, Cursor) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let (Cursor { mut row, table: mut singly }, Set { entities, len, .. }) = (cursor, self.leader);
-        let has_filters = !self.filters.is_empty();
-        while row < len {
-            // SAFETY: the view is refreshed, and the rows are the leader's.
+        let (Set { entities, len, .. }, values, mut first) = (self.leader, self.values(), cursor.row);
+        let mut rows = [[MaybeUninit::uninit(); BATCH]; MAX_TERMS];
+        while first < len {
+            // SAFETY: the view is refreshed, the rows are the leader's, and `look_up` wrote those of each match.
             unsafe {
-                if row >= singly {
-                    if let Some(run) = self.run_at::<C>(row) {
-                        std::hint::assert_unchecked(run.len > 1);
-                        row += run.len;
-                        visit(run, Cursor { row, table: 0 })?;
-                        continue;
-                    }
-                    singly = len.min(row + STRETCH);
+                if let Some(run) =
+                    self.run_at::<C>(first).filter(|run| run.len >= SHORTEST_RUN.min(len - first))
+                {
+                    first += run.len;
+                    visit(run, Cursor { table: 0, row: first })?;
+                    continue;
                 }
-                for row in row..singly {
-                    let entity = entities.add(row).read();
-                    if let Some(rows) = self.rows::<C>(entity, Some(row))
-                        && (!has_filters || self.passes_filters(entity))
-                    {
-                        let chunk = Chunk {
-                            columns: C::fetch(&(self, &rows), 0),
-                            entities: entities.add(row).cast(),
-                            len: 1,
-                        };
-                        visit(chunk, Cursor { row: row + 1, table: singly })?;
-                    }
+                let batch = BATCH.min(len - first);
+                let mut matches = self.look_up(first, batch, &mut rows[..C::TERMS], C::OPTIONAL);
+                while matches != 0 {
+                    let place = matches.trailing_zeros() as usize;
+                    matches &= matches - 1;
+                    let row = |term: usize| {
+                        Some(rows[term][place].assume_init())
+                            .filter(|row| !is_optional::<C>(term) || *row != ABSENT)
+                    };
+                    let chunk = Chunk {
+                        columns: C::fetch(&Rows(&values, row), 0),
+                        entities: entities.add(first + place).cast(),
+                        len: 1,
+                    };
+                    visit(chunk, Cursor { table: 0, row: first + place + 1 })?;
                 }
+                first += batch;
             }
-            row = singly;
         }
         ControlFlow::Continue(())
     }

@@ -94,12 +94,6 @@ impl Library for Specs {
         storages::meet::<T>();
     }
 
-    /// Entities that were made through a shared borrow become ordinary ones.
-    #[inline]
-    fn end_frame(world: &mut World) {
-        world.maintain();
-    }
-
     #[inline]
     fn spawn<N: NativeBundle>(world: &mut World, bundle: N) -> Entity {
         let entity = world.create_entity().build();
@@ -114,6 +108,7 @@ impl Library for Specs {
         entities.into_iter().map(Entity::from).collect()
     }
 
+    /// specs counts it as alive at once, so nothing here needs `maintain`.
     #[inline]
     fn reserve(world: &World) -> Entity {
         world.entities().create().into()

@@ -6,7 +6,7 @@ use polyecs::prelude::*;
 use super::Battle;
 
 /// In spacings of the formation. Most shots miss, which keeps many in the air.
-const HIT_DISTANCE: f32 = 0.09;
+const HIT_DISTANCE: f32 = 0.065;
 const CELL: f32 = 0.5;
 
 const NONE: u32 = u32::MAX;

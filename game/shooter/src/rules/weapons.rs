@@ -9,9 +9,9 @@ const ENEMIES_PER_GUN: u32 = 500;
 /// How far a shot strays across the axis for each unit along it, at most.
 const SPREAD: f32 = 0.3;
 
-const BEAM_RADIUS: f32 = 3.0;
+const BEAM_RADIUS: f32 = 2.0;
 /// Per second.
-const BEAM_GROWTH: f32 = 60.0;
+const BEAM_GROWTH: f32 = 20.0;
 /// Wider than all there is.
 const WIDEST_BEAM: f32 = 1000.0;
 
