@@ -1,5 +1,5 @@
 //! Write an ECS system once, as a plain function. At compile time it becomes the native query
-//! loop of every enabled library: hecs, bevy_ecs, flecs_ecs and legion.
+//! loop of every enabled library: hecs, bevy_ecs, flecs_ecs, legion, shipyard and specs.
 //!
 //! ```
 //! use polyecs::prelude::*;
@@ -31,9 +31,9 @@
 //!
 //! # Features
 //!
-//! `hecs` (the default), `bevy`, `flecs` and `legion` each add one [`Backend`], in any
-//! combination. `parallel` lets `#[system(parallel)]` use rayon. `serde` adds the modules `scenario`
-//! and `snapshot`.
+//! `hecs` (the default), `bevy`, `flecs`, `legion`, `shipyard` and `specs` each add one [`Backend`],
+//! in any combination, as do the reference designs `boxed` and `naive`. `parallel` lets
+//! `#[system(parallel)]` use rayon. `serde` adds the modules `scenario` and `snapshot`.
 
 // Without a backend, systems still compile, and no world exists to run them.
 #![cfg_attr(not(feature = "__backend"), allow(unused))]
@@ -99,6 +99,15 @@ mod readme {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/guide.md")]
 mod guide {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/messages.md")]
+mod messages_page {}
+
+#[cfg(all(doctest, feature = "serde"))]
+#[doc = include_str!("../docs/scenarios.md")]
+#[doc = include_str!("../docs/snapshots.md")]
+mod serde_pages {}
 
 /// The enabled libraries, at the versions that polyecs drives.
 pub mod native {

@@ -35,6 +35,7 @@ pub(super) fn change<T: Component, R>(
     if let Some(mut storage) = write(world) {
         return edit(&mut storage);
     }
+    meet::<T>();
     world.register::<T>();
     edit(&mut world.write_storage())
 }

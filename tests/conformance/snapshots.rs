@@ -154,6 +154,10 @@ on_every_backend! {
         let entity = world.spawn((A(0), C(0)));
         assert_eq!(left_out(&world), Some("C"));
         world.remove::<C>(entity).unwrap();
+        // A type that has only ever been removed is not in the world.
+        #[derive(Component)]
+        struct Unused;
+        world.remove::<Unused>(entity).unwrap();
         world.insert_resource(Handles::default());
         assert_eq!(left_out(&world), Some("Handles"));
         world.remove_resource::<Handles>();
