@@ -49,11 +49,13 @@ impl Set {
     }
 }
 
+pub(super) type Open = fn(&World) -> Set;
+
 #[derive(Clone, Copy)]
 pub(super) struct Kind {
     storage: TypeId,
     /// To read, and to write.
-    pub(super) open: [fn(&World) -> Set; 2],
+    pub(super) open: [Open; 2],
     pub(super) tracks_writes: fn(&World) -> bool,
 }
 

@@ -8,7 +8,7 @@ use shipyard::{EntityId, World};
 use super::{
     Shipyard,
     native::to_native,
-    sets::{KINDS, Set},
+    sets::{KINDS, Open, Set},
 };
 use crate::{
     Entity, Error,
@@ -27,7 +27,7 @@ const ABSENT: usize = usize::MAX;
 
 pub struct ShipyardView {
     /// With the function that opens each one's set. Those with data come first.
-    terms: Vec<(Term, fn(&World) -> Set)>,
+    terms: Vec<(Term, Open)>,
     // The sets borrow the world, and dangle between runs.
     data: [Set; MAX_TERMS],
     /// Each with whether an entity must be in it. None that an entity must avoid is empty.

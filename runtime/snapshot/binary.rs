@@ -4,7 +4,7 @@ use std::io::Read;
 
 use super::{
     FORMAT, Schema, SnapshotError,
-    codec::{Input, Output},
+    codec::{Input, Output, Written},
     loader::Loader,
     schema::Contents,
 };
@@ -74,7 +74,7 @@ impl Writer {
     fn values(
         &mut self,
         name: &'static str,
-        write: impl FnOnce(Output<'_>) -> Result<(), String>,
+        write: impl FnOnce(Output<'_>) -> Written,
     ) -> Result<(), SnapshotError> {
         self.text(name);
         self.number(0);

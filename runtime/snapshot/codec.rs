@@ -19,6 +19,9 @@ pub(super) enum Input<'a> {
     Text(&'a [&'a RawValue]),
 }
 
+/// Or why not.
+pub(super) type Written = Result<(), String>;
+
 /// The place of the value that is wrong, and why.
 pub(super) type Misread = (usize, String);
 
@@ -26,7 +29,7 @@ pub(super) struct ComponentCodec<B: Backend> {
     pub(super) name: &'static str,
     pub(super) id: TypeId,
     /// All the entities have the component.
-    pub(super) write: fn(&World<B>, &[Entity], Output<'_>) -> Result<(), String>,
+    pub(super) write: fn(&World<B>, &[Entity], Output<'_>) -> Written,
     pub(super) read: fn(Input<'_>) -> Result<B::Column, Misread>,
 }
 
@@ -56,7 +59,7 @@ pub(super) struct ResourceCodec<B: Backend> {
     pub(super) name: &'static str,
     pub(super) id: TypeId,
     pub(super) is_in: fn(&World<B>) -> bool,
-    pub(super) write: fn(&World<B>, Output<'_>) -> Result<(), String>,
+    pub(super) write: fn(&World<B>, Output<'_>) -> Written,
     pub(super) read: fn(Input<'_>) -> Result<Insert<B>, Misread>,
 }
 
@@ -75,10 +78,7 @@ impl<B: Backend> ResourceCodec<B> {
     }
 }
 
-fn write<'a, T: Serialize + 'a>(
-    values: impl Iterator<Item = &'a T>,
-    output: Output<'_>,
-) -> Result<(), String> {
+fn write<'a, T: Serialize + 'a>(values: impl Iterator<Item = &'a T>, output: Output<'_>) -> Written {
     match output {
         Output::Binary(bytes) => {
             let mut serializer = postcard::Serializer { output: Appender(mem::take(bytes)) };

@@ -30,7 +30,7 @@ pub struct Order {
 
 #[derive(Serialize, Deserialize)]
 enum Reply {
-    Done(Sample),
+    Done(Box<Sample>),
     Failed { message: String, is_input: bool },
 }
 
@@ -40,7 +40,7 @@ pub fn serve<W: Workload>(workload: &W, order: &str, mut plan: Plan) -> Result<(
     W::check_size(order.size).map_err(Failure::input)?;
     (plan.setup.size, plan.profile) = (order.size, order.profile);
     let reply = match session::measure(workload, &order.backend, &plan) {
-        Ok((sample, _)) => Reply::Done(sample),
+        Ok((sample, _)) => Reply::Done(Box::new(sample)),
         Err(failure) => Reply::Failed { message: failure.to_string(), is_input: failure.is_input() },
     };
     files::print(&format!("\n{REPLY_MARK}{}\n", serde_json::to_string(&reply).expect("plain data")))
@@ -64,7 +64,7 @@ pub fn request(order: &Order) -> Result<Sample, Failure> {
     let reply =
         stdout.lines().rev().find_map(|line| serde_json::from_str(line.strip_prefix(REPLY_MARK)?).ok());
     match reply.filter(|_| output.status.success()) {
-        Some(Reply::Done(sample)) => Ok(sample),
+        Some(Reply::Done(sample)) => Ok(*sample),
         Some(Reply::Failed { message, is_input: true }) => Err(Failure::input(message)),
         Some(Reply::Failed { message, .. }) => Err(Failure::other(message)),
         None => {

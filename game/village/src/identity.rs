@@ -50,6 +50,7 @@ impl IdOrder {
 
 /// With its id, a newcomer can be announced.
 #[system]
+#[allow(clippy::type_complexity)]
 pub fn number_newcomers(
     newcomers: &Query<(Entity, &Newcomer, &Position, Option<&Villager>, Option<&Building>)>,
     #[resource] next_id: &mut NextId,

@@ -1,6 +1,6 @@
 use super::pen::{INK, Pen};
 
-const BARK: u32 = 0x7A_4E_2D;
+const BARK: u32 = 0x7A4E2D;
 
 /// Tiers from the lowest up, each `[top, bottom, half its width]`.
 fn conifer(pen: &mut Pen, [lit, shaded]: [u32; 2], tiers: &[[f32; 3]]) {
@@ -29,13 +29,13 @@ fn conifer(pen: &mut Pen, [lit, shaded]: [u32; 2], tiers: &[[f32; 3]]) {
 }
 
 pub fn pine(pen: &mut Pen) {
-    conifer(pen, [0x2F_7D_4A, 0x22_61_3D], &[[38.0, 73.0, 27.0], [22.0, 55.0, 21.0], [7.0, 36.0, 14.0]]);
+    conifer(pen, [0x2F7D4A, 0x22613D], &[[38.0, 73.0, 27.0], [22.0, 55.0, 21.0], [7.0, 36.0, 14.0]]);
 }
 
 pub fn fir(pen: &mut Pen) {
     conifer(
         pen,
-        [0x2A_6E_55, 0x1D_54_45],
+        [0x2A6E55, 0x1D5445],
         &[[48.0, 76.0, 22.0], [33.0, 61.0, 18.0], [19.0, 45.0, 14.0], [5.0, 28.0, 9.0]],
     );
 }
@@ -45,7 +45,7 @@ pub fn oak(pen: &mut Pen) {
     pen.shadow(28.0);
     pen.polygon(BARK, &[[42.0, 88.0], [46.0, 78.0], [45.0, 56.0], [55.0, 56.0], [54.0, 78.0], [59.0, 88.0]]);
     pen.cloud(
-        0x3B_84_36,
+        0x3B8436,
         &[
             [32.0, 52.0, 14.0],
             [68.0, 52.0, 14.0],
@@ -57,7 +57,7 @@ pub fn oak(pen: &mut Pen) {
     );
     pen.plain(|pen| {
         pen.cloud(
-            0x54_A4_42,
+            0x54A442,
             &[
                 [31.0, 48.0, 10.0],
                 [39.0, 33.0, 13.0],
@@ -66,19 +66,19 @@ pub fn oak(pen: &mut Pen) {
                 [49.0, 42.0, 12.0],
             ],
         );
-        pen.cloud(0x79_BE_55, &[[37.0, 30.0, 6.0], [47.0, 22.0, 6.0], [28.0, 46.0, 4.0]]);
+        pen.cloud(0x79BE55, &[[37.0, 30.0, 6.0], [47.0, 22.0, 6.0], [28.0, 46.0, 4.0]]);
     });
 }
 
 pub fn birch(pen: &mut Pen) {
     pen.outline = 1.1;
     pen.shadow(20.0);
-    pen.polygon(0xEE_EA_DC, &[[46.5, 88.0], [48.0, 50.0], [52.0, 50.0], [53.5, 88.0]]);
+    pen.polygon(0xEEEADC, &[[46.5, 88.0], [48.0, 50.0], [52.0, 50.0], [53.5, 88.0]]);
     for (y, from) in [(70.0, 47.5), (76.0, 50.0), (82.0, 47.0)] {
         pen.line(INK, 1.1, &[[from, y], [from + 3.0, y]]);
     }
     pen.cloud(
-        0x7F_A8_38,
+        0x7FA838,
         &[
             [39.0, 51.0, 11.0],
             [61.0, 50.0, 11.0],
@@ -89,8 +89,8 @@ pub fn birch(pen: &mut Pen) {
         ],
     );
     pen.plain(|pen| {
-        pen.cloud(0xA3_C6_4B, &[[38.0, 48.0, 8.0], [43.0, 33.0, 10.0], [49.0, 20.0, 9.0], [53.0, 35.0, 9.0]]);
-        pen.cloud(0xC6_DC_72, &[[46.0, 17.0, 4.0], [40.0, 30.0, 4.5]]);
+        pen.cloud(0xA3C64B, &[[38.0, 48.0, 8.0], [43.0, 33.0, 10.0], [49.0, 20.0, 9.0], [53.0, 35.0, 9.0]]);
+        pen.cloud(0xC6DC72, &[[46.0, 17.0, 4.0], [40.0, 30.0, 4.5]]);
     });
 }
 
@@ -108,36 +108,36 @@ fn crag(pen: &mut Pen, [lit, middle, shaded]: [u32; 3]) {
 }
 
 pub fn boulder(pen: &mut Pen) {
-    crag(pen, [0xCF_CF_D2, 0xA2_A3_AB, 0x7A_7C_88]);
+    crag(pen, [0xCFCFD2, 0xA2A3AB, 0x7A7C88]);
 }
 
 pub fn stones(pen: &mut Pen) {
     pen.outline = 2.4;
     pen.shadow(42.0);
     pen.polygon(
-        0x9A_98_9E,
+        0x9A989E,
         &[[30.0, 82.0], [34.0, 44.0], [54.0, 26.0], [74.0, 42.0], [86.0, 82.0], [60.0, 87.0]],
     );
     pen.plain(|pen| {
-        pen.polygon(0x76_75_80, &[[54.0, 26.0], [74.0, 42.0], [86.0, 82.0], [60.0, 87.0], [60.0, 50.0]])
+        pen.polygon(0x767580, &[[54.0, 26.0], [74.0, 42.0], [86.0, 82.0], [60.0, 87.0], [60.0, 50.0]])
     });
     pen.polygon(
-        0xBE_BC_BF,
+        0xBEBCBF,
         &[[10.0, 87.0], [15.0, 68.0], [32.0, 61.0], [46.0, 72.0], [47.0, 89.0], [28.0, 92.0]],
     );
 }
 
 pub fn deposit(pen: &mut Pen) {
-    crag(pen, [0x7C_70_78, 0x5B_52_5D, 0x43_3C_48]);
+    crag(pen, [0x7C7078, 0x5B525D, 0x433C48]);
     pen.outline = 1.4;
     for [x, y, size] in [[34.0, 70.0, 10.0], [50.0, 44.0, 9.0], [70.0, 68.0, 11.0]] {
-        pen.polygon(0xD9_6F_32, &[[x - size, y], [x, y - size], [x + size, y], [x, y + size]]);
-        pen.plain(|pen| pen.polygon(0xF2_A9_78, &[[x - size, y], [x, y - size], [x, y]]));
+        pen.polygon(0xD96F32, &[[x - size, y], [x, y - size], [x + size, y], [x, y + size]]);
+        pen.plain(|pen| pen.polygon(0xF2A978, &[[x - size, y], [x, y - size], [x, y]]));
     }
 }
 
 pub fn deer(pen: &mut Pen, is_stag: bool) {
-    let [coat, dark] = if is_stag { [0xA0_62_36, 0x7A_48_28] } else { [0xC4_88_4E, 0x99_66_39] };
+    let [coat, dark] = if is_stag { [0xA06236, 0x7A4828] } else { [0xC4884E, 0x996639] };
     pen.outline = 1.8;
     pen.shadow(32.0);
     pen.limb(dark, 3.5, &[[34.0, 62.0], [36.0, 75.0], [33.0, 86.0]]);
@@ -145,17 +145,17 @@ pub fn deer(pen: &mut Pen, is_stag: bool) {
     pen.limb(coat, 4.0, &[[27.0, 62.0], [22.0, 75.0], [23.0, 88.0]]);
     pen.limb(coat, 4.0, &[[61.0, 62.0], [65.0, 75.0], [64.0, 88.0]]);
     if is_stag {
-        pen.limb(0xEA_DD_BC, 2.0, &[[70.0, 28.0], [63.0, 17.0], [56.0, 14.0], [63.0, 17.0], [64.0, 7.0]]);
-        pen.limb(0xEA_DD_BC, 2.0, &[[74.0, 27.0], [77.0, 16.0], [84.0, 12.0], [77.0, 16.0], [75.0, 7.0]]);
+        pen.limb(0xEADDBC, 2.0, &[[70.0, 28.0], [63.0, 17.0], [56.0, 14.0], [63.0, 17.0], [64.0, 7.0]]);
+        pen.limb(0xEADDBC, 2.0, &[[74.0, 27.0], [77.0, 16.0], [84.0, 12.0], [77.0, 16.0], [75.0, 7.0]]);
     }
-    pen.oval(0xFA_F3_E4, [19.0, 50.0], [4.0, 5.5]);
+    pen.oval(0xFAF3E4, [19.0, 50.0], [4.0, 5.5]);
     pen.polygon(coat, &[[66.0, 33.0], [58.0, 23.0], [70.0, 27.0]]);
     pen.limb(coat, 10.0, &[[61.0, 54.0], [71.0, 35.0]]);
     pen.oval(coat, [43.0, 57.0], [24.0, 12.0]);
     pen.polygon(coat, &[[66.0, 30.0], [75.0, 26.0], [88.0, 36.0], [86.0, 41.0], [70.0, 40.0]]);
     pen.plain(|pen| {
         pen.line(coat, 10.0, &[[58.0, 56.0], [71.0, 35.0]]);
-        pen.cloud(0xF1_DF_BE, &[[32.0, 53.0, 1.8], [41.0, 51.0, 1.8], [49.0, 54.0, 1.8], [38.0, 58.0, 1.8]]);
+        pen.cloud(0xF1DFBE, &[[32.0, 53.0, 1.8], [41.0, 51.0, 1.8], [49.0, 54.0, 1.8], [38.0, 58.0, 1.8]]);
         pen.cloud(INK, &[[76.0, 32.5, 1.7], [87.0, 38.0, 2.2]]);
     });
 }

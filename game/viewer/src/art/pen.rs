@@ -2,9 +2,9 @@
 
 use tiny_skia::{FillRule, LineCap, LineJoin, Paint, Path, PathBuilder, Pixmap, Rect, Stroke, Transform};
 
-pub const INK: u32 = 0x2B_21_1C;
+pub const INK: u32 = 0x2B211C;
 /// `sprites.wgsl` keeps this colour bright at night.
-pub const LIGHT: u32 = 0xFF_D8_4A;
+pub const LIGHT: u32 = 0xFFD84A;
 
 type Point = [f32; 2];
 
@@ -28,10 +28,7 @@ impl Pen {
 
     /// On the ground, under what stands at the foot of the picture.
     pub fn shadow(&mut self, width: f32) {
-        self.fill(
-            &oval([52.0, 100.0 * super::FOOT], [width, (0.28 * width).min(9.0)]),
-            paint(0x10_20_18, 70),
-        );
+        self.fill(&oval([52.0, 100.0 * super::FOOT], [width, (0.28 * width).min(9.0)]), paint(0x102018, 70));
     }
 
     pub fn polygon(&mut self, colour: u32, points: &[Point]) {

@@ -2,29 +2,29 @@ use village::items::Trade;
 
 use super::pen::{INK, Pen};
 
-const HAFT: u32 = 0xB0_7C_48;
-const STEEL: u32 = 0xD2_D8_DE;
+const HAFT: u32 = 0xB07C48;
+const STEEL: u32 = 0xD2D8DE;
 
 /// Skin, hair, and whether that is long.
 const LOOKS: [(u32, u32, bool); 4] = [
-    (0xF2_C6_A0, 0x6B_3E_1E, false),
-    (0xC9_8F_62, 0x2E_24_24, true),
-    (0x8D_5B_3C, 0x24_1E_1E, false),
-    (0xF6_D2_B4, 0xC8_62_2A, true),
+    (0xF2C6A0, 0x6B3E1E, false),
+    (0xC98F62, 0x2E2424, true),
+    (0x8D5B3C, 0x241E1E, false),
+    (0xF6D2B4, 0xC8622A, true),
 ];
 
 pub fn villager(pen: &mut Pen, trade: Trade, look: usize) {
     let (skin, hair, is_long) = LOOKS[look];
     let tunic = match trade {
-        Trade::Woodcutter => 0xD6_3F_36,
-        Trade::Hunter => 0xE0_8E_2B,
-        Trade::StoneMiner => 0x3C_78_D0,
-        Trade::IronMiner => 0x8A_4F_BE,
+        Trade::Woodcutter => 0xD63F36,
+        Trade::Hunter => 0xE08E2B,
+        Trade::StoneMiner => 0x3C78D0,
+        Trade::IronMiner => 0x8A4FBE,
     };
     pen.outline = 2.0;
     pen.shadow(22.0);
-    pen.limb(0x4E_3B_30, 7.0, &[[43.0, 68.0], [41.0, 86.0], [44.0, 86.0]]);
-    pen.limb(0x4E_3B_30, 7.0, &[[53.0, 68.0], [55.0, 86.0], [58.0, 86.0]]);
+    pen.limb(0x4E3B30, 7.0, &[[43.0, 68.0], [41.0, 86.0], [44.0, 86.0]]);
+    pen.limb(0x4E3B30, 7.0, &[[53.0, 68.0], [55.0, 86.0], [58.0, 86.0]]);
     if is_long {
         pen.oval(hair, [40.0, 35.0], [9.0, 16.0]);
     }
@@ -45,13 +45,13 @@ pub fn villager(pen: &mut Pen, trade: Trade, look: usize) {
 
 fn tool(pen: &mut Pen, trade: Trade) {
     if trade == Trade::Hunter {
-        pen.line(0xF4_EE_DC, 1.4, &[[66.0, 30.0], [63.0, 80.0]]);
+        pen.line(0xF4EEDC, 1.4, &[[66.0, 30.0], [63.0, 80.0]]);
         return pen.limb(HAFT, 2.8, &[[66.0, 30.0], [74.0, 41.0], [75.0, 56.0], [72.0, 70.0], [63.0, 80.0]]);
     }
     pen.limb(HAFT, 3.0, &[[65.0, 66.0], [78.0, 28.0]]);
     match trade {
         Trade::Woodcutter => pen.polygon(STEEL, &[[74.0, 29.0], [91.0, 28.0], [87.0, 45.0], [73.0, 35.0]]),
         Trade::StoneMiner => pen.polygon(STEEL, &[[64.0, 28.0], [79.0, 25.0], [93.0, 40.0], [77.0, 32.0]]),
-        _ => pen.polygon(0x8D_93_9E, &[[70.0, 22.0], [90.0, 28.0], [86.0, 40.0], [67.0, 33.0]]),
+        _ => pen.polygon(0x8D939E, &[[70.0, 22.0], [90.0, 28.0], [86.0, 40.0], [67.0, 33.0]]),
     }
 }
