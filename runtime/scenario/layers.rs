@@ -45,7 +45,8 @@ impl Layers {
         let table = DeTable::parse(&text).map_err(|error| {
             let line = error.span().map(|span| encoding::line_at(&text, span.start));
             let assignment = line.and_then(|line| text.lines().nth(line - 1)?.split_once('='));
-            refuse(line, assignment.map_or("", |(key, _)| key.trim()).to_owned(), error.message())
+            let key = assignment.map(|(key, _)| key.trim()).filter(|key| !key.contains(char::is_control));
+            refuse(line, key.unwrap_or_default().to_owned(), error.message())
         })?;
 
         // Offset 0 is left for what no file says.

@@ -147,7 +147,7 @@ impl Renderer {
 /// The tint at a share of the day, which starts in the morning and is mostly light.
 fn daylight(share: f32) -> Vec3 {
     const DUSK: Vec3 = Vec3::new(1.0, 0.76, 0.64);
-    const NIGHT: Vec3 = Vec3::new(0.36, 0.44, 0.7);
+    const NIGHT: Vec3 = Vec3::new(0.44, 0.52, 0.78);
     match (TAU * (share - 0.25)).cos() + 0.45 {
         sun @ 0.0.. => DUSK.lerp(Vec3::ONE, (sun / 0.4).min(1.0)),
         sun => DUSK.lerp(NIGHT, (-sun / 0.35).min(1.0)),
