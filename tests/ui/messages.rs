@@ -26,11 +26,7 @@ struct WithOptions {
     a: u8,
 }
 
-struct Plain;
-
 fn main() {
     let post = Post::new();
     post.publish(Unnamed(1));
-    post.publish(Plain);
-    let _ = post.subscribe(Unnamed(1));
 }
