@@ -11,18 +11,18 @@ macro_rules! backends {
 
         /// The backend of a `Query` or of `Commands`, whose types do not name one.
         #[derive(Clone, Copy)]
-        pub enum Kind {
+        pub enum BackendId {
             $(#[cfg(feature = $feature)] $type,)*
         }
 
-        /// Evaluates `$body` with `$B` as the backend of a [`Kind`].
+        /// Evaluates `$body` with `$S` as the store of a [`BackendId`].
         macro_rules! dispatch {
-            ($d kind:expr, $d B:ident => $d body:expr) => {
-                match $d kind {
+            ($d backend:expr, $d S:ident => $d body:expr) => {
+                match $d backend {
                     $(
                         #[cfg(feature = $feature)]
-                        $d crate::backends::Kind::$type => {
-                            type $d B = $d crate::$type;
+                        $d crate::backends::BackendId::$type => {
+                            type $d S = $d crate::backends::$folder::Native;
                             $d body
                         }
                     )*
@@ -32,11 +32,32 @@ macro_rules! backends {
 
         $(
             #[cfg(feature = $feature)]
-            impl crate::Backend for $folder::$type {
-                const NAME: &'static str = $feature;
-                const VERSION: &'static str = [$($version,)? env!("CARGO_PKG_VERSION")][0];
-                const KIND: Kind = Kind::$type;
-            }
+            const _: () = {
+                use crate::backend::{ComponentType, Description, Listed};
+
+                impl crate::world::Seal for $folder::$type {}
+
+                impl crate::world::Backend for $folder::$type {
+                    const NAME: &'static str = $feature;
+                    const VERSION: &'static str = [$($version,)? env!("CARGO_PKG_VERSION")][0];
+                    type __Store = $folder::Native;
+                }
+
+                impl Listed for $folder::Native {
+                    const ID: BackendId = BackendId::$type;
+                    const NAME: &'static str = $feature;
+
+                    #[inline(always)]
+                    fn component_type<T: NativeComponent>() -> ComponentType<Self> {
+                        const { ComponentType::of::<T>() }
+                    }
+
+                    #[inline(always)]
+                    fn describe<T: NativeComponent>() -> &'static Description<Self> {
+                        const { &Description::of::<T>() }
+                    }
+                }
+            };
         )*
 
         pub mod public {
@@ -119,7 +140,7 @@ macro_rules! backends {
         impl<T: Send + Sync + 'static $(+ bounds::$folder::Resource)*> NativeResource for T {}
 
         /// A bundle of every enabled library.
-        pub trait NativeBundle: crate::bundle::Parts $(+ bounds::$folder::Bundle)* {}
-        impl<T: crate::bundle::Parts $(+ bounds::$folder::Bundle)*> NativeBundle for T {}
+        pub trait NativeBundle: crate::backend::Parts $(+ bounds::$folder::Bundle)* {}
+        impl<T: crate::backend::Parts $(+ bounds::$folder::Bundle)*> NativeBundle for T {}
     };
 }

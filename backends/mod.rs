@@ -5,6 +5,10 @@
 #[macro_use]
 mod list;
 
+/// `boxed` is built on hecs's archetypes too.
+#[cfg(any(feature = "hecs", feature = "boxed"))]
+#[path = "hecs/archetypes.rs"]
+mod archetypes;
 #[cfg(feature = "bevy")]
 pub mod bevy;
 #[cfg(feature = "boxed")]

@@ -41,56 +41,47 @@
 // For the derives, which name this crate as its users do.
 extern crate self as polyecs;
 
+// The layers, from the lowest up; `docs/architecture.md` explains them.
 #[macro_use]
-mod tuples;
+mod types;
+
 #[macro_use]
 #[path = "../backends/mod.rs"]
 mod backends;
 
 mod backend;
-mod bundle;
-mod change;
-mod commands;
-mod component;
-mod diagnostics;
-mod encoding;
-mod entity;
-mod error;
-mod known_types;
-pub mod messages;
-mod piecewise;
+
 mod query;
-mod queue;
-mod resources;
+
+mod world;
+
+mod system;
+
+mod schedule;
+
+// The services.
+mod encoding;
+pub mod messages;
 #[cfg(feature = "serde")]
 pub mod scenario;
-mod schedule;
 #[cfg(feature = "serde")]
 pub mod snapshot;
-mod system;
-mod unwind;
-mod world;
+
+mod setup;
 
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
 
-pub use backend::Backend;
 pub use backends::public::*;
-pub use bundle::Bundle;
-pub use change::Mut;
-pub use commands::Commands;
-pub use component::{Component, Resource};
-pub use entity::Entity;
-pub use error::Error;
 #[doc(inline)]
 pub use messages::{Mailbox, Message, Post};
 pub use polyecs_macros::{Component, Message, Resource, system};
-pub use query::{Query, QueryData, QueryIter, QueryIterMut, ReadOnlyQueryData};
-pub use resources::Resources;
+pub use query::{Query, QueryData, QueryIter, QueryIterMut, ReadOnlyQueryData, filter};
 pub use schedule::Schedule;
 pub use system::System;
-pub use world::World;
+pub use types::{Bundle, Component, Entity, Error, Mut, Resource, Resources};
+pub use world::{Backend, Commands, World};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

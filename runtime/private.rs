@@ -1,13 +1,17 @@
 //! What the macros' output refers to. Not public API: any release may change it.
+//!
+//! Users' code can call all of it, so none of it may have a precondition.
 
-pub use crate::backends::{KNOWN_BACKENDS, STORAGE_DESIGNS, generated::*};
-pub use crate::component::Same;
-pub use crate::diagnostics::*;
-pub use crate::system::{
-    Slot,
-    param::{commands, resource, resource_mut, state},
-    rows::row_loop,
-    scan::ScanQuery,
-    view::{native_view, view},
+pub use crate::{
+    backends::{KNOWN_BACKENDS, STORAGE_DESIGNS, generated::*},
+    encoding::decode,
+    messages::{diagnostics::*, keys::Key},
+    system::{
+        Slot,
+        diagnostics::*,
+        param::{commands, resource, resource_mut, state},
+        rows::row_loop,
+        view::{native_view, view},
+    },
+    types::Same,
 };
-pub use crate::{encoding::decode, messages::keys::Key};

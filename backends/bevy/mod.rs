@@ -1,28 +1,36 @@
-//! bevy_ecs: contiguous iteration over tables, with change ticks kept as bevy keeps them.
+//! bevy_ecs: a library of tables, whose change ticks are kept as bevy keeps them.
 
-mod columns;
+mod loops;
 mod native;
-mod params;
+mod resources;
 mod scheduled;
+mod tables;
 mod ticks;
-mod view;
+
+use std::{any::TypeId, ptr::NonNull};
 
 use bevy_ecs::{
-    component::IS_RESOURCE,
+    archetype::Archetype,
+    component::{Component, ComponentId, IS_RESOURCE},
+    observer::Observer,
+    ptr::OwningPtr,
+    system::SystemIdMarker,
     world::{EntityWorldMut, World, WorldId, unsafe_world_cell::UnsafeWorldCell},
 };
 
+use self::native::to_native;
+use super::{NativeBundle, NativeResource};
 use crate::{
-    Entity, Resources,
-    backend::{Epoch, Layout, Library, Stores},
-    backends::{NativeBundle, NativeComponent, NativeResource},
-    query::Columns,
+    backend::{Access, ComponentType, Epoch, Layout, Store, Stores, Values},
+    query::{Queryable, TableView},
+    types::{Entity, Resources},
 };
-use native::to_native;
 
 /// The [bevy_ecs](https://docs.rs/bevy_ecs) backend.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Bevy;
+
+pub type Native = World;
 
 pub mod bounds {
     use bevy_ecs::{bundle::NoBundleEffect, component::Mutable};
@@ -40,142 +48,170 @@ pub mod bounds {
 /// For the macros' output.
 pub mod generated {
     pub use super::{
-        params::{Kept, require_is_resource, resource, resource_mut},
+        loops::Kept,
+        resources::{require_is_resource, resource, resource_mut},
         ticks::{Tracked, written},
     };
 }
 
-impl<T: bevy_ecs::component::Component> Stores<T> for Bevy {
-    fn register_native(world: &mut World) {
-        world.register_component::<T>();
-    }
+impl Queryable for World {
+    type View = TableView<tables::Archetypes>;
 }
 
-/// The entity, unless it is dead or one of those on which bevy keeps a resource.
+/// bevy keeps its resources, observers and registered systems as entities.
+#[inline]
+fn is_users(world: &World, archetype: &Archetype) -> bool {
+    let has = |ty| world.components().get_valid_id(ty).is_some_and(|id| archetype.contains(id));
+    // An observer has a hook, which spares most entities the search for its id.
+    let is_observer = archetype.has_add_hook() && has(TypeId::of::<Observer>());
+    !(archetype.contains(IS_RESOURCE) || is_observer || has(TypeId::of::<SystemIdMarker>()))
+}
+
 #[inline]
 fn user_entity(world: &mut World, entity: Entity) -> Option<EntityWorldMut<'_>> {
-    world.get_entity_mut(to_native(entity)?).ok().filter(|entity| !entity.contains_id(IS_RESOURCE))
+    world
+        .get_entity_mut(to_native(entity)?)
+        .ok()
+        .filter(|entity| is_users(entity.world(), entity.archetype()))
 }
 
-impl Library for Bevy {
-    type NativeWorld = World;
+// SAFETY: bevy checks every handle, and `is_users` hides its own entities. A world's id is its own for life.
+unsafe impl Store for World {
     type Cell<'w> = UnsafeWorldCell<'w>;
     type Identity = WorldId;
-    type Column = Box<dyn columns::Column>;
-    type View<C: Columns> = view::BevyView;
+    /// Registers the type, if need be.
+    type Key = fn(&mut World) -> ComponentId;
 
-    fn new_world() -> World {
+    fn empty() -> Self {
         World::new()
     }
 
     #[inline]
-    fn identity(world: &World, _: Epoch) -> WorldId {
-        world.id()
+    fn identity(&self, _: Epoch) -> WorldId {
+        self.id()
     }
 
     #[inline]
-    fn shared(world: &World) -> UnsafeWorldCell<'_> {
-        world.as_unsafe_world_cell_readonly()
+    fn shared(&self) -> UnsafeWorldCell<'_> {
+        self.as_unsafe_world_cell_readonly()
     }
 
     #[inline]
-    fn exclusive(world: &mut World) -> UnsafeWorldCell<'_> {
-        world.as_unsafe_world_cell()
+    fn exclusive(&mut self) -> UnsafeWorldCell<'_> {
+        self.as_unsafe_world_cell()
     }
 
-    fn register<T: NativeComponent>(world: &mut World) {
-        world.register_component::<T>();
+    fn register(&mut self, ty: &ComponentType<Self>) {
+        (ty.key)(self);
     }
 
     /// bevy logs every removal until this is called.
     #[inline]
-    fn end_frame(world: &mut World) {
-        world.clear_trackers();
+    fn tidy(&mut self, _: &mut usize) {
+        self.clear_trackers();
     }
 
     #[inline]
-    fn spawn<N: NativeBundle>(world: &mut World, bundle: N) -> Entity {
-        world.spawn(bundle).id().into()
-    }
-
-    fn spawn_batch<N: NativeBundle>(world: &mut World, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
-        world.spawn_batch(bundles).map(Entity::from).collect()
-    }
-
-    #[inline]
-    fn reserve(world: UnsafeWorldCell<'_>) -> Entity {
+    unsafe fn reserve(world: UnsafeWorldCell<'_>) -> Entity {
         world.entity_allocator().alloc().into()
     }
 
-    #[inline]
-    fn spawn_reserved<N: NativeBundle>(world: &mut World, entity: Entity, bundle: N) {
-        if let Some(entity) = to_native(entity) {
-            _ = world.spawn_at(entity, bundle);
+    unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
+        let ids: Vec<_> = columns.iter().map(|column| column.key()(self)).collect();
+        for (row, entity) in entities.iter().enumerate() {
+            let mut spawned =
+                to_native(*entity).and_then(|entity| self.spawn_empty_at(entity).ok()).expect("reserved");
+            // SAFETY: each column has this row, of the type of its id, and nothing else will drop it.
+            unsafe {
+                spawned.insert_by_ids(&ids, columns.iter().map(|column| OwningPtr::new(column.row(row))))
+            };
         }
     }
 
-    fn column<T: NativeComponent>(values: Vec<T>) -> Self::Column {
-        Box::new(values)
-    }
-
-    fn spawn_columns(world: &mut World, entities: &[Entity], columns: Vec<Self::Column>) {
-        columns::spawn(world, entities, columns);
-    }
-
-    fn layouts(world: &World) -> Vec<Layout> {
-        columns::layouts(world)
+    #[inline]
+    fn despawn(&mut self, entity: Entity) -> bool {
+        user_entity(self, entity).map(EntityWorldMut::despawn).is_some()
     }
 
     #[inline]
-    fn despawn(world: &mut World, entity: Entity) -> bool {
-        user_entity(world, entity).map(EntityWorldMut::despawn).is_some()
+    fn contains(&self, entity: Entity) -> bool {
+        let found = to_native(entity).and_then(|entity| self.get_entity(entity).ok());
+        found.is_some_and(|entity| is_users(self, entity.archetype()))
     }
 
-    #[inline]
-    fn insert<T: NativeComponent>(world: &mut World, entity: Entity, component: T) -> bool {
-        user_entity(world, entity).map(|mut entity| _ = entity.insert(component)).is_some()
-    }
-
-    #[inline]
-    fn remove<T: NativeComponent>(world: &mut World, entity: Entity) -> bool {
-        user_entity(world, entity).map(|mut entity| _ = entity.remove::<T>()).is_some()
-    }
-
-    #[inline]
-    fn get<T: NativeComponent>(world: &World, entity: Entity) -> Option<&T> {
-        world.get(to_native(entity)?)
-    }
-
-    #[inline]
-    fn get_mut<T: NativeComponent>(world: &mut World, entity: Entity) -> Option<&mut T> {
-        Some(world.get_mut::<T>(to_native(entity)?)?.into_inner())
-    }
-
-    #[inline]
-    fn contains(world: &World, entity: Entity) -> bool {
-        to_native(entity)
-            .and_then(|entity| world.get_entity(entity).ok())
-            .is_some_and(|entity| !entity.contains_id(IS_RESOURCE))
-    }
-
-    fn len(world: &World) -> usize {
-        let of_users = world.archetypes().iter().filter(|archetype| !archetype.contains(IS_RESOURCE));
+    fn len(&self) -> usize {
+        let of_users = self.archetypes().iter().filter(|archetype| is_users(self, archetype));
         of_users.map(|archetype| archetype.len() as usize).sum()
     }
 
-    fn insert_resource<R: NativeResource>(world: &mut World, _: &mut Resources, resource: R) {
-        world.insert_resource(resource);
+    fn layouts(&self, _: &[ComponentType<Self>]) -> Vec<Layout> {
+        let type_of = |id: &ComponentId| self.components().get_info(*id)?.type_id();
+        let layout = |archetype: &Archetype| Layout {
+            types: archetype.components().iter().map(type_of).collect(),
+            entities: archetype.entities().iter().map(|entity| entity.id().into()).collect(),
+        };
+        self.archetypes().iter().filter(|archetype| is_users(self, archetype)).map(layout).collect()
     }
 
-    fn remove_resource<R: NativeResource>(world: &mut World, _: &mut Resources) -> Option<R> {
-        world.remove_resource()
+    #[inline]
+    unsafe fn spawn<N: NativeBundle>(&mut self, bundle: N) -> Entity {
+        World::spawn(self, bundle).id().into()
     }
 
-    fn resource<'w, R: NativeResource>(world: &'w World, _: &'w Resources) -> Option<&'w R> {
-        world.get_resource()
+    #[inline]
+    unsafe fn spawn_reserved<N: NativeBundle>(&mut self, entity: Entity, bundle: N) {
+        _ = to_native(entity).map(|entity| self.spawn_at(entity, bundle).is_ok());
     }
 
-    fn resource_mut<'w, R: NativeResource>(world: &'w mut World, _: &'w mut Resources) -> Option<&'w mut R> {
-        Some(world.get_resource_mut::<R>()?.into_inner())
+    unsafe fn spawn_batch<N: NativeBundle>(&mut self, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
+        World::spawn_batch(self, bundles).map(Entity::from).collect()
+    }
+
+    fn put_resource<R: NativeResource>(&mut self, _: &mut Resources, resource: R) {
+        self.insert_resource(resource);
+    }
+
+    fn take_resource<R: NativeResource>(&mut self, _: &mut Resources) -> Option<R> {
+        self.remove_resource()
+    }
+
+    fn find_resource<'w, R: NativeResource>(&'w self, _: &'w Resources) -> Option<&'w R> {
+        self.get_resource()
+    }
+
+    fn find_resource_mut<'w, R: NativeResource>(&'w mut self, _: &'w mut Resources) -> Option<&'w mut R> {
+        Some(self.get_resource_mut::<R>()?.into_inner())
+    }
+}
+
+// SAFETY: bevy finds each type by its `TypeId`.
+unsafe impl<T: Component> Stores<T> for World {
+    const KEY: Self::Key = World::register_component::<T>;
+
+    #[inline]
+    fn insert_component(&mut self, entity: Entity, value: T) -> bool {
+        user_entity(self, entity).map(|mut entity| _ = entity.insert(value)).is_some()
+    }
+
+    #[inline]
+    fn remove_component(&mut self, entity: Entity) -> bool {
+        user_entity(self, entity).map(|mut entity| _ = entity.remove::<T>()).is_some()
+    }
+
+    #[inline]
+    unsafe fn find_component(
+        world: UnsafeWorldCell<'_>,
+        entity: Entity,
+        access: Access,
+    ) -> Option<NonNull<T>> {
+        let entity = world.get_entity(to_native(entity)?).ok()?;
+        // SAFETY: the caller has the access that it asks for. Only polyecs's components are described,
+        // and they are mutable.
+        unsafe {
+            match access {
+                Access::Read => entity.get::<T>().map(NonNull::from),
+                Access::Write => Some(entity.get_mut_assume_mutable::<T>()?.into_inner().into()),
+            }
+        }
     }
 }

@@ -1,7 +1,11 @@
 use std::num::NonZeroU64;
 
 use super::Bevy;
-use crate::{Entity, Error, Resources, Schedule, World, backend::Epoch};
+use crate::{
+    schedule::Schedule,
+    types::{Entity, Error, Resources},
+    world::World,
+};
 
 impl World<Bevy> {
     /// Takes over a bevy world, with its resources.
@@ -16,7 +20,7 @@ impl World<Bevy> {
 
     /// The bevy world, which holds the resources too.
     pub fn into_native(self) -> bevy_ecs::world::World {
-        self.native
+        self.store
     }
 }
 
@@ -28,7 +32,7 @@ impl Schedule<Bevy> {
     ///
     /// As [`run`](Self::run).
     pub fn run_native(&mut self, world: &mut bevy_ecs::world::World) -> Result<(), Error> {
-        self.run_on(world, &mut Resources::new(), Epoch::next())
+        self.run_on_host(world, &mut Resources::new())
     }
 }
 
@@ -40,9 +44,7 @@ pub(super) fn to_native(entity: Entity) -> Option<bevy_ecs::entity::Entity> {
 impl From<bevy_ecs::entity::Entity> for Entity {
     #[inline(always)]
     fn from(entity: bevy_ecs::entity::Entity) -> Self {
-        // SAFETY: the low half is the index as a `NonMaxU32`, which is stored inverted and so is
-        // not zero; `try_from_bits` relies on the same.
-        Self(unsafe { NonZeroU64::new_unchecked(entity.to_bits()) })
+        Self(NonZeroU64::new(entity.to_bits()).expect("the low half is an inverted `NonMaxU32`"))
     }
 }
 

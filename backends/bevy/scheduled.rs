@@ -9,19 +9,26 @@ use std::{
 use bevy_ecs::{
     change_detection::Tick,
     error::BevyError,
-    system::{SystemAccess, SystemMeta, SystemParam, SystemParamValidationError},
-    world::{World, unsafe_world_cell::UnsafeWorldCell},
+    query::{FilteredAccess, FilteredAccessSet},
+    system::{SystemMeta, SystemParam, SystemParamValidationError},
+    world::{DeferredWorld, World, unsafe_world_cell::UnsafeWorldCell},
 };
 
 use super::Bevy;
-use crate::{Error, Resources, System, query::Access, system::Runner};
+use crate::{
+    backend::{Access, Presence},
+    schedule::Runner,
+    system::{System, SystemAccess},
+    types::{Error, Resources},
+    world::{Editor, Queue, Tally},
+};
 
 impl Bevy {
     /// Makes a bevy system of a polyecs system.
     ///
-    /// It declares what it reads and writes, so bevy can run it beside others, and it can be named
-    /// in `before` and `after`. Its commands are applied when bevy applies its own. An [`Error`]
-    /// goes to bevy's error handler.
+    /// It declares what it reads and writes, with its filters, so bevy can run it beside others, and
+    /// it can be named in `before` and `after`. Its commands are applied when bevy applies its own,
+    /// also after a one-shot run. An [`Error`] goes to bevy's error handler.
     ///
     /// ```
     /// use polyecs::native::bevy_ecs::{schedule::Schedule, world::World};
@@ -54,7 +61,7 @@ fn run<S>(Scheduled { state, world, .. }: Scheduled<'_, '_, S>) -> Result<(), Be
     // that `init_access` declared.
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| unsafe { runner.call(world, &Resources::new()) }));
     let result = outcome.unwrap_or_else(|payload| {
-        runner.drop_commands();
+        runner.queue().cancel();
         panic::resume_unwind(payload)
     });
     Ok(result?)
@@ -69,20 +76,58 @@ pub struct Scheduled<'w, 's, S> {
 
 pub struct State {
     /// Never locked: bevy wants its states `Sync`, and this is reached through `&mut` alone.
-    runner: Mutex<Runner<Bevy>>,
+    runner: Mutex<Runner<World>>,
     bound: Result<(), Error>,
-    access: Vec<(bevy_ecs::component::ComponentId, Access)>,
+    access: FilteredAccessSet,
     has_commands: bool,
 }
 
 impl State {
-    fn runner(&mut self) -> &mut Runner<Bevy> {
+    fn runner(&mut self) -> &mut Runner<World> {
         self.runner.get_mut().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-// SAFETY: `bind` registers each component and resource of the terms, and `init_access` declares all
-// of them. Without a successful `bind`, the world is not touched.
+/// In bevy's terms. An `Or` is left out, which only makes the access look wider than it is.
+fn translate(ours: &SystemAccess<World>, world: &World) -> FilteredAccessSet {
+    let mut all = FilteredAccessSet::new();
+    for selection in &ours.selections {
+        let mut one = FilteredAccess::matches_everything();
+        for (term, id) in
+            selection.terms().filter_map(|term| Some((term, world.components().get_id(term.ty.id)?)))
+        {
+            match term.access {
+                Some(Access::Read) => one.access_mut().add_read(id),
+                Some(Access::Write) => one.access_mut().add_write(id),
+                None => {}
+            }
+            match term.presence {
+                Presence::Required => one.and_with(id),
+                Presence::Excluded => one.and_without(id),
+                Presence::Optional => {}
+            }
+        }
+        all.add(one);
+    }
+    for resource in &ours.resources {
+        match (world.components().get_id(resource.id), resource.access) {
+            (Some(id), Access::Read) => all.add_resource_read(id),
+            (Some(id), Access::Write) => all.add_resource_write(id),
+            (None, _) => {}
+        }
+    }
+    all
+}
+
+fn apply(queue: &mut Queue<World>, store: &mut World) {
+    // SAFETY: on bevy, spawning at a handle of another world fails or spawns, and does no harm.
+    unsafe {
+        queue.apply(&mut Editor { store, resources: &mut Resources::new(), tally: &mut Tally::default() })
+    };
+}
+
+// SAFETY: a successful `bind` registers each component and resource of the system, and without one the
+// world is not touched. `init_access` declares them all, and panics at a conflict.
 unsafe impl<S: System> SystemParam for Scheduled<'_, '_, S> {
     type State = State;
     type Item<'w, 's> = Scheduled<'w, 's, S>;
@@ -90,22 +135,25 @@ unsafe impl<S: System> SystemParam for Scheduled<'_, '_, S> {
     fn init_state(world: &mut World) -> State {
         let mut runner = Runner::new::<S>();
         let bound = runner.bind(world, world.id());
-        let terms = runner.terms().iter();
-        let access =
-            terms.filter_map(|term| Some((world.components().get_id(term.id)?, term.access))).collect();
-        State { has_commands: runner.has_commands(), runner: Mutex::new(runner), bound, access }
+        let (access, has_commands) = (translate(&runner.access, world), runner.access.commands > 0);
+        State { runner: Mutex::new(runner), bound, access, has_commands }
     }
 
-    fn init_access(state: &State, meta: &mut SystemMeta, access: &mut SystemAccess, _: &mut World) {
-        // The type cannot be named, so no other parameter shares this system and could conflict.
+    fn init_access(
+        state: &State,
+        meta: &mut SystemMeta,
+        access: &mut bevy_ecs::system::SystemAccess,
+        _: &mut World,
+    ) {
+        // Generic code can put this parameter beside others, although it cannot name it.
         let declared = access.require_shared_access::<Self>(meta);
-        for &(id, access) in &state.access {
-            match access {
-                Access::Read => declared.add_unfiltered_component_read(id),
-                Access::Write => declared.add_unfiltered_component_write(id),
-                Access::Filter => {}
-            }
-        }
+        assert!(
+            declared.is_compatible(&state.access),
+            "the polyecs system `{}` conflicts with another parameter of the bevy system that holds it; \
+             keep them apart with `Without` or a `ParamSet`",
+            S::NAME,
+        );
+        declared.extend(state.access.clone());
         meta.set_name(S::NAME);
         if state.has_commands {
             meta.set_has_deferred();
@@ -113,7 +161,15 @@ unsafe impl<S: System> SystemParam for Scheduled<'_, '_, S> {
     }
 
     fn apply(state: &mut State, _: &SystemMeta, world: &mut World) {
-        state.runner().apply_commands(world, &Resources::new());
+        apply(state.runner().queue(), world);
+    }
+
+    /// This is how the commands of a one-shot system or an observer reach the world.
+    fn queue(state: &mut State, _: &SystemMeta, mut world: DeferredWorld<'_>) {
+        if !state.runner().queue().is_empty() {
+            let mut queue = std::mem::take(state.runner().queue());
+            world.commands().queue(move |world: &mut World| apply(&mut queue, world));
+        }
     }
 
     unsafe fn get_param<'w, 's>(

@@ -5,7 +5,10 @@ use bevy_ecs::{
     component::Component,
 };
 
-use crate::{Mut, component::Same, system::rows::RowLoop};
+use crate::{
+    system::rows::RowLoop,
+    types::{Mut, Same},
+};
 
 /// A column for `&mut T`, with every row marked as changed.
 #[inline(always)]

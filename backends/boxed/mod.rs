@@ -1,24 +1,30 @@
 //! A reference design: hecs's archetypes, in which each component is behind a `Box`, as an object is
 //! in a language with reference types.
 
-mod view;
-
 use std::{any::TypeId, ptr::NonNull};
 
-use hecs::{Archetype, EntityBuilder};
+use hecs::EntityBuilder;
 
+use super::{
+    NativeBundle,
+    archetypes::{self, Archetypes, ColumnKey, OnArchetypes, to_native},
+};
 use crate::{
-    Entity,
-    backend::{Epoch, Layout, Library, Stores},
-    backends::{NativeBundle, NativeComponent},
-    bundle::ValueVisitor,
-    known_types::TypeTable,
-    query::Columns,
+    backend::{Access, ColumnPointer, ComponentType, Epoch, Layout, Store, Stores, Values},
+    query::{Queryable, TableView},
+    types::Entity,
 };
 
 /// A reference design to measure against: archetypes whose components are each in a `Box`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Boxed;
+
+#[derive(Default)]
+pub struct Native {
+    world: hecs::World,
+    /// Kept for its memory.
+    builder: EntityBuilder,
+}
 
 pub mod bounds {
     pub use crate::backends::bounds::{Anything as Bundle, Anything as Component, Anything as Resource};
@@ -28,163 +34,143 @@ pub mod bounds {
 pub mod generated {}
 
 #[derive(Clone, Copy)]
-struct Kind {
+pub struct Key {
     boxed: TypeId,
-    /// Where an archetype's boxes of this type start.
-    column: fn(&Archetype) -> Option<NonNull<NonNull<u8>>>,
+    columns: ColumnKey,
+    /// Moves a value into a box, and that into the builder.
+    add: unsafe fn(&mut EntityBuilder, NonNull<u8>),
 }
 
-static KINDS: TypeTable<Kind> = TypeTable::new();
+/// The first box of a column.
+#[derive(Clone, Copy)]
+pub struct Boxes(NonNull<u8>);
 
-fn meet<T: Send + Sync + 'static>() {
-    // The boxes are only read, as pointers, also to write what they point to.
-    let column = |archetype: &Archetype| Some(NonNull::from(&*archetype.get::<&Box<T>>()?).cast());
-    KINDS.insert::<T>(Kind { boxed: TypeId::of::<Box<T>>(), column });
-}
-
-impl<T: Send + Sync + 'static> Stores<T> for Boxed {
-    fn register_native(_: &mut BoxedWorld) {
-        meet::<T>();
+impl From<NonNull<u8>> for Boxes {
+    fn from(first: NonNull<u8>) -> Self {
+        Self(first)
     }
 }
 
-#[derive(Default)]
-pub struct BoxedWorld {
-    archetypes: hecs::World,
-    /// Kept for its memory.
-    builder: EntityBuilder,
+impl ColumnPointer for Boxes {
+    #[inline(always)]
+    unsafe fn value<T>(self, row: usize) -> NonNull<T> {
+        // SAFETY: the column has the row. Its box is only read, as a pointer, also to write its value.
+        unsafe { self.0.value::<NonNull<T>>(row).read() }
+    }
 }
 
-impl ValueVisitor for EntityBuilder {
+impl OnArchetypes for Native {
+    type Column = Boxes;
+    const IS_BOXED: bool = true;
+
+    fn column_key(key: &Key) -> &ColumnKey {
+        &key.columns
+    }
+}
+
+impl Queryable for Native {
+    type View = TableView<Archetypes<Self>>;
+}
+
+impl Native {
+    /// # Safety
+    ///
+    /// Each column must have this row, whose values the caller gives up.
     #[inline]
-    fn visit<T: NativeComponent>(&mut self, value: T) {
-        self.add(Box::new(value));
+    unsafe fn gather(&mut self, columns: &[Values<Self>], row: usize) {
+        // SAFETY: as the caller promises.
+        columns.iter().for_each(|column| unsafe { (column.key().add)(&mut self.builder, column.row(row)) });
     }
 }
 
-#[inline(always)]
-fn to_native(entity: Entity) -> Option<hecs::Entity> {
-    hecs::Entity::from_bits(entity.0.get())
-}
-
-/// # Safety
-///
-/// The id must be of a live entity.
-#[inline(always)]
-unsafe fn handle(world: &hecs::World, id: u32) -> Entity {
-    // SAFETY: as the caller promises.
-    Entity(unsafe { world.find_entity_from_id(id) }.to_bits())
-}
-
-impl Library for Boxed {
-    type NativeWorld = BoxedWorld;
+// SAFETY: hecs checks every handle, and the builder takes over each value.
+unsafe impl Store for Native {
     type Cell<'w> = &'w hecs::World;
     type Identity = Epoch;
-    /// Adds its next value to the builder.
-    type Column = Box<dyn FnMut(&mut EntityBuilder)>;
-    type View<C: Columns> = view::BoxedView;
+    type Key = Key;
 
-    fn new_world() -> BoxedWorld {
-        BoxedWorld::default()
+    fn empty() -> Self {
+        Self::default()
     }
 
     #[inline]
-    fn identity(_: &BoxedWorld, epoch: Epoch) -> Epoch {
+    fn identity(&self, epoch: Epoch) -> Epoch {
         epoch
     }
 
     #[inline]
-    fn shared(world: &BoxedWorld) -> &hecs::World {
-        &world.archetypes
-    }
-
-    fn meet<T: NativeComponent>() {
-        meet::<T>();
+    fn shared(&self) -> &hecs::World {
+        &self.world
     }
 
     #[inline]
-    fn spawn<N: NativeBundle>(world: &mut BoxedWorld, bundle: N) -> Entity {
-        bundle.for_each_value(&mut world.builder);
-        Entity(world.archetypes.spawn(world.builder.build()).to_bits())
-    }
-
-    fn spawn_batch<N: NativeBundle>(world: &mut BoxedWorld, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
-        bundles.map(|bundle| Self::spawn(world, bundle)).collect()
-    }
-
-    #[inline]
-    fn reserve(world: &hecs::World) -> Entity {
+    unsafe fn reserve(world: &hecs::World) -> Entity {
         Entity(world.reserve_entity().to_bits())
     }
 
-    #[inline]
-    fn spawn_reserved<N: NativeBundle>(world: &mut BoxedWorld, entity: Entity, bundle: N) {
-        bundle.for_each_value(&mut world.builder);
-        _ = world.archetypes.insert(to_native(entity).expect("from `reserve`"), world.builder.build());
-    }
-
-    fn column<T: NativeComponent>(values: Vec<T>) -> Self::Column {
-        let mut values = values.into_iter();
-        Box::new(move |builder| builder.visit(values.next().expect("a value per entity")))
-    }
-
-    fn spawn_columns(world: &mut BoxedWorld, entities: &[Entity], mut columns: Vec<Self::Column>) {
-        for entity in entities {
-            columns.iter_mut().for_each(|add_next| add_next(&mut world.builder));
-            Self::spawn_reserved(world, *entity, ());
-        }
-    }
-
-    fn layouts(BoxedWorld { archetypes: world, .. }: &BoxedWorld) -> Vec<Layout> {
-        let kinds = KINDS.all();
-        let unboxed = |boxed| kinds.iter().find(|(_, kind)| kind.boxed == boxed).map(|(id, _)| *id);
-        let layouts = world.archetypes().map(|archetype| Layout {
-            types: archetype.component_types().map(unboxed).collect(),
-            // SAFETY: an archetype's ids are those of live entities.
-            entities: archetype.ids().iter().map(|id| unsafe { handle(world, *id) }).collect(),
-        });
-        layouts.collect()
-    }
-
-    #[inline]
-    fn despawn(world: &mut BoxedWorld, entity: Entity) -> bool {
-        to_native(entity).is_some_and(|entity| world.archetypes.despawn(entity).is_ok())
-    }
-
-    #[inline]
-    fn insert<T: NativeComponent>(world: &mut BoxedWorld, entity: Entity, component: T) -> bool {
-        match Self::get_mut(world, entity) {
-            Some(old) => {
-                *old = component;
-                true
-            }
-            None => to_native(entity)
-                .is_some_and(|entity| world.archetypes.insert_one(entity, Box::new(component)).is_ok()),
+    unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
+        for (row, entity) in entities.iter().enumerate() {
+            // SAFETY: each column has a value per entity.
+            unsafe { self.gather(columns, row) };
+            _ = self.world.insert(to_native(*entity).expect("from `reserve`"), self.builder.build());
         }
     }
 
     #[inline]
-    fn remove<T: NativeComponent>(world: &mut BoxedWorld, entity: Entity) -> bool {
-        let removal = to_native(entity).map(|entity| world.archetypes.remove_one::<Box<T>>(entity));
+    fn despawn(&mut self, entity: Entity) -> bool {
+        to_native(entity).is_some_and(|entity| self.world.despawn(entity).is_ok())
+    }
+
+    fn contains(&self, entity: Entity) -> bool {
+        to_native(entity).is_some_and(|entity| self.world.contains(entity))
+    }
+
+    fn len(&self) -> usize {
+        self.world.len() as usize
+    }
+
+    fn layouts(&self, known: &[ComponentType<Self>]) -> Vec<Layout> {
+        archetypes::layouts(&self.world, |boxed| {
+            known.iter().find(|ty| ty.key.boxed == boxed).map(|ty| ty.id)
+        })
+    }
+
+    #[inline]
+    unsafe fn spawn<N: NativeBundle>(&mut self, bundle: N) -> Entity {
+        // SAFETY: each column has the bundle's one value.
+        bundle.give_away(|columns| unsafe { self.gather(columns, 0) });
+        Entity(self.world.spawn(self.builder.build()).to_bits())
+    }
+}
+
+// SAFETY: a `T` is stored as a `Box<T>`, which hecs finds by its `TypeId`.
+unsafe impl<T: hecs::Component> Stores<T> for Native {
+    const KEY: Key = Key {
+        boxed: TypeId::of::<Box<T>>(),
+        columns: ColumnKey::of::<Box<T>>(),
+        // SAFETY: the pointer is to a `T` that the caller gives up.
+        add: |builder, value| _ = builder.add(Box::new(unsafe { value.cast::<T>().read() })),
+    };
+
+    #[inline]
+    fn insert_component(&mut self, entity: Entity, value: T) -> bool {
+        let Some(entity) = to_native(entity) else { return false };
+        match self.world.query_one_mut::<&mut Box<T>>(entity) {
+            Ok(old) => **old = value,
+            Err(_) => return self.world.insert_one(entity, Box::new(value)).is_ok(),
+        }
+        true
+    }
+
+    #[inline]
+    fn remove_component(&mut self, entity: Entity) -> bool {
+        let removal = to_native(entity).map(|entity| self.world.remove_one::<Box<T>>(entity));
         !matches!(removal, None | Some(Err(hecs::ComponentError::NoSuchEntity)))
     }
 
     #[inline]
-    fn get<T: NativeComponent>(world: &BoxedWorld, entity: Entity) -> Option<&T> {
-        // SAFETY: nothing writes through a shared borrow of this world.
-        Some(unsafe { world.archetypes.get_unchecked::<&Box<T>>(to_native(entity)?) }.ok()?)
-    }
-
-    #[inline]
-    fn get_mut<T: NativeComponent>(world: &mut BoxedWorld, entity: Entity) -> Option<&mut T> {
-        Some(world.archetypes.query_one_mut::<&mut Box<T>>(to_native(entity)?).ok()?)
-    }
-
-    fn contains(world: &BoxedWorld, entity: Entity) -> bool {
-        to_native(entity).is_some_and(|entity| world.archetypes.contains(entity))
-    }
-
-    fn len(world: &BoxedWorld) -> usize {
-        world.archetypes.len() as usize
+    unsafe fn find_component(world: &hecs::World, entity: Entity, _: Access) -> Option<NonNull<T>> {
+        // SAFETY: nothing writes the box. It is read as a pointer, also to write its value.
+        unsafe { Some(NonNull::from(world.get_unchecked::<&Box<T>>(to_native(entity)?).ok()?).cast().read()) }
     }
 }

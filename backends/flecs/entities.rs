@@ -3,12 +3,13 @@
 //! flecs trusts every id that it is given, and keeps its components, modules and queries as
 //! entities too. No id reaches it from here unless it is alive and a user's.
 
-use std::{num::NonZeroU64, slice};
+use std::{any::TypeId, collections::BTreeMap, num::NonZeroU64, slice};
 
 use flecs_ecs::{core::ecs_pair, sys};
+use rustc_hash::FxHashMap;
 
 use super::world::Raw;
-use crate::Entity;
+use crate::{backend::Layout, types::Entity};
 
 /// Generations have 16 bits. After this one, a slot would repeat its handles.
 const LAST_GENERATION: u64 = 0xFFFF;
@@ -59,7 +60,7 @@ impl<'w> Raw<'w> {
     #[inline]
     pub(super) fn user(self, entity: Entity) -> Option<Live<'w>> {
         let id = entity.0.get();
-        let is_user = is_plain(self.record(entity)?.table) || !self.is_built_in(id);
+        let is_user = self.is_plain(self.record(entity)?.table) || !self.is_built_in(id);
         is_user.then_some(Live { world: self, id })
     }
 
@@ -71,7 +72,7 @@ impl<'w> Raw<'w> {
             self.for_each_child_table(parent, |table, entities| {
                 if self.describes_flecs(table) {
                     built_in += entities.len();
-                } else if !is_plain(table) {
+                } else if !self.is_plain(table) {
                     built_in += entities.iter().filter(|id| self.is_built_in(**id)).count();
                 }
             });
@@ -87,8 +88,24 @@ impl<'w> Raw<'w> {
         }
     }
 
+    /// `types` has the Rust type of each component that has one.
+    pub(super) fn layouts(self, types: &BTreeMap<u64, TypeId>) -> Vec<Layout> {
+        let (mut layouts, mut places) = (Vec::new(), FxHashMap::default());
+        for entity in self.alive().iter().map(|id| handle(*id)).filter(|entity| self.user(*entity).is_some())
+        {
+            let table = self.record(entity).expect("it is alive").table;
+            let place = *places.entry(table).or_insert_with(|| {
+                let types = self.ids_of(table).iter().map(|id| types.get(id).copied()).collect();
+                layouts.push(Layout { types, entities: Vec::new() });
+                layouts.len() - 1
+            });
+            layouts[place].entities.push(entity);
+        }
+        layouts
+    }
+
     /// Valid until an entity is made or deleted.
-    pub(super) fn alive(self) -> &'w [u64] {
+    fn alive(self) -> &'w [u64] {
         // SAFETY: the world is alive, and its list starts with the live ids.
         unsafe {
             let entities = sys::ecs_get_entities(self.ptr);
@@ -163,16 +180,30 @@ impl<'w> Raw<'w> {
             }
         }
     }
+
+    /// The components of one of this world's tables.
+    #[inline]
+    pub(super) fn ids_of(self, table: *mut sys::ecs_table_t) -> &'w [u64] {
+        // SAFETY: callers pass a table that flecs has just given them, whose type has `count` ids.
+        unsafe {
+            let sys::ecs_type_t { array, count } = *sys::ecs_table_get_type(table);
+            if count == 0 { &[] } else { slice::from_raw_parts(array, count as usize) }
+        }
+    }
+
+    /// Whether the table holds users' entities for certain. Everything built in is a component or has a
+    /// pair, such as a name or a parent. In a table's type, the one sorts first and pairs last.
+    #[inline]
+    fn is_plain(self, table: *mut sys::ecs_table_t) -> bool {
+        const PAIR_BIT: u64 = 1 << 63;
+        let ids = self.ids_of(table);
+        ids.first() != Some(&component_marker()) && ids.last().is_none_or(|id| id & PAIR_BIT == 0)
+    }
 }
 
-/// Whether the table holds users' entities for certain. Everything built in is a component or has a
-/// pair, such as a name or a parent. In a table's type, the one sorts first and pairs last.
+/// What the entity of every component has.
 #[inline]
-fn is_plain(table: *mut sys::ecs_table_t) -> bool {
-    const PAIR_BIT: u64 = 1 << 63;
-    // SAFETY: callers pass the table of a live entity, whose type has `count` ids.
-    unsafe {
-        let sys::ecs_type_t { array, count } = *sys::ecs_table_get_type(table);
-        count == 0 || *array != sys::FLECS_IDEcsComponentID_ && *array.add(count as usize - 1) & PAIR_BIT == 0
-    }
+pub(super) fn component_marker() -> u64 {
+    // SAFETY: flecs never changes this id.
+    unsafe { sys::FLECS_IDEcsComponentID_ }
 }

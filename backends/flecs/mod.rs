@@ -1,146 +1,168 @@
-//! flecs: its C core, driven directly.
+//! flecs: a library of tables, whose C core is driven directly.
 //!
 //! The Rust binding's typed layer cannot keep polyecs's rules: it refuses tags as data, leaks `Drop`
 //! values, reads through stale handles and keeps its locks after a panic. So types are registered in
 //! `component.rs`, every handle is checked in `entities.rs`, and queries use the C iterator, with no
 //! C frame on the stack while a user's function runs.
 
-mod columns;
 mod component;
+mod edits;
 mod entities;
+mod lifecycle;
+mod loops;
 mod native;
 mod query;
-mod store;
 mod tables;
-mod view;
 mod world;
 
+use std::ptr::NonNull;
+
+use flecs_ecs::core::{ComponentId, World};
+
+pub use self::world::FlecsWorld as Native;
+use self::world::FlecsWorld;
+use super::NativeBundle;
 use crate::{
-    Entity,
-    backend::{Epoch, Layout, Library, Stores},
-    backends::{NativeBundle, NativeComponent},
-    query::Columns,
+    backend::{Access, Batch, ComponentType, Epoch, Layout, Store, Stores, Values},
+    query::{Queryable, TableView},
+    types::Entity,
 };
-use flecs_ecs::core::ComponentId;
-use world::{FlecsWorld, Raw};
 
 /// The [flecs_ecs](https://docs.rs/flecs_ecs) backend.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Flecs;
 
 pub mod bounds {
-    pub use super::component::Indexed as Component;
+    pub use flecs_ecs::core::ComponentId as Component;
+
     pub use crate::backends::bounds::{Anything as Bundle, Anything as Resource};
 }
 
 /// For the macros' output.
 pub mod generated {
     pub use super::{
-        component::{IndexCache, Indexed, binding_index, index_of, is_registered, register, register_named},
-        tables::CachedQuery,
+        component::{IndexCache, binding_index},
+        loops::CachedQuery,
     };
 }
 
-impl<T: ComponentId> Stores<T> for Flecs {
-    fn register_native(world: &mut FlecsWorld) {
-        component::record::<T>(world);
+#[derive(Clone, Copy)]
+pub struct Key {
+    register: fn(&World) -> u64,
+    is_registered: fn(&World) -> bool,
+}
+
+impl FlecsWorld {
+    /// Registers the type, if need be.
+    #[inline]
+    fn id(&self, key: &Key) -> u64 {
+        (key.register)(self.handle())
+    }
+
+    #[inline]
+    fn known_id(&self, key: &Key) -> Option<u64> {
+        (key.is_registered)(self.handle()).then(|| self.id(key))
     }
 }
 
-impl Library for Flecs {
-    type NativeWorld = FlecsWorld;
-    type Cell<'w> = Raw<'w>;
+impl Queryable for FlecsWorld {
+    type View = TableView<tables::Matched>;
+}
+
+// SAFETY: no handle reaches flecs unless `Raw::user` has accepted it.
+unsafe impl Store for FlecsWorld {
+    type Cell<'w> = &'w FlecsWorld;
     /// A world's address may be that of an earlier one, and native code can delete our queries.
     type Identity = Epoch;
-    type Column = Box<dyn columns::Column>;
-    type View<C: Columns> = view::FlecsView<C>;
+    type Key = Key;
 
     /// flecs allocates columns with `malloc`, whatever alignment it is told.
     const MAX_ALIGN: usize = 2 * size_of::<usize>();
 
-    fn new_world() -> FlecsWorld {
-        FlecsWorld::create()
+    fn empty() -> Self {
+        Self::create()
     }
 
     #[inline]
-    fn identity(_: &FlecsWorld, epoch: Epoch) -> Epoch {
+    fn identity(&self, epoch: Epoch) -> Epoch {
         epoch
     }
 
     #[inline]
-    fn shared(world: &FlecsWorld) -> Raw<'_> {
-        world.raw()
+    fn shared(&self) -> &Self {
+        self
     }
 
-    fn register<T: NativeComponent>(world: &mut FlecsWorld) {
-        world.raw().id::<T>();
-    }
-
-    #[inline]
-    fn spawn<N: NativeBundle>(world: &mut FlecsWorld, bundle: N) -> Entity {
-        store::spawn(world.raw(), bundle)
-    }
-
-    fn spawn_batch<N: NativeBundle>(world: &mut FlecsWorld, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
-        store::spawn_batch(world.raw(), bundles)
+    fn register(&mut self, ty: &ComponentType<Self>) {
+        self.id(&ty.key);
     }
 
     #[inline]
-    fn reserve(world: Raw<'_>) -> Entity {
-        world.new_entity()
+    unsafe fn reserve(world: &Self) -> Entity {
+        world.raw().new_entity()
     }
 
-    fn spawn_reserved<N: NativeBundle>(world: &mut FlecsWorld, entity: Entity, bundle: N) {
-        if let Some(entity) = world.raw().user(entity) {
-            store::fill(entity, bundle);
-        }
-    }
-
-    fn column<T: NativeComponent>(values: Vec<T>) -> Self::Column {
-        Box::new(values.into_iter())
-    }
-
-    fn spawn_columns(world: &mut FlecsWorld, entities: &[Entity], columns: Vec<Self::Column>) {
-        columns::spawn(world.raw(), entities, columns);
-    }
-
-    fn layouts(world: &FlecsWorld) -> Vec<Layout> {
-        columns::layouts(world.raw())
+    unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
+        // SAFETY: passed on to the caller.
+        unsafe { edits::fill(self, entities, columns) };
     }
 
     #[inline]
-    fn despawn(world: &mut FlecsWorld, entity: Entity) -> bool {
-        world.raw().user(entity).map(entities::Live::despawn).is_some()
+    fn despawn(&mut self, entity: Entity) -> bool {
+        self.raw().user(entity).map(entities::Live::despawn).is_some()
     }
 
     #[inline]
-    fn insert<T: NativeComponent>(world: &mut FlecsWorld, entity: Entity, component: T) -> bool {
-        world.raw().user(entity).map(|entity| store::insert(entity, component)).is_some()
+    fn contains(&self, entity: Entity) -> bool {
+        self.raw().user(entity).is_some()
+    }
+
+    fn len(&self) -> usize {
+        self.raw().count_users()
+    }
+
+    fn layouts(&self, known: &[ComponentType<Self>]) -> Vec<Layout> {
+        let mut types = self.raw().derived_types();
+        types.extend(known.iter().filter_map(|ty| Some((self.known_id(&ty.key)?, ty.id))));
+        self.raw().layouts(&types)
+    }
+
+    unsafe fn spawn_batch<N: NativeBundle>(&mut self, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
+        let (batch, mut entities) = (Batch::of_bundles(bundles), Vec::new());
+        let len = batch.len();
+        // SAFETY: a bundle has at most 15 components, and the batch a value of each per entity.
+        batch.give_away(|columns| unsafe {
+            if self.raw().is_private() && !columns.is_empty() {
+                entities = edits::spawn_bulk(self, len, columns);
+            } else {
+                entities = self.reserve_many(len);
+                self.fill(&entities, columns);
+            }
+        });
+        entities
+    }
+}
+
+// SAFETY: the id is the one under which `T` has registered itself.
+unsafe impl<T: ComponentId> Stores<T> for FlecsWorld {
+    const KEY: Key = Key {
+        register: |world| T::entity_id(world),
+        is_registered: |world| T::is_registered_with_world(world),
+    };
+
+    #[inline]
+    fn insert_component(&mut self, entity: Entity, value: T) -> bool {
+        self.raw().user(entity).map(|entity| entity.insert(T::entity_id(self.handle()), value)).is_some()
     }
 
     #[inline]
-    fn remove<T: NativeComponent>(world: &mut FlecsWorld, entity: Entity) -> bool {
-        world.raw().user(entity).map(store::remove::<T>).is_some()
+    fn remove_component(&mut self, entity: Entity) -> bool {
+        let component = self.known_id(&<Self as Stores<T>>::KEY);
+        self.raw().user(entity).map(|entity| component.map(|component| entity.remove(component))).is_some()
     }
 
     #[inline]
-    fn get<T: NativeComponent>(world: &FlecsWorld, entity: Entity) -> Option<&T> {
-        // SAFETY: polyecs writes only through `&mut FlecsWorld`; other handles are promised idle.
-        Some(unsafe { store::find(world.raw().user(entity)?)?.as_ref() })
-    }
-
-    #[inline]
-    fn get_mut<T: NativeComponent>(world: &mut FlecsWorld, entity: Entity) -> Option<&mut T> {
-        // SAFETY: the world is borrowed exclusively; other handles are promised idle.
-        Some(unsafe { store::find(world.raw().user(entity)?)?.as_mut() })
-    }
-
-    #[inline]
-    fn contains(world: &FlecsWorld, entity: Entity) -> bool {
-        world.raw().user(entity).is_some()
-    }
-
-    fn len(world: &FlecsWorld) -> usize {
-        world.raw().count_users()
+    unsafe fn find_component(world: &Self, entity: Entity, _: Access) -> Option<NonNull<T>> {
+        world.raw().user(entity)?.find(world.known_id(&<Self as Stores<T>>::KEY)?)
     }
 }

@@ -1,7 +1,11 @@
 use std::num::NonZeroU64;
 
 use super::{Flecs, world::FlecsWorld};
-use crate::{Entity, Error, Resources, Schedule, World, backend::Epoch};
+use crate::{
+    schedule::Schedule,
+    types::{Entity, Error, Resources},
+    world::World,
+};
 
 impl World<Flecs> {
     /// Takes over a flecs world, with no resources.
@@ -14,8 +18,11 @@ impl World<Flecs> {
     /// - Use those only while the result of [`native_mut`](Self::native_mut) is live, or after
     ///   [`into_native`](Self::into_native), and never from another thread than this world's.
     /// - Leave the world neither deferred nor read-only, with no component borrowed.
-    /// - A new component has its value by `OnSet`. An `OnAdd` observer must not read or remove it,
-    ///   and an observer must not delete the entity that it is told of.
+    /// - A component with polyecs's derive has no default value. Give it one with `set`, never with
+    ///   `add` or a `With` trait, and do not read it in an `on_add` or `on_replace` hook. If it is
+    ///   `DontFragment`, do not read or overwrite it before `OnSet` either.
+    /// - polyecs registers components and keeps its queries as entities. An observer must not delete
+    ///   those or change a component's traits, and must not edit other entities when it is told of those.
     pub unsafe fn from_native(world: flecs_ecs::core::World) -> Self {
         Self::adopt(FlecsWorld::new(world))
     }
@@ -26,12 +33,12 @@ impl World<Flecs> {
     ///
     /// As [`from_native`](Self::from_native).
     pub unsafe fn native_mut(&mut self) -> &mut flecs_ecs::core::World {
-        self.expose().handle_mut()
+        self.expose().share()
     }
 
     /// The flecs world. The resources, which live beside it, are dropped.
-    pub fn into_native(self) -> flecs_ecs::core::World {
-        self.native.handle().clone()
+    pub fn into_native(mut self) -> flecs_ecs::core::World {
+        self.store.share().clone()
     }
 }
 
@@ -51,7 +58,7 @@ impl Schedule<Flecs> {
         world: &flecs_ecs::core::World,
         resources: &mut Resources,
     ) -> Result<(), Error> {
-        self.run_on(&mut FlecsWorld::new(world.clone()), resources, Epoch::next())
+        self.run_on_host(&mut FlecsWorld::new(world.clone()), resources)
     }
 }
 

@@ -7,16 +7,16 @@ use std::{
     ffi::{CStr, CString},
     fmt::Write,
     iter,
+    num::NonZeroUsize,
     ptr::NonNull,
 };
 
 use flecs_ecs::{core::ecs_pair, sys};
 
-use super::{Flecs, world::Raw};
+use super::{FlecsWorld, entities::component_marker, world::Raw};
 use crate::{
-    Entity, Error,
-    backend::unsupported,
-    query::{Access, MAX_TERMS, Table, Term},
+    backend::{Access, MAX_TERMS, Presence, Selection, Source, Store, Term},
+    types::{Entity, Error},
 };
 
 const PARENT_OF_QUERIES: &CStr = c"polyecs_queries";
@@ -24,7 +24,7 @@ const PARENT_OF_QUERIES: &CStr = c"polyecs_queries";
 #[derive(Clone, Copy)]
 pub(super) struct Compiled {
     query: NonNull<sys::ecs_query_t>,
-    /// The field of each term, or `None` for an optional type that the world has never met.
+    /// The field of each data term, or `None` for an optional type that the world has never met.
     fields: [Option<i8>; MAX_TERMS],
     /// Whether some result is a native singleton, which is a component of its own type's entity.
     /// Only native code makes one, so this holds for an epoch.
@@ -35,10 +35,10 @@ pub(super) struct Compiled {
 unsafe impl Send for Compiled {}
 
 impl Compiled {
-    /// `None` if the world has never met a required type, so that nothing can match.
-    ///
-    /// Terms with data come first. A filter that is `optional` stands for `without`.
-    pub(super) fn new(world: Raw<'_>, terms: &[Term]) -> Result<Option<Self>, Error> {
+    /// flecs matches the data and the filters outside any `Or`. The result is `None` if the world has never
+    /// met a required type, so that nothing can match.
+    pub(super) fn new(store: &FlecsWorld, selection: &Selection<FlecsWorld>) -> Result<Option<Self>, Error> {
+        let world = store.raw();
         let mut fields = [None; MAX_TERMS];
         let mut desc = sys::ecs_query_desc_t {
             cache_kind: sys::ecs_query_cache_kind_t_EcsQueryCacheAuto,
@@ -46,31 +46,30 @@ impl Compiled {
         };
         let mut name = String::new();
         let mut len = 0;
-        for (number, term) in terms.iter().enumerate() {
-            let id = match world.id_of_type(term.id) {
+        for term in selection.data.iter().chain(&selection.filters) {
+            let id = match store.known_id(&term.ty.key) {
                 Some(id) => id,
-                None if term.optional => continue,
-                None => return Ok(None),
+                None if term.presence == Presence::Required => return Ok(None),
+                None => continue,
             };
-            if term.access != Access::Filter {
+            if term.access.is_some() {
                 if world.is_sparse(id) {
-                    return Err(unsupported::<Flecs>(
-                        term.name,
-                        "it is stored sparsely, and polyecs reads columns",
-                    ));
+                    return Err(term.ty.unsupported("it is stored sparsely, and polyecs reads columns"));
                 }
-                fields[number] = Some(len as i8);
+                fields[term.number] = Some(len as i8);
             }
             desc.terms[len] = native_term(id, term);
             _ = write!(name, "c{id}_{}{} ", desc.terms[len].inout, desc.terms[len].oper);
             len += 1;
         }
         let query = world.find_or_make_query(&CString::new(name).expect("no NUL"), desc);
-        let refused = || unsupported::<Flecs>(terms[0].name, "flecs refused a query with it");
+        let refused = || {
+            selection.terms().next().expect("a required one").ty.unsupported("flecs refused a query with it")
+        };
         let mut compiled = Self { query: query.ok_or_else(refused)?, fields, meets_singletons: false };
-        // SAFETY: the query is this world's, and `advance` leaves the iterator on a table.
-        compiled.meets_singletons = unsafe {
-            let mut results = compiled.results(world);
+        compiled.meets_singletons = {
+            // SAFETY: the query is this world's.
+            let mut results = unsafe { compiled.results(world) };
             iter::from_fn(|| results.advance().then(|| results.is_on_singletons())).any(|found| found)
         };
         Ok(Some(compiled))
@@ -80,33 +79,38 @@ impl Compiled {
     ///
     /// `world` must be the query's, in the epoch that it was compiled in.
     #[inline(always)]
-    pub(super) unsafe fn results(&self, world: Raw<'_>) -> Results<'_> {
+    pub(super) unsafe fn results<'w>(&'w self, world: Raw<'w>) -> Results<'w> {
         Results {
             // SAFETY: as the caller promises.
             iter: unsafe { sys::ecs_query_iter(world.ptr, self.query.as_ptr()) },
+            world,
             compiled: self,
             ended: false,
         }
     }
 }
 
-fn native_term(id: u64, term: &Term) -> sys::ecs_term_t {
-    let (inout, oper) = match (term.access, term.optional) {
-        (Access::Read, false) => (sys::ecs_inout_kind_t_EcsIn, sys::ecs_oper_kind_t_EcsAnd),
-        (Access::Read, true) => (sys::ecs_inout_kind_t_EcsIn, sys::ecs_oper_kind_t_EcsOptional),
-        (Access::Write, false) => (sys::ecs_inout_kind_t_EcsInOut, sys::ecs_oper_kind_t_EcsAnd),
-        (Access::Write, true) => (sys::ecs_inout_kind_t_EcsInOut, sys::ecs_oper_kind_t_EcsOptional),
-        (Access::Filter, false) => (sys::ecs_inout_kind_t_EcsInOutNone, sys::ecs_oper_kind_t_EcsAnd),
-        (Access::Filter, true) => (sys::ecs_inout_kind_t_EcsInOutNone, sys::ecs_oper_kind_t_EcsNot),
+fn native_term(id: u64, term: &Term<FlecsWorld>) -> sys::ecs_term_t {
+    let inout = match term.access {
+        Some(Access::Read) => sys::ecs_inout_kind_t_EcsIn,
+        Some(Access::Write) => sys::ecs_inout_kind_t_EcsInOut,
+        None => sys::ecs_inout_kind_t_EcsInOutNone,
     };
-    let mut native = sys::ecs_term_t { id, inout: inout as i16, oper: oper as i16, ..Default::default() };
-    // A value inherited from a prefab is shared, not a column.
+    let oper = match term.presence {
+        Presence::Required => sys::ecs_oper_kind_t_EcsAnd,
+        Presence::Optional => sys::ecs_oper_kind_t_EcsOptional,
+        Presence::Excluded => sys::ecs_oper_kind_t_EcsNot,
+    };
+    let mut native = sys::ecs_term_t { inout: inout as i16, oper: oper as i16, ..Default::default() };
+    // Only the entity's own value is in a column: not that of its prefab, nor a singleton.
     native.src.id = sys::EcsSelf as u64;
+    // Only this very type: by default, a term also matches each component that `IsA` it.
+    native.first.id = id | sys::EcsSelf as u64 | sys::EcsIsEntity;
     native
 }
 
 impl Raw<'_> {
-    fn is_sparse(self, component: u64) -> bool {
+    pub(super) fn is_sparse(self, component: u64) -> bool {
         // SAFETY: the world and the component are alive, and flecs never changes these ids.
         unsafe {
             [sys::EcsSparse, sys::EcsDontFragment].iter().any(|id| sys::ecs_owns_id(self.ptr, component, *id))
@@ -144,6 +148,7 @@ impl Raw<'_> {
 /// flecs's iterator, which is ended properly even if a system panics.
 pub(super) struct Results<'q> {
     iter: sys::ecs_iter_t,
+    world: Raw<'q>,
     compiled: &'q Compiled,
     ended: bool,
 }
@@ -152,27 +157,23 @@ impl Results<'_> {
     /// Moves to the next run of users' rows.
     #[inline]
     pub(super) fn advance(&mut self) -> bool {
-        // SAFETY: the iterator has not ended, and stands on a table after `ecs_query_next`.
-        unsafe {
-            while !self.ended {
-                self.ended = !sys::ecs_query_next(&mut self.iter);
-                if !self.ended
-                    && self.iter.count > 0
-                    && !(self.compiled.meets_singletons && self.is_on_singletons())
-                {
-                    return true;
-                }
+        while !self.ended {
+            // SAFETY: the iterator has not ended.
+            self.ended = !unsafe { sys::ecs_query_next(&mut self.iter) };
+            if !self.ended
+                && self.iter.count > 0
+                && !(self.compiled.meets_singletons && self.is_on_singletons())
+            {
+                return true;
             }
         }
         false
     }
 
-    /// # Safety
-    ///
-    /// The iterator must stand on a table.
-    unsafe fn is_on_singletons(&self) -> bool {
-        // SAFETY: as the caller promises.
-        unsafe { sys::ecs_table_has_id(self.iter.real_world, self.iter.table, sys::FLECS_IDEcsComponentID_) }
+    // The rest is for an iterator that `advance` has just left on a table.
+
+    fn is_on_singletons(&self) -> bool {
+        self.world.ids_of(self.iter.table).contains(&component_marker())
     }
 
     /// The table of the current rows, and the first of them.
@@ -184,17 +185,27 @@ impl Results<'_> {
     pub(super) fn entities(&self) -> *const [Entity] {
         std::ptr::slice_from_raw_parts(self.iter.entities.cast(), self.iter.count as usize)
     }
+
+    /// The first value of the data term with this number, whose type has this size.
+    #[inline]
+    pub(super) fn column(&self, term: usize, size: usize) -> Option<NonNull<u8>> {
+        /// A tag has no column, and this address suits any alignment that flecs honours.
+        const ANYWHERE: NonNull<u8> =
+            NonNull::without_provenance(NonZeroUsize::new(FlecsWorld::MAX_ALIGN).unwrap());
+
+        let field = self.compiled.fields[term].filter(|field| self.iter.set_fields & 1 << field != 0)?;
+        if size == 0 {
+            return Some(ANYWHERE);
+        }
+        // SAFETY: the iterator stands on a table in which this field is set.
+        NonNull::new(unsafe { sys::ecs_field_w_size(&self.iter, size, field) }.cast())
+    }
 }
 
-impl Table for Results<'_> {
+impl Source for Results<'_> {
     #[inline]
-    unsafe fn column<T: Send + Sync + 'static>(&self, term: usize, _: Access) -> Option<NonNull<T>> {
-        let field = self.compiled.fields[term].filter(|field| self.iter.set_fields & 1 << field != 0)?;
-        if size_of::<T>() == 0 {
-            return Some(NonNull::dangling());
-        }
-        // SAFETY: the iterator stands on a table in which this field, of type `T`, is set.
-        NonNull::new(unsafe { sys::ecs_field_w_size(&self.iter, size_of::<T>(), field) }.cast())
+    unsafe fn pointer<T>(&self, term: usize) -> Option<NonNull<T>> {
+        self.column(term, size_of::<T>()).map(NonNull::cast)
     }
 }
 

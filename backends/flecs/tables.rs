@@ -1,115 +1,116 @@
-//! A system's loop on flecs.
+//! The results of a cached query as tables. flecs deletes tables and splits them where a component is
+//! toggled off, so they are listed on each run. That way users never hold its iterator, which must not leak.
 
-use std::marker::PhantomData;
+use std::ptr::NonNull;
 
-use flecs_ecs::core::ComponentId;
+use flecs_ecs::sys;
 
-use super::{
-    Flecs, component,
-    query::{Compiled, Results},
-    world::{FlecsWorld, Raw},
-};
+use super::{FlecsWorld, query::Compiled, world::Raw};
 use crate::{
-    Entity, Error,
-    query::{Access, Columns, Data, StoredIn, Term, terms_of},
-    system::param::{Context, Param},
+    backend::{MAX_TERMS, Presence, Selection, Tables, Term},
+    types::{Entity, Error},
 };
 
-type Register = fn(&FlecsWorld);
-
-/// A cached flecs query for `D`.
-pub struct CachedQuery<D> {
-    filters: Vec<(Term, Register)>,
+pub struct Matched {
     compiled: Option<Compiled>,
-    _data: PhantomData<fn() -> D>,
+    /// Of each data term.
+    sizes: Vec<usize>,
+    /// The id of each filter inside an `Or`, if the world has met its type.
+    alternatives: Vec<Option<u64>>,
+    // These three borrow the world, and dangle between runs.
+    results: Vec<Found>,
+    /// Each result's table and first row, sorted, with its number.
+    starts: Vec<((*mut sys::ecs_table_t, usize), usize)>,
+    world: Raw<'static>,
 }
 
-impl<D> CachedQuery<D> {
-    /// A query that has met no world yet.
-    pub fn new() -> Self {
-        Self { filters: Vec::new(), compiled: None, _data: PhantomData }
-    }
-
-    /// Only entities that have `T`.
-    pub fn with<T: ComponentId>(self) -> Self {
-        self.filter::<T>(false)
-    }
-
-    /// Only entities that lack `T`.
-    pub fn without<T: ComponentId>(self) -> Self {
-        self.filter::<T>(true)
-    }
-
-    fn filter<T: ComponentId>(mut self, excluded: bool) -> Self {
-        self.filters.push((
-            Term { optional: excluded, ..Term::component::<T>(Access::Filter) },
-            component::record::<T>,
-        ));
-        self
-    }
+struct Found {
+    table: *mut sys::ecs_table_t,
+    entities: *const [Entity],
+    columns: [Option<NonNull<u8>>; MAX_TERMS],
 }
 
-// SAFETY: the item reaches the columns of `D` and nothing else.
-unsafe impl<D: Data<Columns: StoredIn<Flecs>> + 'static> Param<Flecs> for CachedQuery<D> {
-    type Item<'w> = Bound<'w, D::Columns>;
+// SAFETY: a query without wildcards yields each row once, and `list` takes every pointer anew.
+unsafe impl Tables for Matched {
+    type Store = FlecsWorld;
+    type Place = ();
+    type Column = NonNull<u8>;
 
-    fn terms(&self, terms: &mut Vec<Term>) {
-        D::Columns::visit(terms);
-        terms.extend(self.filters.iter().map(|(term, _)| *term));
+    const KEEPS_NUMBERS: bool = false;
+
+    unsafe fn new(store: &FlecsWorld, selection: &Selection<FlecsWorld>) -> Result<Self, Error> {
+        let id_in_tables = |term: &Term<FlecsWorld>| match store.known_id(&term.ty.key) {
+            Some(id) if store.raw().is_sparse(id) => {
+                Err(term.ty.unsupported("it is stored sparsely, so no `Or` can name it"))
+            }
+            id => Ok(id),
+        };
+        Ok(Self {
+            alternatives: selection.alternatives.iter().map(id_in_tables).collect::<Result<_, _>>()?,
+            compiled: Compiled::new(store, selection)?,
+            sizes: selection.data.iter().map(|term| term.ty.size).collect(),
+            results: Vec::new(),
+            starts: Vec::new(),
+            // SAFETY: it is used only while it is listed, and the identity keeps the world the same.
+            world: unsafe { Raw::new(store.raw().ptr) },
+        })
     }
 
-    fn bind(&mut self, world: &mut FlecsWorld) -> Result<(), Error> {
-        D::Columns::register(world);
-        let mut terms = terms_of::<D::Columns>();
-        for (term, register) in &self.filters {
-            register(world);
-            terms.push(*term);
+    unsafe fn list(&mut self, store: &FlecsWorld) -> usize {
+        self.results.clear();
+        self.starts.clear();
+        let Some(compiled) = &self.compiled else { return 0 };
+        // SAFETY: the caller promises the world of `new`.
+        let mut results = unsafe { compiled.results(store.raw()) };
+        while results.advance() {
+            let mut columns = [None; MAX_TERMS];
+            self.sizes
+                .iter()
+                .enumerate()
+                .for_each(|(term, size)| columns[term] = results.column(term, *size));
+            self.starts.push((results.start(), self.results.len()));
+            self.results.push(Found { table: results.start().0, entities: results.entities(), columns });
         }
-        self.compiled = Compiled::new(world.raw(), &terms)?;
-        Ok(())
+        self.starts.sort_unstable();
+        self.results.len()
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, Flecs>) -> Result<Self::Item<'w>, Error> {
-        let compiled = self.compiled.as_ref().expect("`bind` registered every type");
-        Ok(Bound { compiled, world: context.cell, _columns: PhantomData })
+    unsafe fn place(&self, table: usize, term: &Term<FlecsWorld>) -> Option<()> {
+        let found = &self.results[table];
+        let has = match (term.access, term.presence) {
+            (Some(_), _) => found.columns[term.number].is_some(),
+            (None, Presence::Optional) => {
+                self.alternatives[term.number].is_some_and(|id| self.world.ids_of(found.table).contains(&id))
+            }
+            // flecs has matched these.
+            (None, presence) => presence == Presence::Required,
+        };
+        has.then_some(())
     }
-}
 
-/// The query together with its world. The iterator is large, so it is made only in the loop.
-pub struct Bound<'w, C> {
-    compiled: &'w Compiled,
-    world: Raw<'w>,
-    _columns: PhantomData<C>,
-}
-
-impl<'w, C: Columns> IntoIterator for Bound<'w, C> {
-    type Item = C::Slices<'w, &'w [Entity]>;
-    type IntoIter = Tables<'w, C>;
-
-    #[inline(always)]
-    fn into_iter(self) -> Tables<'w, C> {
-        // SAFETY: `fetch` was promised that this is the world of the last `bind`.
-        Tables { results: unsafe { self.compiled.results(self.world) }, _columns: PhantomData }
+    #[inline]
+    unsafe fn len(&self, table: usize) -> usize {
+        self.results[table].entities.len()
     }
-}
 
-/// The columns of each matching table.
-pub struct Tables<'w, C> {
-    results: Results<'w>,
-    _columns: PhantomData<&'w C>,
-}
+    #[inline]
+    unsafe fn column(&self, table: usize, (): (), term: &Term<FlecsWorld>) -> NonNull<u8> {
+        self.results[table].columns[term.number].expect("it has a place")
+    }
 
-impl<'w, C: Columns> Iterator for Tables<'w, C> {
-    type Item = C::Slices<'w, &'w [Entity]>;
+    #[inline]
+    unsafe fn handles(&self, table: usize, row: usize) -> *const () {
+        self.results[table].entities.cast::<Entity>().wrapping_add(row).cast()
+    }
 
-    #[inline(always)]
-    fn next(&mut self) -> Option<Self::Item> {
-        // SAFETY: the iterator stands on rows that match and come once, and `fetch` was promised
-        // the access.
-        self.results.advance().then(|| unsafe {
-            let entities = &*self.results.entities();
-            C::fetch(&self.results, 0).slices(entities.len(), entities)
-        })
+    #[inline]
+    unsafe fn locate(&self, entity: Entity) -> Option<(usize, usize)> {
+        let record = self.world.record(entity)?;
+        let row = (record.row & sys::ECS_ROW_MASK) as usize;
+        let after = self.starts.partition_point(|(start, _)| *start <= (record.table, row));
+        let ((table, first), number) = *self.starts[..after].last()?;
+        (table == record.table && row - first < self.results[number].entities.len())
+            .then(|| (number, row - first))
     }
 }

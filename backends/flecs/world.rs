@@ -1,11 +1,18 @@
 use std::{
     marker::PhantomData,
     mem::ManuallyDrop,
+    ptr,
     sync::{Mutex, PoisonError},
     thread,
 };
 
-use flecs_ecs::{core::World, sys};
+use flecs_ecs::{
+    core::{World, WorldProvider},
+    sys,
+};
+
+/// Its address is the context of each world that native code has never had.
+static PRIVATE: u8 = 0;
 
 /// A handle to a flecs world that also frees it during a panic, where the binding's own leaks it.
 pub struct FlecsWorld(ManuallyDrop<World>);
@@ -20,45 +27,47 @@ impl FlecsWorld {
     pub(super) fn create() -> Self {
         static CREATING: Mutex<()> = Mutex::new(());
         let _alone = CREATING.lock().unwrap_or_else(PoisonError::into_inner);
-        Self::new(World::new())
+        let world = Self::new(World::new());
+        world.raw().set_context(&raw const PRIVATE);
+        world
     }
 
     pub(super) fn handle(&self) -> &World {
         &self.0
     }
 
-    pub(super) fn handle_mut(&mut self) -> &mut World {
+    /// The handle, for native code, which may add observers, hooks and traits from now on.
+    pub(super) fn share(&mut self) -> &mut World {
+        if self.raw().is_private() {
+            self.raw().set_context(ptr::null());
+        }
         &mut self.0
     }
 
     #[inline]
     pub(super) fn raw(&self) -> Raw<'_> {
-        // SAFETY: the handle keeps the world alive.
-        unsafe { Raw::new(self.0.ptr_mut()) }
-    }
-
-    fn is_last_handle(&self) -> bool {
-        // SAFETY: the world is alive, and is a poly object.
-        unsafe { sys::flecs_poly_refcount(self.0.ptr_mut().cast()) == 1 }
+        Raw::of(self.handle())
     }
 }
 
 impl Drop for FlecsWorld {
     fn drop(&mut self) {
+        // SAFETY: the handle is not used again.
+        let world = unsafe { ManuallyDrop::take(&mut self.0) };
         if !thread::panicking() {
-            // SAFETY: the handle is not used again.
-            return unsafe { ManuallyDrop::drop(&mut self.0) };
-        }
-        if !self.is_last_handle() {
-            // SAFETY: this gives up the count that the handle holds, and another remains.
-            unsafe { sys::flecs_poly_release_(self.0.ptr_mut().cast()) };
             return;
         }
         // The components are dropped here, as on any backend. Only the binding can free the rest,
         // and it does so only on a thread that is not panicking.
-        self.raw().despawn_users();
-        // SAFETY: the handle is not used again.
-        let world = unsafe { ManuallyDrop::take(&mut self.0) };
+        // SAFETY: the world is alive, and is a poly object. Where another handle remains, this one
+        // gives up its count.
+        unsafe {
+            if sys::flecs_poly_refcount(world.ptr_mut().cast()) > 1 {
+                sys::flecs_poly_release_(ManuallyDrop::new(world).ptr_mut().cast());
+                return;
+            }
+        }
+        Raw::of(&world).despawn_users();
         if let Ok(helper) = thread::Builder::new().spawn(|| drop(world)) {
             _ = helper.join();
         }
@@ -72,12 +81,29 @@ pub struct Raw<'w> {
     _world: PhantomData<&'w World>,
 }
 
-impl Raw<'_> {
+impl<'w> Raw<'w> {
+    #[inline]
+    pub(super) fn of(world: impl WorldProvider<'w>) -> Self {
+        Self { ptr: world.world_ptr_mut(), _world: PhantomData }
+    }
+
     /// # Safety
     ///
     /// The world must be alive while the result is used.
     #[inline]
     pub(super) unsafe fn new(ptr: *mut sys::ecs_world_t) -> Self {
         Self { ptr, _world: PhantomData }
+    }
+
+    /// Whether only polyecs has had the world, so that no observer, hook or trait can take part in an edit.
+    #[inline]
+    pub(super) fn is_private(self) -> bool {
+        // SAFETY: the world is alive.
+        ptr::addr_eq(unsafe { sys::ecs_get_ctx(self.ptr) }, &raw const PRIVATE)
+    }
+
+    fn set_context(self, context: *const u8) {
+        // SAFETY: the world is alive, and flecs only keeps the pointer.
+        unsafe { sys::ecs_set_ctx(self.ptr, context.cast_mut().cast(), None) };
     }
 }

@@ -1,21 +1,27 @@
-//! hecs: archetypes whose columns we read through hecs's own `Fetch`, without its borrow flags.
+//! hecs: a library of tables, which it calls archetypes.
 
-mod archetypes;
-mod columns;
+mod loops;
 mod native;
-mod view;
 
-use crate::{
-    Entity,
-    backend::{Epoch, Layout, Library, Stores},
-    backends::{NativeBundle, NativeComponent},
-    query::Columns,
+use std::ptr::NonNull;
+
+use hecs::{ColumnBatchBuilder, ColumnBatchType, World};
+
+use super::{
+    NativeBundle,
+    archetypes::{self, Archetypes, ColumnKey, OnArchetypes, to_native},
 };
-use native::to_native;
+use crate::{
+    backend::{Access, ComponentType, Epoch, Layout, Store, Stores, Values},
+    query::{Queryable, TableView},
+    types::Entity,
+};
 
 /// The [hecs](https://docs.rs/hecs) backend.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Hecs;
+
+pub type Native = World;
 
 pub mod bounds {
     pub use crate::backends::bounds::{Anything as Component, Anything as Resource};
@@ -24,109 +30,140 @@ pub mod bounds {
 
 /// For the macros' output.
 pub mod generated {
-    pub use super::archetypes::ColumnQuery;
+    pub use super::loops::ColumnQuery;
 }
 
-impl<T> Stores<T> for Hecs {}
+#[derive(Clone, Copy)]
+pub struct Key {
+    columns: ColumnKey,
+    declare: fn(&mut ColumnBatchType),
+    /// Moves so many values into a batch.
+    pour: unsafe fn(&ColumnBatchBuilder, NonNull<u8>, usize),
+}
 
-impl Library for Hecs {
-    type NativeWorld = hecs::World;
-    type Cell<'w> = &'w hecs::World;
+impl OnArchetypes for World {
+    type Column = NonNull<u8>;
+    const IS_BOXED: bool = false;
+
+    fn column_key(key: &Key) -> &ColumnKey {
+        &key.columns
+    }
+}
+
+impl Queryable for World {
+    type View = TableView<Archetypes<Self>>;
+}
+
+// SAFETY: hecs checks every handle, and has no entities of its own.
+unsafe impl Store for World {
+    type Cell<'w> = &'w World;
     /// hecs keeps a world's id to itself.
     type Identity = Epoch;
-    type Column = Box<dyn columns::Column>;
-    type View<C: Columns> = view::HecsView<C>;
+    type Key = Key;
 
-    fn new_world() -> hecs::World {
-        hecs::World::new()
+    fn empty() -> Self {
+        World::new()
     }
 
     #[inline]
-    fn identity(_: &hecs::World, epoch: Epoch) -> Epoch {
+    fn identity(&self, epoch: Epoch) -> Epoch {
         epoch
     }
 
     #[inline]
-    fn shared(world: &hecs::World) -> &hecs::World {
-        world
+    fn shared(&self) -> &World {
+        self
     }
 
     #[inline]
-    fn spawn<N: NativeBundle>(world: &mut hecs::World, bundle: N) -> Entity {
-        world.spawn(bundle).into()
-    }
-
-    fn spawn_batch<N: NativeBundle>(
-        world: &mut hecs::World,
-        bundles: impl Iterator<Item = N>,
-    ) -> Vec<Entity> {
-        world.spawn_batch(bundles).map(Entity::from).collect()
-    }
-
-    #[inline]
-    fn reserve(world: &hecs::World) -> Entity {
+    unsafe fn reserve(world: &World) -> Entity {
         world.reserve_entity().into()
     }
 
+    unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
+        let mut types = ColumnBatchType::new();
+        columns.iter().for_each(|column| (column.key().declare)(&mut types));
+        let batch = types.into_batch(entities.len().try_into().expect("hecs counts entities in a u32"));
+        // SAFETY: each column has a value per entity, which the caller gives up.
+        columns
+            .iter()
+            .for_each(|column| unsafe { (column.key().pour)(&batch, column.first, entities.len()) });
+        let handles: Vec<_> = entities.iter().filter_map(|entity| to_native(*entity)).collect();
+
+        // hecs would search its free list for each handle, so that is put aside.
+        self.flush();
+        let free: Vec<_> = self.freelist().collect();
+        self.set_freelist(&[]);
+        self.spawn_column_batch_at(&handles, batch.build().expect("a value per entity in each column"));
+        self.set_freelist(&free);
+    }
+
     #[inline]
-    fn spawn_reserved<N: NativeBundle>(world: &mut hecs::World, entity: Entity, bundle: N) {
-        // A reserved entity is alive and empty. `spawn_at` would search the whole free list.
-        if let Some(entity) = to_native(entity) {
-            _ = world.insert(entity, bundle);
+    fn despawn(&mut self, entity: Entity) -> bool {
+        to_native(entity).is_some_and(|entity| World::despawn(self, entity).is_ok())
+    }
+
+    #[inline]
+    fn contains(&self, entity: Entity) -> bool {
+        to_native(entity).is_some_and(|entity| World::contains(self, entity))
+    }
+
+    fn len(&self) -> usize {
+        World::len(self) as usize
+    }
+
+    fn layouts(&self, _: &[ComponentType<Self>]) -> Vec<Layout> {
+        archetypes::layouts(self, Some)
+    }
+
+    #[inline]
+    unsafe fn spawn<N: NativeBundle>(&mut self, bundle: N) -> Entity {
+        World::spawn(self, bundle).into()
+    }
+
+    /// A reserved entity is alive and empty. `spawn_at` would search the whole free list.
+    #[inline]
+    unsafe fn spawn_reserved<N: NativeBundle>(&mut self, entity: Entity, bundle: N) {
+        _ = to_native(entity).map(|entity| self.insert(entity, bundle));
+    }
+
+    unsafe fn spawn_batch<N: NativeBundle>(&mut self, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
+        World::spawn_batch(self, bundles).map(Entity::from).collect()
+    }
+}
+
+// SAFETY: hecs finds each type by its `TypeId`.
+unsafe impl<T: hecs::Component> Stores<T> for World {
+    const KEY: Key = Key {
+        columns: ColumnKey::of::<T>(),
+        declare: |types| _ = types.add::<T>(),
+        pour: |batch, first, len| {
+            let mut writer = batch.writer::<T>().expect("a declared type");
+            // SAFETY: there are so many values of `T`, which the caller gives up.
+            (0..len).for_each(|row| _ = writer.push(unsafe { first.cast::<T>().add(row).read() }));
+        },
+    };
+
+    #[inline]
+    fn insert_component(&mut self, entity: Entity, value: T) -> bool {
+        to_native(entity).is_some_and(|entity| self.insert_one(entity, value).is_ok())
+    }
+
+    #[inline]
+    fn remove_component(&mut self, entity: Entity) -> bool {
+        let removal = to_native(entity).map(|entity| self.remove_one::<T>(entity));
+        !matches!(removal, None | Some(Err(hecs::ComponentError::NoSuchEntity)))
+    }
+
+    #[inline]
+    unsafe fn find_component(world: &World, entity: Entity, access: Access) -> Option<NonNull<T>> {
+        let entity = to_native(entity)?;
+        // SAFETY: the caller has the access that it asks for.
+        unsafe {
+            match access {
+                Access::Read => world.get_unchecked::<&T>(entity).ok().map(NonNull::from),
+                Access::Write => world.get_unchecked::<&mut T>(entity).ok().map(NonNull::from),
+            }
         }
-    }
-
-    fn reserve_many(world: &mut hecs::World, count: usize) -> Vec<Entity> {
-        let count = count.try_into().expect("hecs counts entities in a u32");
-        world.reserve_entities(count).map(Entity::from).collect()
-    }
-
-    fn column<T: NativeComponent>(values: Vec<T>) -> Self::Column {
-        Box::new(values)
-    }
-
-    fn spawn_columns(world: &mut hecs::World, entities: &[Entity], columns: Vec<Self::Column>) {
-        columns::spawn(world, entities, columns);
-    }
-
-    fn layouts(world: &hecs::World) -> Vec<Layout> {
-        columns::layouts(world)
-    }
-
-    #[inline]
-    fn despawn(world: &mut hecs::World, entity: Entity) -> bool {
-        to_native(entity).is_some_and(|entity| world.despawn(entity).is_ok())
-    }
-
-    #[inline]
-    fn insert<T: NativeComponent>(world: &mut hecs::World, entity: Entity, component: T) -> bool {
-        to_native(entity).is_some_and(|entity| world.insert_one(entity, component).is_ok())
-    }
-
-    #[inline]
-    fn remove<T: NativeComponent>(world: &mut hecs::World, entity: Entity) -> bool {
-        to_native(entity).is_some_and(|entity| {
-            !matches!(world.remove_one::<T>(entity), Err(hecs::ComponentError::NoSuchEntity))
-        })
-    }
-
-    #[inline]
-    fn get<T: NativeComponent>(world: &hecs::World, entity: Entity) -> Option<&T> {
-        // SAFETY: polyecs never lends out `&hecs::World`, so nothing writes through this borrow.
-        unsafe { world.get_unchecked::<&T>(to_native(entity)?) }.ok()
-    }
-
-    #[inline]
-    fn get_mut<T: NativeComponent>(world: &mut hecs::World, entity: Entity) -> Option<&mut T> {
-        world.query_one_mut::<&mut T>(to_native(entity)?).ok()
-    }
-
-    #[inline]
-    fn contains(world: &hecs::World, entity: Entity) -> bool {
-        to_native(entity).is_some_and(|entity| world.contains(entity))
-    }
-
-    fn len(world: &hecs::World) -> usize {
-        world.len() as usize
     }
 }

@@ -1,5 +1,10 @@
 use super::Hecs;
-use crate::{Entity, Error, Resources, Schedule, World, backend::Epoch};
+use crate::{
+    backends::archetypes::to_native,
+    schedule::Schedule,
+    types::{Entity, Error, Resources},
+    world::World,
+};
 
 impl World<Hecs> {
     /// Takes over a hecs world, with no resources.
@@ -14,7 +19,7 @@ impl World<Hecs> {
 
     /// The hecs world. The resources, which live beside it, are dropped.
     pub fn into_native(self) -> hecs::World {
-        self.native
+        self.store
     }
 }
 
@@ -25,13 +30,8 @@ impl Schedule<Hecs> {
     ///
     /// As [`run`](Self::run).
     pub fn run_native(&mut self, world: &mut hecs::World, resources: &mut Resources) -> Result<(), Error> {
-        self.run_on(world, resources, Epoch::next())
+        self.run_on_host(world, resources)
     }
-}
-
-#[inline(always)]
-pub(super) fn to_native(entity: Entity) -> Option<hecs::Entity> {
-    hecs::Entity::from_bits(entity.0.get())
 }
 
 impl From<hecs::Entity> for Entity {

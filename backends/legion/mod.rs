@@ -1,24 +1,30 @@
-//! legion: its kept queries, chunk by chunk, and a component source of our own for bundles of 15.
+//! legion: a library of tables, which it calls archetypes.
 
-mod chunks;
-mod columns;
+mod loops;
 mod native;
 mod spawn;
-mod view;
+mod tables;
 
-use legion::{EntityStore, World, world::WorldId};
+use std::ptr::NonNull;
 
-use crate::{
-    Entity,
-    backend::{Epoch, Layout, Library, Stores},
-    backends::{NativeBundle, NativeComponent},
-    query::Columns,
+use legion::{
+    EntityStore, World,
+    storage::{Archetype, Component, ComponentTypeId, EntityLayout},
+    world::WorldId,
 };
-use native::to_native;
+
+use self::native::to_native;
+use crate::{
+    backend::{Access, ComponentType, Epoch, Layout, Store, Stores, Values},
+    query::{Queryable, TableView},
+    types::Entity,
+};
 
 /// The [legion](https://docs.rs/legion) backend.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Legion;
+
+pub type Native = World;
 
 pub mod bounds {
     pub use crate::backends::bounds::{Anything as Bundle, Anything as Component, Anything as Resource};
@@ -26,96 +32,113 @@ pub mod bounds {
 
 /// For the macros' output.
 pub mod generated {
-    pub use super::chunks::Kept;
+    pub use super::loops::Kept;
 }
 
-impl<T> Stores<T> for Legion {}
+#[derive(Clone, Copy)]
+pub struct Key {
+    id: fn() -> ComponentTypeId,
+    declare: fn(&mut EntityLayout),
+}
 
-impl Library for Legion {
-    type NativeWorld = World;
+impl Queryable for World {
+    type View = TableView<tables::Archetypes>;
+}
+
+fn archetypes(world: &World) -> &[Archetype] {
+    world.get_component_storage::<legion::Entity>().expect("a whole world denies nothing").archetypes()
+}
+
+// SAFETY: legion checks every handle, and has no entities of its own. A world's id is its own for life.
+unsafe impl Store for World {
     type Cell<'w> = &'w World;
     type Identity = WorldId;
-    type Column = Box<dyn columns::Column>;
-    type View<C: Columns> = view::LegionView<C>;
+    type Key = Key;
 
-    fn new_world() -> World {
+    fn empty() -> Self {
         World::default()
     }
 
     #[inline]
-    fn identity(world: &World, _: Epoch) -> WorldId {
-        world.id()
+    fn identity(&self, _: Epoch) -> WorldId {
+        self.id()
     }
 
     #[inline]
-    fn shared(world: &World) -> &World {
-        world
+    fn shared(&self) -> &World {
+        self
+    }
+
+    /// legion never reuses an id, and never frees the page that held its location. The one way to be
+    /// rid of those is to move the living to a new world, which keeps their handles and their order.
+    /// That waits until the dead outweigh the cost, so each despawn pays a constant share.
+    #[inline]
+    fn tidy(&mut self, despawns: &mut usize) {
+        const FEWEST: usize = 2048;
+        const PER_ARCHETYPE: usize = 32;
+
+        if *despawns >= FEWEST && *despawns >= 2 * World::len(self) + PER_ARCHETYPE * archetypes(self).len() {
+            let mut old = std::mem::take(self);
+            self.move_from(&mut old, &legion::any());
+            *despawns = 0;
+        }
     }
 
     #[inline]
-    fn spawn<N: NativeBundle>(world: &mut World, bundle: N) -> Entity {
-        let entity = spawn::next_id();
-        spawn::one(world, entity, bundle);
-        entity.into()
-    }
-
-    fn spawn_batch<N: NativeBundle>(world: &mut World, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
-        spawn::many(world, bundles).iter().map(|entity| Entity::from(*entity)).collect()
+    unsafe fn reserve(_: &World) -> Entity {
+        spawn::next_id()
     }
 
     #[inline]
-    fn reserve(_: &World) -> Entity {
-        spawn::next_id().into()
+    unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
+        // SAFETY: passed on to the caller.
+        unsafe { spawn::fill(self, entities, columns) };
     }
 
     #[inline]
-    fn spawn_reserved<N: NativeBundle>(world: &mut World, entity: Entity, bundle: N) {
-        spawn::one(world, to_native(entity), bundle);
-    }
-
-    fn column<T: NativeComponent>(values: Vec<T>) -> Self::Column {
-        Box::new(values)
-    }
-
-    fn spawn_columns(world: &mut World, entities: &[Entity], columns: Vec<Self::Column>) {
-        world.extend(columns::Source(entities, columns));
-    }
-
-    fn layouts(world: &World) -> Vec<Layout> {
-        columns::layouts(world)
+    fn despawn(&mut self, entity: Entity) -> bool {
+        self.remove(to_native(entity))
     }
 
     #[inline]
-    fn despawn(world: &mut World, entity: Entity) -> bool {
-        world.remove(to_native(entity))
+    fn contains(&self, entity: Entity) -> bool {
+        World::contains(self, to_native(entity))
+    }
+
+    fn len(&self) -> usize {
+        World::len(self)
+    }
+
+    fn layouts(&self, _: &[ComponentType<Self>]) -> Vec<Layout> {
+        let layout = |archetype: &Archetype| Layout {
+            types: archetype.layout().component_types().iter().map(|id| Some(id.type_id())).collect(),
+            entities: archetype.entities().iter().map(|entity| Entity::from(*entity)).collect(),
+        };
+        archetypes(self).iter().map(layout).collect()
+    }
+}
+
+// SAFETY: legion finds each type by its `TypeId`.
+unsafe impl<T: Component> Stores<T> for World {
+    const KEY: Key = Key { id: ComponentTypeId::of::<T>, declare: EntityLayout::register_component::<T> };
+
+    #[inline]
+    fn insert_component(&mut self, entity: Entity, value: T) -> bool {
+        self.entry(to_native(entity)).map(|mut entry| entry.add_component(value)).is_some()
     }
 
     #[inline]
-    fn insert<T: NativeComponent>(world: &mut World, entity: Entity, component: T) -> bool {
-        world.entry(to_native(entity)).map(|mut entry| entry.add_component(component)).is_some()
+    fn remove_component(&mut self, entity: Entity) -> bool {
+        self.entry(to_native(entity)).map(|mut entry| entry.remove_component::<T>()).is_some()
     }
 
     #[inline]
-    fn remove<T: NativeComponent>(world: &mut World, entity: Entity) -> bool {
-        world.entry(to_native(entity)).map(|mut entry| entry.remove_component::<T>()).is_some()
-    }
-
-    #[inline]
-    fn get<T: NativeComponent>(world: &World, entity: Entity) -> Option<&T> {
-        world.entry_ref(to_native(entity)).ok()?.into_component().ok()
-    }
-
-    #[inline]
-    fn get_mut<T: NativeComponent>(world: &mut World, entity: Entity) -> Option<&mut T> {
-        world.entry(to_native(entity))?.into_component_mut().ok()
-    }
-
-    #[inline]
-    fn contains(world: &World, entity: Entity) -> bool {
-        world.contains(to_native(entity))
-    }
-
-    fn len(world: &World) -> usize {
-        world.len()
+    unsafe fn find_component(world: &World, entity: Entity, access: Access) -> Option<NonNull<T>> {
+        let entry = world.entry_ref(to_native(entity)).ok()?;
+        match access {
+            Access::Read => entry.into_component::<T>().ok().map(NonNull::from),
+            // SAFETY: the caller has the world exclusively.
+            Access::Write => unsafe { entry.into_component_unchecked::<T>() }.ok().map(NonNull::from),
+        }
     }
 }

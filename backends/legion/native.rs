@@ -1,7 +1,11 @@
 use std::{mem, num::NonZeroU64};
 
 use super::Legion;
-use crate::{Entity, Error, Resources, Schedule, World, backend::Epoch};
+use crate::{
+    schedule::Schedule,
+    types::{Entity, Error, Resources},
+    world::World,
+};
 
 impl World<Legion> {
     /// Takes over a legion world, with no resources.
@@ -16,7 +20,7 @@ impl World<Legion> {
 
     /// The legion world. The resources, which live beside it, are dropped.
     pub fn into_native(self) -> legion::World {
-        self.native
+        self.store
     }
 }
 
@@ -27,7 +31,7 @@ impl Schedule<Legion> {
     ///
     /// As [`run`](Self::run).
     pub fn run_native(&mut self, world: &mut legion::World, resources: &mut Resources) -> Result<(), Error> {
-        self.run_on(world, resources, Epoch::next())
+        self.run_on_host(world, resources)
     }
 }
 

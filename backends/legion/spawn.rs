@@ -1,10 +1,10 @@
-//! legion's tuples stop at eight and take no reserved id from `extend`, so bundles go in through
+//! legion's tuples stop at eight and take no reserved id from `extend`, so new entities go in through
 //! this component source.
 
-use std::{cell::RefCell, marker::PhantomData, mem::ManuallyDrop};
+use std::cell::RefCell;
 
 use legion::{
-    Entity, World,
+    World,
     query::{FilterResult, LayoutFilter},
     storage::{
         ArchetypeSource, ArchetypeWriter, ComponentSource, ComponentTypeId, EntityLayout, IntoComponentSource,
@@ -12,35 +12,33 @@ use legion::{
     world::Allocate,
 };
 
-use crate::{
-    backends::NativeComponent,
-    bundle::{ColumnVisitor, Parts, TypeVisitor, ValueVisitor},
-};
+use super::native::to_native;
+use crate::{backend::Values, types::Entity};
 
-/// legion hands out ids in blocks of 16, and a world keeps a page per block for good. Its `push`
-/// takes a block for each entity; this uses each block up.
+/// legion hands out ids in blocks of 16, and a world keeps a page per block. Its `push` and `extend`
+/// take a new block on each call; this uses each block up.
 pub(super) fn next_id() -> Entity {
     thread_local! {
         static IDS: RefCell<Allocate> = RefCell::new(Allocate::new());
     }
-    IDS.with_borrow_mut(Allocate::next).expect("ids never run out")
+    IDS.with_borrow_mut(Allocate::next).expect("ids never run out").into()
 }
 
-pub(super) fn one<N: Parts>(world: &mut World, entity: Entity, bundle: N) {
-    world.extend(Source::One(entity, Some(bundle)));
+/// # Safety
+///
+/// As `Store::fill`.
+#[inline]
+pub(super) unsafe fn fill(world: &mut World, entities: &[Entity], columns: &[Values<World>]) {
+    world.extend(NewRows { entities, columns });
 }
 
-pub(super) fn many<N: Parts>(world: &mut World, bundles: impl Iterator<Item = N>) -> &[Entity] {
-    let (columns, len) = N::transpose(bundles);
-    world.extend(Source::<N>::Many(columns, len))
+#[derive(Clone, Copy)]
+struct NewRows<'a> {
+    entities: &'a [Entity],
+    columns: &'a [Values<World>],
 }
 
-enum Source<N: Parts> {
-    One(Entity, Option<N>),
-    Many(N::Columns, usize),
-}
-
-impl<N: Parts> IntoComponentSource for Source<N> {
+impl IntoComponentSource for NewRows<'_> {
     type Source = Self;
 
     fn into(self) -> Self {
@@ -48,81 +46,37 @@ impl<N: Parts> IntoComponentSource for Source<N> {
     }
 }
 
-impl<N: Parts> ArchetypeSource for Source<N> {
-    type Filter = Exactly<N>;
+impl ArchetypeSource for NewRows<'_> {
+    type Filter = Self;
 
-    fn filter(&self) -> Exactly<N> {
-        Exactly(PhantomData)
+    fn filter(&self) -> Self {
+        *self
     }
 
     fn layout(&mut self) -> EntityLayout {
         let mut layout = EntityLayout::new();
-        N::for_each_type(&mut layout);
+        self.columns.iter().for_each(|column| (column.key().declare)(&mut layout));
         layout
     }
 }
 
-impl<N: Parts> ComponentSource for Source<N> {
-    fn push_components(&mut self, writer: &mut ArchetypeWriter<'_>, fresh: impl Iterator<Item = Entity>) {
-        match self {
-            Self::One(entity, bundle) => {
-                writer.push(*entity);
-                bundle.take().expect("a source is written once").for_each_value(writer);
-            }
-            Self::Many(columns, len) => {
-                writer.reserve(*len);
-                fresh.take(*len).for_each(|entity| writer.push(entity));
-                N::for_each_column(columns, writer);
-            }
-        }
-    }
-}
-
-impl TypeVisitor for EntityLayout {
-    fn visit<T: NativeComponent>(&mut self) {
-        self.register_component::<T>();
-    }
-}
-
-impl ValueVisitor for ArchetypeWriter<'_> {
-    fn visit<T: NativeComponent>(&mut self, value: T) {
-        let mut column = self.claim_components::<T>();
-        // SAFETY: the value moves into the column, and is not dropped here.
-        unsafe { column.extend_memcopy(&*ManuallyDrop::new(value), 1) };
-    }
-}
-
-impl ColumnVisitor for ArchetypeWriter<'_> {
-    fn visit<T: NativeComponent>(&mut self, values: &mut Vec<T>) {
-        let mut column = self.claim_components::<T>();
-        // SAFETY: the values move into the column, and the vector forgets them.
-        unsafe {
-            column.extend_memcopy(values.as_ptr(), values.len());
-            values.set_len(0);
-        }
-    }
-}
-
-/// Matches the archetype that has the components of `N` and no others.
-struct Exactly<N>(PhantomData<N>);
-
-impl<N: Parts> LayoutFilter for Exactly<N> {
+/// Matches the archetype that has these components and no others.
+impl LayoutFilter for NewRows<'_> {
     fn matches_layout(&self, components: &[ComponentTypeId]) -> FilterResult {
-        struct Compare<'a> {
-            components: &'a [ComponentTypeId],
-            count: usize,
-            all_present: bool,
-        }
+        let has =
+            |column: &Values<World>| components.iter().any(|id| id.type_id() == column.description.ty.id);
+        FilterResult::Match(components.len() == self.columns.len() && self.columns.iter().all(has))
+    }
+}
 
-        impl TypeVisitor for Compare<'_> {
-            fn visit<T: NativeComponent>(&mut self) {
-                self.count += 1;
-                self.all_present = self.all_present && self.components.contains(&ComponentTypeId::of::<T>());
-            }
+impl ComponentSource for NewRows<'_> {
+    fn push_components(&mut self, writer: &mut ArchetypeWriter<'_>, _: impl Iterator<Item = legion::Entity>) {
+        writer.reserve(self.entities.len());
+        self.entities.iter().for_each(|entity| writer.push(to_native(*entity)));
+        for column in self.columns {
+            let mut storage = writer.claim_components_unknown((column.key().id)());
+            // SAFETY: the column has a value of this type per entity, which `fill` was given to move.
+            unsafe { storage.extend_memcopy_raw(column.first.as_ptr(), self.entities.len()) };
         }
-
-        let mut compare = Compare { components, count: 0, all_present: true };
-        N::for_each_type(&mut compare);
-        FilterResult::Match(compare.all_present && compare.count == components.len())
     }
 }

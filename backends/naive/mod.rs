@@ -2,16 +2,18 @@
 //! components, a bit mask per entity, and a scan of all masks for each query.
 
 mod order;
+mod scan;
 mod store;
-mod view;
 
-use self::store::Store;
+use std::ptr::NonNull;
+
+pub use self::store::Records as Native;
+use self::store::Records;
 use crate::{
-    Entity, World,
-    backend::{Epoch, Layout, Library, Stores},
-    backends::{NativeBundle, NativeComponent},
-    piecewise,
-    query::Columns,
+    backend::{Access, ComponentType, Epoch, Layout, Membership, Store, Stores, Values, layouts_of_sets},
+    query::{Queryable, SetView},
+    types::Entity,
+    world::World,
 };
 
 /// A reference design to measure against: a map from entities to boxed components, scanned by bit mask.
@@ -22,7 +24,7 @@ impl World<Naive> {
     /// From now on, each loop and query visits its entities in another order, drawn from the seed. A
     /// game whose result changes then depends on visit order.
     pub fn shuffle(&mut self, seed: u64) {
-        self.native.shuffle.set(Some(seed));
+        self.store.shuffle.set(Some(seed));
     }
 }
 
@@ -33,97 +35,78 @@ pub mod bounds {
 /// For the macros' output.
 pub mod generated {}
 
-impl<T> Stores<T> for Naive {}
+impl Queryable for Records {
+    type View = SetView<scan::Scan>;
+}
 
-impl Library for Naive {
-    type NativeWorld = Store;
-    type Cell<'w> = &'w Store;
+// SAFETY: every handle is looked up in the map.
+unsafe impl Store for Records {
+    type Cell<'w> = &'w Records;
     type Identity = Epoch;
-    type Column = piecewise::Column<Store>;
-    type View<C: Columns> = view::NaiveView;
+    /// A type's `TypeId` is enough.
+    type Key = ();
 
-    fn new_world() -> Store {
-        Store::default()
+    fn empty() -> Self {
+        Self::default()
     }
 
-    fn identity(_: &Store, epoch: Epoch) -> Epoch {
+    fn identity(&self, epoch: Epoch) -> Epoch {
         epoch
     }
 
-    fn shared(store: &Store) -> &Store {
-        store
+    fn shared(&self) -> &Self {
+        self
     }
 
-    fn spawn<N: NativeBundle>(store: &mut Store, bundle: N) -> Entity {
-        let entity = store.new_id();
-        Self::spawn_reserved(store, entity, bundle);
-        entity
-    }
-
-    fn spawn_batch<N: NativeBundle>(store: &mut Store, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
-        bundles.map(|bundle| Self::spawn(store, bundle)).collect()
-    }
-
-    fn reserve(store: &Store) -> Entity {
+    unsafe fn reserve(store: &Self) -> Entity {
         store.new_id()
     }
 
-    fn spawn_reserved<N: NativeBundle>(store: &mut Store, entity: Entity, bundle: N) {
-        store.add(entity);
-        piecewise::insert_all::<Self, N>(store, entity, bundle);
+    unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
+        // Entity by entity, so that the boxes of one are allocated together, as in the design.
+        for (row, entity) in entities.iter().enumerate() {
+            self.add(*entity);
+            // SAFETY: each column has a value per entity, which the caller gives up.
+            columns.iter().for_each(|column| _ = unsafe { column.insert(row, self, *entity) });
+        }
     }
 
-    fn column<T: NativeComponent>(values: Vec<T>) -> Self::Column {
-        piecewise::column::<Self, T>(values)
+    fn despawn(&mut self, entity: Entity) -> bool {
+        self.remove_entity(entity)
     }
 
-    fn spawn_columns(store: &mut Store, entities: &[Entity], columns: Vec<Self::Column>) {
-        entities.iter().for_each(|entity| store.add(*entity));
-        columns.into_iter().for_each(|insert| insert(store, entities));
+    fn contains(&self, entity: Entity) -> bool {
+        self.record(entity).is_some()
     }
 
-    fn layouts(store: &Store) -> Vec<Layout> {
-        let membership = |(id, bit)| -> piecewise::Membership<'_> {
+    fn len(&self) -> usize {
+        self.entities().len()
+    }
+
+    fn layouts(&self, _: &[ComponentType<Self>]) -> Vec<Layout> {
+        let membership = |(id, bit)| -> Membership<'_> {
             (
                 Some(id),
-                Box::new(move |entity| {
-                    store.record(entity).is_some_and(|record| record.value(bit).is_some())
-                }),
+                Box::new(move |entity| self.record(entity).is_some_and(|record| record.value(bit).is_some())),
             )
         };
-        piecewise::layouts(
-            store.entities().iter().copied(),
-            &store.types().map(membership).collect::<Vec<_>>(),
-        )
+        layouts_of_sets(self.entities().iter().copied(), &self.types().map(membership).collect::<Vec<_>>())
+    }
+}
+
+// SAFETY: a bit stands for one type.
+unsafe impl<T: Send + 'static> Stores<T> for Records {
+    const KEY: () = ();
+
+    fn insert_component(&mut self, entity: Entity, value: T) -> bool {
+        self.insert(entity, value)
     }
 
-    fn despawn(store: &mut Store, entity: Entity) -> bool {
-        store.despawn(entity)
+    fn remove_component(&mut self, entity: Entity) -> bool {
+        self.remove::<T>(entity)
     }
 
-    fn insert<T: NativeComponent>(store: &mut Store, entity: Entity, component: T) -> bool {
-        store.insert(entity, component)
-    }
-
-    fn remove<T: NativeComponent>(store: &mut Store, entity: Entity) -> bool {
-        store.remove::<T>(entity)
-    }
-
-    fn get<T: NativeComponent>(store: &Store, entity: Entity) -> Option<&T> {
-        // SAFETY: a system writes through `&Store` only while its caller has the store to itself.
-        Some(unsafe { store.find(entity)?.as_ref() })
-    }
-
-    fn get_mut<T: NativeComponent>(store: &mut Store, entity: Entity) -> Option<&mut T> {
-        // SAFETY: the store is borrowed exclusively.
-        Some(unsafe { store.find(entity)?.as_mut() })
-    }
-
-    fn contains(store: &Store, entity: Entity) -> bool {
-        store.record(entity).is_some()
-    }
-
-    fn len(store: &Store) -> usize {
-        store.entities().len()
+    unsafe fn find_component(store: &Self, entity: Entity, _: Access) -> Option<NonNull<T>> {
+        store.find(entity)
     }
 }

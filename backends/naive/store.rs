@@ -7,13 +7,16 @@ use std::{
 
 use rustc_hash::FxHashMap;
 
-use crate::Entity;
+use crate::types::Entity;
 
 /// A component type's place in the masks.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Bit(usize);
+pub struct Bit(usize);
 
 impl Bit {
+    /// That of a type which no entity has had.
+    pub(super) const NONE: Self = Self(usize::MAX);
+
     pub(super) fn word(self) -> usize {
         self.0 / 64
     }
@@ -23,7 +26,7 @@ impl Bit {
     }
 }
 
-pub(super) struct Record {
+pub struct Record {
     /// In the list of entities and in the masks.
     row: usize,
     components: Vec<(Bit, Box<UnsafeCell<dyn Any + Send>>)>,
@@ -37,7 +40,7 @@ impl Record {
 }
 
 #[derive(Default)]
-pub struct Store {
+pub struct Records {
     records: FxHashMap<Entity, Record>,
     entities: Vec<Entity>,
     /// For each 64 component types, a word per entity. So there is no limit on the number of types.
@@ -49,7 +52,7 @@ pub struct Store {
     pub(super) shuffle: Cell<Option<u64>>,
 }
 
-impl Store {
+impl Records {
     pub(super) fn entities(&self) -> &[Entity] {
         &self.entities
     }
@@ -86,7 +89,7 @@ impl Store {
         self.masks.iter_mut().for_each(|words| words.push(0));
     }
 
-    pub(super) fn despawn(&mut self, entity: Entity) -> bool {
+    pub(super) fn remove_entity(&mut self, entity: Entity) -> bool {
         let Some(Record { row, .. }) = self.records.remove(&entity) else { return false };
         self.entities.swap_remove(row);
         self.masks.iter_mut().for_each(|words| _ = words.swap_remove(row));

@@ -1,31 +1,33 @@
-//! shipyard: a sparse set per component type. Where the sets agree on the order of their entities,
-//! their dense arrays are columns.
+//! shipyard: a library of sparse sets. Where the sets agree on the order of their entities, their dense
+//! arrays are columns.
 
+mod join;
 mod native;
 mod sets;
-mod view;
+
+use std::{any::Any, ptr::NonNull};
 
 use shipyard::{
-    EntitiesView, EntitiesViewMut, EntityId, Get, View, ViewMut, World,
-    advanced::tracking::TrackingTimestamp, all_storages::AllStorages, sparse_set::TupleAddComponent,
+    AddComponent, EntitiesView, EntitiesViewMut, EntityId, Get, View, ViewMut, World,
+    all_storages::CustomStorageAccess,
 };
 
 use self::{
     bounds::Component,
     native::{RETIRED, to_native},
+    sets::Key,
 };
 use crate::{
-    Entity,
-    backend::{Epoch, Layout, Library, Stores},
-    backends::{NativeBundle, NativeComponent},
-    bundle::ValueVisitor,
-    piecewise,
-    query::Columns,
+    backend::{Access, ComponentType, Epoch, Layout, Membership, Store, Stores, Values, layouts_of_sets},
+    query::{Queryable, SetView},
+    types::Entity,
 };
 
 /// The [shipyard](https://docs.rs/shipyard) backend.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Shipyard;
+
+pub type Native = World;
 
 pub mod bounds {
     pub use crate::backends::bounds::{Anything as Bundle, Anything as Resource};
@@ -37,18 +39,19 @@ pub mod bounds {
 /// For the macros' output.
 pub mod generated {}
 
-impl<T: Component> Stores<T> for Shipyard {
-    fn register_native(_: &mut World) {
-        sets::meet::<T>();
-    }
+impl Queryable for World {
+    type View = SetView<join::Join>;
 }
 
 const UNBORROWED: &str = "polyecs holds no borrow between its calls";
 
-/// Calls `make` until it gives an id that can be deleted.
+/// An entity whose id can be deleted.
 #[inline]
-fn fresh(make: impl FnMut() -> EntityId) -> EntityId {
-    std::iter::repeat_with(make).find(|id| id.r#gen() < RETIRED).expect("it never ends")
+fn fresh(entities: &mut EntitiesViewMut<'_>) -> Entity {
+    std::iter::repeat_with(|| entities.add_entity((), ()))
+        .find(|id| id.r#gen() < RETIRED)
+        .expect("endless")
+        .into()
 }
 
 #[inline]
@@ -56,123 +59,110 @@ fn alive(world: &mut World, entity: Entity) -> Option<EntityId> {
     to_native(entity).filter(|id| world.is_entity_alive(*id))
 }
 
-struct Filler<'w>(&'w mut AllStorages, EntityId, TrackingTimestamp);
-
-impl ValueVisitor for Filler<'_> {
-    #[inline]
-    fn visit<T: NativeComponent>(&mut self, value: T) {
-        TupleAddComponent::add_component(value, self.0, self.1, self.2);
-    }
+fn with_users<T>(world: &World, visit: impl FnOnce(&mut dyn Iterator<Item = Entity>) -> T) -> T {
+    let entities = world.borrow::<EntitiesView<'_>>().expect(UNBORROWED);
+    visit(&mut entities.iter().filter(|id| id.r#gen() < RETIRED).map(Entity::from))
 }
 
-#[inline]
-fn spawn<N: NativeBundle>(storages: &mut AllStorages, bundle: N, now: TrackingTimestamp) -> Entity {
-    let id = fresh(|| storages.add_entity(()));
-    bundle.for_each_value(&mut Filler(storages, id, now));
-    id.into()
-}
-
-impl Library for Shipyard {
-    type NativeWorld = World;
+// SAFETY: each handle is checked for life before it is used, and shipyard has no entities of its own.
+unsafe impl Store for World {
     type Cell<'w> = &'w World;
     type Identity = Epoch;
-    type Column = piecewise::Column<World>;
-    type View<C: Columns> = view::ShipyardView;
+    type Key = Key;
 
-    fn new_world() -> World {
+    fn empty() -> Self {
         World::new()
     }
 
     #[inline]
-    fn identity(_: &World, epoch: Epoch) -> Epoch {
+    fn identity(&self, epoch: Epoch) -> Epoch {
         epoch
     }
 
     #[inline]
-    fn shared(world: &World) -> &World {
-        world
-    }
-
-    fn meet<T: NativeComponent>() {
-        sets::meet::<T>();
+    fn shared(&self) -> &World {
+        self
     }
 
     #[inline]
-    fn spawn<N: NativeBundle>(world: &mut World, bundle: N) -> Entity {
-        spawn(&mut world.all_storages_mut().expect(UNBORROWED), bundle, world.get_tracking_timestamp())
-    }
-
-    fn spawn_batch<N: NativeBundle>(world: &mut World, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
-        sets::spawn_batch(world, bundles)
+    unsafe fn reserve(world: &World) -> Entity {
+        fresh(&mut world.borrow::<EntitiesViewMut<'_>>().expect(UNBORROWED))
     }
 
     #[inline]
-    fn reserve(world: &World) -> Entity {
-        let mut entities = world.borrow::<EntitiesViewMut<'_>>().expect(UNBORROWED);
-        fresh(|| entities.add_entity((), ())).into()
+    unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
+        // SAFETY: passed on to the caller.
+        unsafe { Values::insert_all(columns, self, entities) };
     }
 
     #[inline]
-    fn spawn_reserved<N: NativeBundle>(world: &mut World, entity: Entity, bundle: N) {
-        if let Some(id) = alive(world, entity) {
-            let mut storages = world.all_storages_mut().expect(UNBORROWED);
-            bundle.for_each_value(&mut Filler(&mut storages, id, world.get_tracking_timestamp()));
-        }
+    fn despawn(&mut self, entity: Entity) -> bool {
+        to_native(entity).is_some_and(|id| self.delete_entity(id))
     }
 
-    fn column<T: NativeComponent>(values: Vec<T>) -> Self::Column {
-        piecewise::column::<Self, T>(values)
+    fn contains(&self, entity: Entity) -> bool {
+        to_native(entity).is_some_and(|id| self.borrow::<EntitiesView<'_>>().expect(UNBORROWED).is_alive(id))
     }
 
-    fn spawn_columns(world: &mut World, entities: &[Entity], columns: Vec<Self::Column>) {
-        columns.into_iter().for_each(|insert| insert(world, entities));
+    fn len(&self) -> usize {
+        with_users(self, |users| users.count())
     }
 
-    fn layouts(world: &World) -> Vec<Layout> {
-        sets::layouts(world, users(world).into_iter())
+    fn is_empty(&self) -> bool {
+        with_users(self, |users| users.next().is_none())
     }
 
-    #[inline]
-    fn despawn(world: &mut World, entity: Entity) -> bool {
-        to_native(entity).is_some_and(|id| world.delete_entity(id))
+    fn layouts(&self, known: &[ComponentType<Self>]) -> Vec<Layout> {
+        let users: Vec<_> = with_users(self, |users| users.collect());
+        let all = self.all_storages().expect(UNBORROWED);
+        let storages = all.iter_storages();
+        let sets = storages.iter().filter_map(|storage| {
+            let (sparse, id) = (storage.sparse_array()?, Any::type_id(storage.any()));
+            let component = known.iter().find(|ty| ty.key.storage == id).map(|ty| ty.id);
+            let has = move |entity| to_native(entity).is_some_and(|id| sparse.contains(id));
+            Some::<Membership<'_>>((component, Box::new(has)))
+        });
+        layouts_of_sets(users.into_iter(), &sets.collect::<Vec<_>>())
     }
 
-    #[inline]
-    fn insert<T: NativeComponent>(world: &mut World, entity: Entity, component: T) -> bool {
-        alive(world, entity).map(|id| world.add_component(id, component)).is_some()
-    }
-
-    #[inline]
-    fn remove<T: NativeComponent>(world: &mut World, entity: Entity) -> bool {
-        alive(world, entity).map(|id| world.remove::<(T,)>(id)).is_some()
-    }
-
-    #[inline]
-    fn get<T: NativeComponent>(world: &World, entity: Entity) -> Option<&T> {
-        let view = world.borrow::<View<'_, T>>().expect(UNBORROWED);
-        let found: *const T = (&view).get(to_native(entity)?).ok()?;
-        // SAFETY: polyecs never lends out `&World`, so nothing writes while that is borrowed.
-        Some(unsafe { &*found })
-    }
-
-    #[inline]
-    fn get_mut<T: NativeComponent>(world: &mut World, entity: Entity) -> Option<&mut T> {
-        let mut view = world.borrow::<ViewMut<'_, T>>().expect(UNBORROWED);
-        let found: *mut T = &mut *(&mut view).get(to_native(entity)?).ok()?;
-        // SAFETY: the world is borrowed exclusively.
-        Some(unsafe { &mut *found })
-    }
-
-    fn contains(world: &World, entity: Entity) -> bool {
-        to_native(entity).is_some_and(|id| world.borrow::<EntitiesView<'_>>().expect(UNBORROWED).is_alive(id))
-    }
-
-    fn len(world: &World) -> usize {
-        users(world).len()
+    fn reserve_many(&mut self, count: usize) -> Vec<Entity> {
+        let mut entities = self.borrow::<EntitiesViewMut<'_>>().expect(UNBORROWED);
+        (0..count).map(|_| fresh(&mut entities)).collect()
     }
 }
 
-fn users(world: &World) -> Vec<Entity> {
-    let entities = world.borrow::<EntitiesView<'_>>().expect(UNBORROWED);
-    entities.iter().filter(|id| id.r#gen() < RETIRED).map(Entity::from).collect()
+// SAFETY: shipyard finds each type's set by its `TypeId`.
+unsafe impl<T: Component> Stores<T> for World {
+    const KEY: Key = Key::of::<T>();
+
+    #[inline]
+    fn insert_component(&mut self, entity: Entity, value: T) -> bool {
+        alive(self, entity).map(|id| self.add_component(id, value)).is_some()
+    }
+
+    #[inline]
+    fn remove_component(&mut self, entity: Entity) -> bool {
+        alive(self, entity).map(|id| self.remove::<(T,)>(id)).is_some()
+    }
+
+    #[inline]
+    unsafe fn find_component(world: &World, entity: Entity, access: Access) -> Option<NonNull<T>> {
+        let id = to_native(entity)?;
+        Some(match access {
+            Access::Read => (&world.borrow::<View<'_, T>>().expect(UNBORROWED)).get(id).ok()?.into(),
+            Access::Write => {
+                (&mut *(&mut world.borrow::<ViewMut<'_, T>>().expect(UNBORROWED)).get(id).ok()?).into()
+            }
+        })
+    }
+
+    fn insert_components(&mut self, values: impl ExactSizeIterator<Item = (Entity, T)>) {
+        let (entities, mut set) = self.borrow::<(EntitiesView<'_>, ViewMut<'_, T>)>().expect(UNBORROWED);
+        set.reserve(values.len());
+        for (id, value) in values.filter_map(|(entity, value)| Some((to_native(entity)?, value))) {
+            if entities.is_alive(id) {
+                set.add_component_unchecked(id, value);
+            }
+        }
+    }
 }

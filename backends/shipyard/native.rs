@@ -3,7 +3,11 @@ use std::num::NonZeroU64;
 use shipyard::EntityId;
 
 use super::Shipyard;
-use crate::{Entity, Error, Resources, Schedule, World, backend::Epoch};
+use crate::{
+    schedule::Schedule,
+    types::{Entity, Error, Resources},
+    world::World,
+};
 
 impl World<Shipyard> {
     /// Takes over a shipyard world, with no resources.
@@ -18,7 +22,7 @@ impl World<Shipyard> {
 
     /// The shipyard world. The resources, which live beside it, are dropped.
     pub fn into_native(self) -> shipyard::World {
-        self.native
+        self.store
     }
 }
 
@@ -33,7 +37,7 @@ impl Schedule<Shipyard> {
         world: &mut shipyard::World,
         resources: &mut Resources,
     ) -> Result<(), Error> {
-        self.run_on(world, resources, Epoch::next())
+        self.run_on_host(world, resources)
     }
 }
 

@@ -1,31 +1,23 @@
-//! Sparse sets whose component type is known only by its `TypeId`.
+//! A sparse set as plain arrays, which can be read without naming its component type.
 
 use std::{any::TypeId, ptr, ptr::NonNull};
 
 use shipyard::{
-    AddComponent, EntitiesViewMut, EntityId, View, ViewMut, World,
+    EntityId, View, ViewMut, World,
     advanced::Storage,
-    all_storages::CustomStorageAccess,
     iter::{IntoShiperator, ShiperatorCaptain},
     sparse_set::{SparseArray, SparseSet},
 };
 
-use super::{UNBORROWED, bounds::Component, fresh, native::to_native};
-use crate::{
-    Entity,
-    backend::Layout,
-    backends::NativeComponent,
-    bundle::{ColumnVisitor, Parts},
-    known_types::TypeTable,
-    piecewise::{self, Membership},
-};
+use super::{UNBORROWED, bounds::Component};
+use crate::query::impl_storage_data;
 
 const PAGE: usize = 32;
 type Page = Option<Box<[EntityId; PAGE]>>;
 
 /// The three arrays of a set. They borrow the world, and dangle once it changes.
 #[derive(Clone, Copy)]
-pub(super) struct Set {
+pub struct Set {
     /// By entity index: the entity's generation, with its row in place of the index.
     pages: *const [Page],
     pub(super) entities: *const EntityId,
@@ -49,31 +41,26 @@ impl Set {
     }
 }
 
-pub(super) type Open = fn(&World) -> Set;
-
 #[derive(Clone, Copy)]
-pub(super) struct Kind {
-    storage: TypeId,
-    /// To read, and to write.
-    pub(super) open: [Open; 2],
+pub struct Key {
+    pub(super) storage: TypeId,
+    pub(super) read: fn(&World) -> Set,
+    pub(super) write: fn(&World) -> Set,
     pub(super) tracks_writes: fn(&World) -> bool,
 }
 
-pub(super) static KINDS: TypeTable<Kind> = TypeTable::new();
-
-pub(super) fn meet<T: Component>() {
-    KINDS.insert::<T>(Kind {
-        storage: TypeId::of::<SparseSet<T>>(),
-        open: [open::<T>, open_mut::<T>],
-        tracks_writes: |world| world.borrow::<View<'_, T>>().expect(UNBORROWED).is_tracking_modification(),
-    });
+impl Key {
+    pub(super) const fn of<T: Component>() -> Self {
+        let tracks_writes =
+            |world: &World| world.borrow::<View<'_, T>>().expect(UNBORROWED).is_tracking_modification();
+        Self { storage: TypeId::of::<SparseSet<T>>(), read: open::<T>, write: open_mut::<T>, tracks_writes }
+    }
 }
 
 fn pages<T: Component>(set: &SparseSet<T>) -> *const [Page] {
     const { assert!(size_of::<SparseArray<EntityId, PAGE>>() == size_of::<Vec<Page>>()) };
     let sparse: &SparseArray<EntityId, PAGE> = set.sparse_array().expect("a sparse set has one");
-    // SAFETY: in the pinned shipyard, it is a newtype of this vector. Only `index_of` reads it there,
-    // for which the type would have to be known.
+    // SAFETY: it has one field, this vector, and no room for anything else.
     unsafe { &*ptr::from_ref(sparse).cast::<Vec<Page>>() }.as_slice()
 }
 
@@ -99,36 +86,5 @@ fn open_mut<T: Component>(world: &World) -> Set {
     Set { pages: pages(&view), entities: entities.ptr.as_ptr(), values, len }
 }
 
-/// Fills one set after another, as shipyard's own bulk path does for its shorter tuples.
-pub(super) fn spawn_batch<N: Parts>(world: &World, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
-    struct Fill<'w>(&'w World, &'w [EntityId]);
-
-    impl ColumnVisitor for Fill<'_> {
-        fn visit<T: NativeComponent>(&mut self, values: &mut Vec<T>) {
-            let mut view = self.0.borrow::<ViewMut<'_, T>>().expect(UNBORROWED);
-            view.reserve(values.len());
-            self.1
-                .iter()
-                .zip(values.drain(..))
-                .for_each(|(id, value)| view.add_component_unchecked(*id, value));
-        }
-    }
-
-    let (mut columns, len) = N::transpose(bundles);
-    let mut entities = world.borrow::<EntitiesViewMut<'_>>().expect(UNBORROWED);
-    let ids: Vec<_> = (0..len).map(|_| fresh(|| entities.add_entity((), ()))).collect();
-    N::for_each_column(&mut columns, &mut Fill(world, &ids));
-    ids.into_iter().map(Entity::from).collect()
-}
-
-pub(super) fn layouts(world: &World, entities: impl Iterator<Item = Entity>) -> Vec<Layout> {
-    let (all, kinds) = (world.all_storages().expect(UNBORROWED), KINDS.all());
-    let storages = all.iter_storages();
-    let sets = storages.iter().filter_map(|storage| {
-        let (sparse, id) = (storage.sparse_array()?, std::any::Any::type_id(storage.any()));
-        let component = kinds.iter().find(|(_, kind)| kind.storage == id).map(|(component, _)| *component);
-        let has = move |entity| to_native(entity).is_some_and(|id| sparse.contains(id));
-        Some::<Membership<'_>>((component, Box::new(has)))
-    });
-    piecewise::layouts(entities, &sets.collect::<Vec<_>>())
-}
+// A system's loop names the views that it borrows.
+impl_storage_data!(World, Component, View, ViewMut);

@@ -1,25 +1,30 @@
-//! specs: for each component type, a bit set of the entities that have it and a `VecStorage`, which is
-//! indexed by entity id. Entities with neighbouring ids are a run of rows.
+//! specs: a library of sets. Each is a bit set of the entities that have the component, and a `VecStorage`,
+//! which is indexed by entity id. So entities with neighbouring ids lie side by side.
 
+mod join;
 mod native;
 mod storages;
-mod view;
 
-use specs::{Builder, Join, World, WorldExt, hibitset::BitSetLike, world::EntitiesRes};
+use std::ptr::NonNull;
 
-use self::{bounds::Component, native::to_native};
+use specs::{
+    Builder, Join, World, WorldExt, hibitset::BitSetLike, shred::MetaTable, storage::AnyStorage,
+    world::EntitiesRes,
+};
+
+use self::{bounds::Component, native::to_native, storages::Key};
+use super::NativeBundle;
 use crate::{
-    Entity,
-    backend::{Epoch, Layout, Library, Stores},
-    backends::{NativeBundle, NativeComponent},
-    bundle::{ColumnVisitor, ValueVisitor},
-    piecewise,
-    query::Columns,
+    backend::{Access, ComponentType, Epoch, Layout, Membership, Store, Stores, Values, layouts_of_sets},
+    query::{Queryable, SetView},
+    types::Entity,
 };
 
 /// The [specs](https://docs.rs/specs) backend.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Specs;
+
+pub type Native = World;
 
 pub mod bounds {
     pub use crate::backends::bounds::{Anything as Bundle, Anything as Resource};
@@ -31,11 +36,8 @@ pub mod bounds {
 /// For the macros' output.
 pub mod generated {}
 
-impl<T: Component> Stores<T> for Specs {
-    fn register_native(world: &mut World) {
-        storages::meet::<T>();
-        world.register::<T>();
-    }
+impl Queryable for World {
+    type View = SetView<join::Join>;
 }
 
 /// specs's own `is_alive` is true of any id that it has not given out yet.
@@ -46,132 +48,120 @@ fn alive(entities: &EntitiesRes, entity: Entity) -> Option<specs::Entity> {
     to_native(entity).filter(|entity| given_out.contains(entity.id()) && entities.is_alive(*entity))
 }
 
-#[inline]
-fn alive_in(world: &mut World, entity: Entity) -> Option<specs::Entity> {
-    alive(world.get_mut::<EntitiesRes>()?, entity)
-}
-
-struct Filler<'w>(&'w mut World, &'w [specs::Entity]);
-
-impl ValueVisitor for Filler<'_> {
-    #[inline]
-    fn visit<T: NativeComponent>(&mut self, value: T) {
-        storages::change(self.0, |storage| _ = storage.insert(self.1[0], value));
-    }
-}
-
-impl ColumnVisitor for Filler<'_> {
-    fn visit<T: NativeComponent>(&mut self, values: &mut Vec<T>) {
-        let pairs = self.1.iter().zip(values.drain(..));
-        storages::change(self.0, |storage| {
-            pairs.for_each(|(entity, value)| _ = storage.insert(*entity, value))
-        });
-    }
-}
-
-impl Library for Specs {
-    type NativeWorld = World;
+// SAFETY: each handle is checked for life before it is used, and specs has no entities of its own.
+unsafe impl Store for World {
     type Cell<'w> = &'w World;
     type Identity = Epoch;
-    type Column = piecewise::Column<World>;
-    type View<C: Columns> = view::SpecsView;
+    type Key = Key;
 
-    fn new_world() -> World {
+    fn empty() -> Self {
         World::new()
     }
 
     #[inline]
-    fn identity(_: &World, epoch: Epoch) -> Epoch {
+    fn identity(&self, epoch: Epoch) -> Epoch {
         epoch
     }
 
     #[inline]
-    fn shared(world: &World) -> &World {
-        world
+    fn shared(&self) -> &World {
+        self
     }
 
-    fn meet<T: NativeComponent>() {
-        storages::meet::<T>();
-    }
-
-    #[inline]
-    fn spawn<N: NativeBundle>(world: &mut World, bundle: N) -> Entity {
-        let entity = world.create_entity().build();
-        bundle.for_each_value(&mut Filler(world, &[entity]));
-        entity.into()
-    }
-
-    fn spawn_batch<N: NativeBundle>(world: &mut World, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
-        let (mut columns, len) = N::transpose(bundles);
-        let entities: Vec<_> = world.create_iter().take(len).collect();
-        N::for_each_column(&mut columns, &mut Filler(world, &entities));
-        entities.into_iter().map(Entity::from).collect()
+    fn register(&mut self, ty: &ComponentType<Self>) {
+        (ty.key.register)(self);
     }
 
     /// specs counts it as alive at once, so nothing here needs `maintain`.
     #[inline]
-    fn reserve(world: &World) -> Entity {
+    unsafe fn reserve(world: &World) -> Entity {
         world.entities().create().into()
     }
 
     #[inline]
-    fn spawn_reserved<N: NativeBundle>(world: &mut World, entity: Entity, bundle: N) {
-        if let Some(entity) = to_native(entity) {
-            bundle.for_each_value(&mut Filler(world, &[entity]));
+    unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
+        // SAFETY: passed on to the caller.
+        unsafe { Values::insert_all(columns, self, entities) };
+    }
+
+    #[inline]
+    fn despawn(&mut self, entity: Entity) -> bool {
+        let found = self.get_mut::<EntitiesRes>().and_then(|entities| alive(entities, entity));
+        found.is_some_and(|entity| self.delete_entity(entity).is_ok())
+    }
+
+    fn contains(&self, entity: Entity) -> bool {
+        alive(&self.entities(), entity).is_some()
+    }
+
+    fn len(&self) -> usize {
+        self.entities().join().count()
+    }
+
+    fn is_empty(&self) -> bool {
+        self.entities().join().next().is_none()
+    }
+
+    fn layouts(&self, known: &[ComponentType<Self>]) -> Vec<Layout> {
+        let membership = |ty: &ComponentType<Self>| -> Option<Membership<'_>> {
+            let set = (ty.key.read)(self)?;
+            // SAFETY: the world is borrowed.
+            Some((Some(ty.id), Box::new(move |entity| unsafe { set.has(entity.0.get() as u32 as usize) })))
+        };
+        let mut sets: Vec<_> = known.iter().filter_map(membership).collect();
+        // specs does not tell who has a component of a type that polyecs has never met.
+        if self.fetch::<MetaTable<dyn AnyStorage>>().iter(self).count() > sets.len() {
+            sets.push((None, Box::new(|_| true)));
         }
+        layouts_of_sets(self.entities().join().map(Entity::from), &sets)
     }
 
-    fn column<T: NativeComponent>(values: Vec<T>) -> Self::Column {
-        piecewise::column::<Self, T>(values)
+    fn reserve_many(&mut self, count: usize) -> Vec<Entity> {
+        self.create_iter().take(count).map(Entity::from).collect()
     }
 
-    fn spawn_columns(world: &mut World, entities: &[Entity], columns: Vec<Self::Column>) {
-        columns.into_iter().for_each(|insert| insert(world, entities));
+    /// An entity from `reserve` is slower to look up, as it waits for a `maintain` that never comes.
+    #[inline]
+    unsafe fn spawn<N: NativeBundle>(&mut self, bundle: N) -> Entity {
+        let entity = self.create_entity().build().into();
+        // SAFETY: to specs, a new entity is as good as a reserved one.
+        unsafe { self.spawn_reserved(entity, bundle) };
+        entity
     }
+}
 
-    fn layouts(world: &World) -> Vec<Layout> {
-        storages::layouts(world)
-    }
+// SAFETY: specs finds each type's storage by its `TypeId`.
+unsafe impl<T: Component> Stores<T> for World {
+    const KEY: Key = Key::of::<T>();
 
     #[inline]
-    fn despawn(world: &mut World, entity: Entity) -> bool {
-        alive_in(world, entity).is_some_and(|entity| world.delete_entity(entity).is_ok())
-    }
-
-    #[inline]
-    fn insert<T: NativeComponent>(world: &mut World, entity: Entity, component: T) -> bool {
-        storages::change(world, |storage| {
+    fn insert_component(&mut self, entity: Entity, value: T) -> bool {
+        storages::change(self, |storage| {
             alive(storage.fetched_entities(), entity)
-                .is_some_and(|entity| storage.insert(entity, component).is_ok())
+                .is_some_and(|entity| storage.insert(entity, value).is_ok())
         })
     }
 
     #[inline]
-    fn remove<T: NativeComponent>(world: &mut World, entity: Entity) -> bool {
-        storages::change::<T, _>(world, |storage| {
-            alive(storage.fetched_entities(), entity).map(|entity| storage.remove(entity)).is_some()
+    fn remove_component(&mut self, entity: Entity) -> bool {
+        // Registering the type here would leave a storage that no snapshot can account for.
+        let Some(mut storage) = storages::write::<T>(self) else { return Store::contains(self, entity) };
+        alive(storage.fetched_entities(), entity).map(|entity| storage.remove(entity)).is_some()
+    }
+
+    #[inline]
+    unsafe fn find_component(world: &World, entity: Entity, access: Access) -> Option<NonNull<T>> {
+        Some(match access {
+            Access::Read => storages::read::<T>(world)?.get(to_native(entity)?)?.into(),
+            Access::Write => storages::write::<T>(world)?.get_mut(to_native(entity)?)?.into(),
         })
     }
 
-    #[inline]
-    fn get<T: NativeComponent>(world: &World, entity: Entity) -> Option<&T> {
-        let found: *const T = storages::read::<T>(world)?.get(to_native(entity)?)?;
-        // SAFETY: polyecs never lends out `&World`, so nothing writes while that is borrowed.
-        Some(unsafe { &*found })
-    }
-
-    #[inline]
-    fn get_mut<T: NativeComponent>(world: &mut World, entity: Entity) -> Option<&mut T> {
-        let found: *mut T = storages::write::<T>(world)?.get_mut(to_native(entity)?)?;
-        // SAFETY: the world is borrowed exclusively.
-        Some(unsafe { &mut *found })
-    }
-
-    fn contains(world: &World, entity: Entity) -> bool {
-        alive(&world.entities(), entity).is_some()
-    }
-
-    fn len(world: &World) -> usize {
-        world.entities().join().count()
+    /// These are new entities, for which specs's own check of life is enough.
+    fn insert_components(&mut self, values: impl ExactSizeIterator<Item = (Entity, T)>) {
+        let values = values.filter_map(|(entity, value)| Some((to_native(entity)?, value)));
+        storages::change(self, |storage| {
+            values.for_each(|(entity, value)| _ = storage.insert(entity, value))
+        });
     }
 }

@@ -1,7 +1,11 @@
 use std::{mem, num::NonZeroU64};
 
 use super::Specs;
-use crate::{Entity, Error, Resources, Schedule, World, backend::Epoch};
+use crate::{
+    schedule::Schedule,
+    types::{Entity, Error, Resources},
+    world::World,
+};
 
 impl World<Specs> {
     /// Takes over a specs world, with no resources. It must come from `WorldExt::new`.
@@ -16,7 +20,7 @@ impl World<Specs> {
 
     /// The specs world. The resources, which live beside it, are dropped.
     pub fn into_native(self) -> specs::World {
-        self.native
+        self.store
     }
 }
 
@@ -27,7 +31,7 @@ impl Schedule<Specs> {
     ///
     /// As [`run`](Self::run).
     pub fn run_native(&mut self, world: &mut specs::World, resources: &mut Resources) -> Result<(), Error> {
-        self.run_on(world, resources, Epoch::next())
+        self.run_on_host(world, resources)
     }
 }
 

@@ -1,10 +1,11 @@
 //! The procedural macros of [polyecs](https://docs.rs/polyecs). Use them through that crate.
 
-mod backends;
-mod derive;
-mod krate;
-mod message;
-mod system;
+// `model` is plain data. `parse` makes it, `check` and `emit` read it, and `shell` calls those three.
+mod check;
+mod emit;
+mod model;
+mod parse;
+mod shell;
 
 use proc_macro::TokenStream;
 
@@ -20,21 +21,23 @@ use proc_macro::TokenStream;
 /// | `#[resource] &R`, `#[resource] &mut R` | a singleton of the world |
 /// | `#[state] &mut S` | the system's own value (`Default + Send`), kept between runs |
 /// | `&mut Commands` | changes to apply when the system ends |
-/// | `&Query<Q>`, `&mut Query<Q>` | other entities |
+/// | `&Query<Q, F>`, `&mut Query<Q, F>` | other entities; the filter `F` may be left out |
 /// | `#[component] &T`, `#[component] &mut T` | a component whose name is one of the above |
 ///
-/// A function with nothing per entity runs once.
+/// A function with nothing per entity runs once. In a build without debug assertions, the function is
+/// always inlined into its loops, unless it is marked `#[inline(never)]` or `#[cold]`.
 ///
 /// | Option | Meaning |
 /// |---|---|
 /// | `with(A, B)`, `without(C)` | only entities that have, or lack, these components |
+/// | `filter(F)` | only entities that pass a filter of `polyecs::filter`, such as `Or<(With<A>, With<B>)>` |
 /// | `parallel` | the loop may be split over threads; allows per-entity parameters and shared resources |
 /// | `backends(bevy)` | for these backends only, and free to take their libraries' own components |
 /// | `name = Ident` | the name of the generated type |
 /// | `crate = path` | where polyecs is, if another crate re-exports it |
 #[proc_macro_attribute]
 pub fn system(options: TokenStream, function: TokenStream) -> TokenStream {
-    system::expand(options.into(), function.into()).into()
+    shell::system::expand(options.into(), function.into()).into()
 }
 
 /// Makes a type a component of polyecs and of every enabled library.
@@ -42,7 +45,7 @@ pub fn system(options: TokenStream, function: TokenStream) -> TokenStream {
 /// `#[polyecs(crate = path)]` says where polyecs is, if another crate re-exports it.
 #[proc_macro_derive(Component, attributes(polyecs))]
 pub fn derive_component(input: TokenStream) -> TokenStream {
-    derive::expand(derive::Kind::Component, input.into()).into()
+    shell::derive::expand(model::Derived::Component, input.into()).into()
 }
 
 /// Makes a type a resource of polyecs, and of bevy if that is enabled.
@@ -50,7 +53,7 @@ pub fn derive_component(input: TokenStream) -> TokenStream {
 /// `#[polyecs(crate = path)]` says where polyecs is, if another crate re-exports it.
 #[proc_macro_derive(Resource, attributes(polyecs))]
 pub fn derive_resource(input: TokenStream) -> TokenStream {
-    derive::expand(derive::Kind::Resource, input.into()).into()
+    shell::derive::expand(model::Derived::Resource, input.into()).into()
 }
 
 /// Makes a type a message. It must also be `Clone` and `Debug`.
@@ -61,5 +64,5 @@ pub fn derive_resource(input: TokenStream) -> TokenStream {
 /// `#[polyecs(crate = path)]` says where polyecs is, if another crate re-exports it.
 #[proc_macro_derive(Message, attributes(key, polyecs))]
 pub fn derive_message(input: TokenStream) -> TokenStream {
-    message::expand(input.into()).into()
+    shell::message::expand(input.into()).into()
 }

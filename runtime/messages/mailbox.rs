@@ -154,26 +154,26 @@ impl<M: Message> Inbox<M> {
     }
 }
 
+/// For snapshots, which implement serde's traits for a mailbox.
 #[cfg(feature = "serde")]
-mod saving {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
-
-    use super::{Inbox, Mailbox, Message};
-    use crate::snapshot::links;
-
+impl<M: Message> Mailbox<M> {
     /// Saves the pattern, the bound and the unread messages.
-    impl<M: Message<__Keys: Serialize> + Serialize> Serialize for Mailbox<M> {
-        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            (&self.inbox.keys, &*self.inbox.contents()).serialize(serializer)
-        }
+    pub(crate) fn save<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error>
+    where
+        M: Message<__Keys: serde::Serialize> + serde::Serialize,
+    {
+        serde::Serialize::serialize(&(&self.inbox.keys, &*self.inbox.contents()), serializer)
     }
 
-    /// Subscribes to the post of the world that a snapshot is being loaded into.
-    impl<'de, M: Message<__Keys: Deserialize<'de>> + Deserialize<'de>> Deserialize<'de> for Mailbox<M> {
-        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-            let (keys, contents) = Deserialize::deserialize(deserializer)?;
-            let post = links::post().ok_or_else(|| D::Error::custom("only a snapshot can hold a mailbox"))?;
-            Ok(post.open(Inbox::holding(keys, contents)))
-        }
+    /// Reads what `save` wrote, and subscribes to the post.
+    pub(crate) fn load<'de, D: serde::Deserializer<'de>>(
+        deserializer: D,
+        post: &Post,
+    ) -> Result<Self, D::Error>
+    where
+        M: Message<__Keys: serde::Deserialize<'de>> + serde::Deserialize<'de>,
+    {
+        let (keys, contents) = serde::Deserialize::deserialize(deserializer)?;
+        Ok(post.open(Inbox::holding(keys, contents)))
     }
 }

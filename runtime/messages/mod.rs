@@ -1,11 +1,13 @@
 //! Publish and subscribe by pattern.
 
 mod any;
+pub(crate) mod diagnostics;
 pub(crate) mod keys;
 mod mailbox;
-pub(crate) mod observers;
+mod observers;
 mod post;
 mod topic;
+mod world;
 
 use std::fmt::Debug;
 
@@ -53,7 +55,7 @@ pub trait Message: Clone + Debug + Send + Sync + 'static {
     type __Keys: Keys;
 
     #[doc(hidden)]
-    const __WATCH: Watch = Watch::Nothing;
+    const __WATCH: Watch = Watch(None);
 
     /// `None` after the last.
     #[doc(hidden)]

@@ -1,38 +1,34 @@
-//! The messages that polyecs itself publishes, and the changes to a world that publish them.
+//! The messages that polyecs itself publishes, and the hook that publishes them.
 
 use std::{
-    any::{Any, type_name},
+    any::{TypeId, type_name},
     fmt,
     marker::PhantomData,
-    sync::atomic::{AtomicUsize, Ordering},
 };
 
 use super::{Message, Pattern, Post, keys::Key};
-use crate::{Backend, Bundle, Component, Entity, Resources, backends::Kind, component::Same};
+use crate::{
+    types::{Component, Entity},
+    world::{
+        AnyEditor,
+        hooks::{Edit, Hook},
+    },
+};
 
-/// The observed message types of all posts together. While there are none, a change to a world costs
-/// one load more, and does not look for the world's post.
-static WATCHES: AtomicUsize = AtomicUsize::new(0);
-
-/// Announces the removal of one component type, if the entity of this native world has it.
-pub type Probe = fn(Kind, &dyn Any, Entity, &Post);
+/// It has a user for each observed message type of each post.
+pub(super) static HOOK: Hook = Hook::new(announce);
 
 /// What a subscription to a message type asks of the world.
 #[derive(Clone, Copy)]
-pub enum Watch {
-    Nothing,
-    Changes,
-    Removals(Probe),
-}
+pub struct Watch(pub(super) Option<Subject>);
 
-impl Watch {
-    pub(super) fn begin(self) {
-        WATCHES.fetch_add(usize::from(!matches!(self, Self::Nothing)), Ordering::Relaxed);
-    }
-
-    pub(super) fn end(self) {
-        WATCHES.fetch_sub(usize::from(!matches!(self, Self::Nothing)), Ordering::Relaxed);
-    }
+#[derive(Clone, Copy)]
+pub(super) enum Subject {
+    Entities,
+    /// The component's type, and a function that publishes its `Added`.
+    Additions(TypeId, fn(&Post, Entity)),
+    /// The component's type, and a function that publishes its `Removed` if the entity has it.
+    Removals(TypeId, fn(&Post, &AnyEditor<'_>, Entity)),
 }
 
 /// The pattern of [`Spawned`], [`Despawned`], [`Added`] and [`Removed`].
@@ -56,7 +52,7 @@ impl<M: Message<__Keys = (Option<Entity>,)>> Pattern for EntityPattern<M> {
 }
 
 macro_rules! observed {
-    ($(#[$doc:meta])* $name:ident $(<$type:ident>)?, $watch:expr) => {
+    ($(#[$doc:meta])* $name:ident $(<$type:ident>)?, $subject:expr) => {
         $(#[$doc])*
         ///
         /// It is published for changes made through polyecs, while a mailbox of this type exists.
@@ -92,7 +88,7 @@ macro_rules! observed {
             type Pattern = EntityPattern<Self>;
             type __Keys = (Option<Entity>,);
 
-            const __WATCH: Watch = $watch;
+            const __WATCH: Watch = Watch(Some($subject));
 
             fn pattern() -> Self::Pattern {
                 EntityPattern(None, PhantomData)
@@ -108,118 +104,61 @@ macro_rules! observed {
 observed!(
     /// An entity was spawned. An [`Added`] follows for each of its components.
     Spawned,
-    Watch::Changes
+    Subject::Entities
 );
 observed!(
     /// An entity was despawned, after a [`Removed`] for each of its components.
     Despawned,
-    Watch::Changes
+    Subject::Entities
 );
 observed!(
     /// An entity gained a `T`. Overwriting one does not count.
     Added<T>,
-    Watch::Changes
+    Subject::Additions(TypeId::of::<T>(), |post, entity| post.announce(Self::new(entity)))
 );
 observed!(
     /// An entity lost its `T`, or was despawned with it.
     Removed<T>,
-    Watch::Removals(probe::<T>)
+    Subject::Removals(TypeId::of::<T>(), |post, world, entity| {
+        if world.has::<T>(entity) {
+            post.announce(Self::new(entity));
+        }
+    })
 );
 
-fn probe<T: Component>(kind: Kind, world: &dyn Any, entity: Entity, post: &Post) {
-    if dispatch!(kind, B => world.downcast_ref().is_some_and(|world| has::<B, T>(world, entity))) {
-        post.announce(Removed::<T>::new(entity));
-    }
-}
-
-fn has<B: Backend, T: Component>(world: &B::NativeWorld, entity: Entity) -> bool {
-    B::get::<T::__Native>(world, entity).is_some()
-}
-
-pub(crate) fn announce_added<T: Component>(post: &Post, entity: Entity) {
-    post.announce(Added::<T>::new(entity));
-}
-
-pub(crate) fn announce_spawned(post: &Post, entity: Entity) {
-    post.announce(Spawned::new(entity));
-}
-
-/// Calls `announce` if the world's post may have observers.
-#[inline(always)]
-pub(crate) fn if_watched<B: Backend>(
-    world: &B::NativeWorld,
-    resources: &Resources,
-    announce: impl FnOnce(&Post),
-) {
-    #[cold]
-    #[inline(never)]
-    fn with_post<B: Backend>(world: &B::NativeWorld, resources: &Resources, announce: impl FnOnce(&Post)) {
-        if let Some(post) = B::resource::<Post>(world, resources) {
-            announce(post);
+fn announce(world: &mut AnyEditor<'_>, edit: Edit<'_>) {
+    let Some(post) = world.resource::<Post>() else { return };
+    let subjects = post.subjects();
+    let added = |entity, component| {
+        for (_, subject) in subjects.iter() {
+            match subject {
+                Subject::Additions(watched, publish) if *watched == component => publish(post, entity),
+                _ => {}
+            }
         }
-    }
-
-    if WATCHES.load(Ordering::Relaxed) > 0 {
-        with_post::<B>(world, resources, announce);
-    }
-}
-
-#[inline]
-pub(crate) fn spawned<B: Backend, T: Bundle>(
-    world: &B::NativeWorld,
-    resources: &Resources,
-    entities: &[Entity],
-) {
-    if_watched::<B>(world, resources, |post| {
-        for &entity in entities {
-            announce_spawned(post, entity);
-            T::__announce(post, entity);
+    };
+    let removing = |entity, only: Option<TypeId>| {
+        for (_, subject) in subjects.iter() {
+            match subject {
+                Subject::Removals(watched, publish) if only.is_none_or(|only| only == *watched) => {
+                    publish(post, world, entity)
+                }
+                _ => {}
+            }
         }
-    });
-}
-
-// Each of these three says whether the entity was alive. A message holds only the handle, so it can
-// go out just before the change, while the world still shows whether there is one.
-
-#[inline]
-pub(crate) fn despawn<B: Backend>(world: &mut B::NativeWorld, resources: &Resources, entity: Entity) -> bool {
-    let before = &*world;
-    if_watched::<B>(before, resources, move |post| {
-        if B::contains(before, entity) {
-            post.probes().iter().for_each(|(_, probe)| probe(B::KIND, before, entity, post));
+    };
+    match edit {
+        Edit::Spawned(entities, components) => {
+            for &entity in entities {
+                post.announce(Spawned::new(entity));
+                components.iter().for_each(|component| added(entity, *component));
+            }
+        }
+        Edit::Added(entity, component) => added(entity, component),
+        Edit::Removing(entity, component) => removing(entity, Some(component)),
+        Edit::Despawning(entity) => {
+            removing(entity, None);
             post.announce(Despawned::new(entity));
         }
-    });
-    B::despawn(world, entity)
-}
-
-#[inline]
-pub(crate) fn insert<B: Backend, T: Component>(
-    world: &mut B::NativeWorld,
-    resources: &Resources,
-    entity: Entity,
-    component: T,
-) -> bool {
-    let before = &*world;
-    if_watched::<B>(before, resources, move |post| {
-        if B::contains(before, entity) && !has::<B, T>(before, entity) {
-            announce_added::<T>(post, entity);
-        }
-    });
-    B::insert(world, entity, T::__Native::from_user(component))
-}
-
-#[inline]
-pub(crate) fn remove<B: Backend, T: Component>(
-    world: &mut B::NativeWorld,
-    resources: &Resources,
-    entity: Entity,
-) -> bool {
-    let before = &*world;
-    if_watched::<B>(before, resources, move |post| {
-        if has::<B, T>(before, entity) {
-            post.announce(Removed::<T>::new(entity));
-        }
-    });
-    B::remove::<T::__Native>(world, entity)
+    }
 }

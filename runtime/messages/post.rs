@@ -13,7 +13,7 @@ use super::{
     AnyMessage, Mailbox, Message, Pattern,
     keys::Shape,
     mailbox::Inbox,
-    observers::{Probe, Watch},
+    observers::{HOOK, Subject},
     topic::Topic,
 };
 use crate::Resource;
@@ -53,8 +53,8 @@ struct Office {
 struct Routes {
     /// By message type. None is empty.
     topics: FxHashMap<TypeId, Topic>,
-    /// For each `Removed<T>` among them.
-    probes: Arc<Vec<(TypeId, Probe)>>,
+    /// Of those that polyecs itself publishes, by message type.
+    subjects: Arc<Vec<(TypeId, Subject)>>,
 }
 
 impl Post {
@@ -79,11 +79,11 @@ impl Post {
     pub(super) fn open<M: Message>(&self, inbox: Inbox<M>) -> Mailbox<M> {
         let (inbox, id) = (Arc::new(inbox), TypeId::of::<M>());
         let mut routes = self.routes();
-        if !routes.topics.contains_key(&id) {
-            M::__WATCH.begin();
-            if let Watch::Removals(probe) = M::__WATCH {
-                Arc::make_mut(&mut routes.probes).push((id, probe));
-            }
+        if let Some(subject) = M::__WATCH.0
+            && !routes.topics.contains_key(&id)
+        {
+            HOOK.attach();
+            Arc::make_mut(&mut routes.subjects).push((id, subject));
         }
         routes.topics.entry(id).or_default().add(&inbox);
         self.0.has_topics.store(true, Ordering::Relaxed);
@@ -96,8 +96,10 @@ impl Post {
         topic.remove(inbox);
         if topic.is_empty() {
             routes.topics.remove(&id);
-            Arc::make_mut(&mut routes.probes).retain(|(watched, _)| *watched != id);
-            M::__WATCH.end();
+            if M::__WATCH.0.is_some() {
+                Arc::make_mut(&mut routes.subjects).retain(|(watched, _)| *watched != id);
+                HOOK.detach();
+            }
         }
         self.0.has_topics.store(!routes.topics.is_empty(), Ordering::Relaxed);
     }
@@ -110,8 +112,8 @@ impl Post {
         }
     }
 
-    pub(super) fn probes(&self) -> Arc<Vec<(TypeId, Probe)>> {
-        self.routes().probes.clone()
+    pub(super) fn subjects(&self) -> Arc<Vec<(TypeId, Subject)>> {
+        self.routes().subjects.clone()
     }
 
     /// A `Clone` or a `Hash` that panics under the lock leaves the routes as they were.

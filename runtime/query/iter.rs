@@ -1,78 +1,85 @@
-use std::{fmt, iter::FusedIterator, marker::PhantomData, ptr};
+use std::{fmt, iter::FusedIterator, marker::PhantomData};
 
-use super::{AnyView, Chunk, Columns, Cursor, Fetch, Query, View};
-use crate::Entity;
+use super::{Fetch, view::AnyView};
+use crate::{
+    backend::{Cursor, Pointers, Start, Stretch},
+    types::Entity,
+};
 
-/// Walks a view chunk by chunk, so that a backend is asked once per chunk and not per row.
-struct Rows<C> {
+/// Walks a view stretch by stretch, so that a backend is asked once per stretch and not per row.
+/// With `WRITES`, each row is marked as changed when it is given out.
+struct Walk<P, const WRITES: bool> {
     view: AnyView,
-    writing: bool,
     cursor: Cursor,
-    chunk: Chunk<C>,
-    row: usize,
+    stretch: Stretch<P>,
+    offset: usize,
 }
 
-impl<C: Columns> Rows<C> {
+impl<P: Pointers, const WRITES: bool> Walk<P, WRITES> {
     /// # Safety
     ///
-    /// `view` must be a refreshed view over `C`, and outlive the result.
+    /// `view` must be fresh for `P`, and outlive the result. With `WRITES`, the caller must have it to itself.
     #[inline]
-    unsafe fn new(view: AnyView, writing: bool) -> Self {
-        let chunk = Chunk { columns: C::DANGLING, entities: ptr::null(), len: 0 };
-        Self { view, writing, cursor: Cursor::default(), chunk, row: 0 }
+    pub(super) unsafe fn new(view: AnyView) -> Self {
+        let stretch = Stretch { pointers: P::DANGLING, start: Start::NOWHERE, len: 0 };
+        Self { view, cursor: Cursor::default(), stretch, offset: 0 }
     }
 
     #[inline]
-    fn next_chunk(&mut self) -> Option<()> {
+    fn next_stretch(&mut self) -> Option<()> {
         // A copy keeps `self` in registers when the call is not inlined.
         let mut cursor = self.cursor;
         // SAFETY: see `new`.
-        let chunk: Option<Chunk<C>> = dispatch!(self.view.kind, B => unsafe { self.view.on::<B, C>().next_chunk(&mut cursor, self.writing) });
+        let stretch = unsafe { self.view.next(&mut cursor) };
         self.cursor = cursor;
-        self.chunk = chunk?;
-        self.row = 0;
+        self.stretch = stretch?;
+        self.offset = 0;
         Some(())
     }
 
     /// # Safety
     ///
-    /// `row` must be in the current chunk.
+    /// The current stretch must reach this far.
     #[inline(always)]
-    unsafe fn at(&self, row: usize) -> (C, Entity) {
+    unsafe fn at(&self, offset: usize) -> (P, Entity) {
         // SAFETY: as the caller promises, and see `new`.
-        unsafe {
-            let entity = match C::WANTS_ENTITY {
-                true => {
-                    dispatch!(self.view.kind, B => View::<B, C>::entity(self.view.on::<B, C>(), self.chunk.entities, row))
-                }
-                false => Entity::UNUSED,
-            };
-            (self.chunk.columns.at(row), entity)
-        }
+        unsafe { (self.stretch.pointers.at(offset), self.view.entity::<P>(self.stretch.start, offset)) }
     }
 }
 
-impl<C: Columns> Iterator for Rows<C> {
-    type Item = (C, Entity);
+impl<P: Pointers, const WRITES: bool> Iterator for Walk<P, WRITES> {
+    type Item = (P, Entity);
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        while self.row == self.chunk.len {
-            self.next_chunk()?;
+        if self.offset == self.stretch.len {
+            self.next_stretch()?;
         }
-        self.row += 1;
-        // SAFETY: the row is below the chunk's length.
-        Some(unsafe { self.at(self.row - 1) })
+        let offset = self.offset;
+        self.offset += 1;
+        // SAFETY: no stretch is empty, so the offset is below its length. For the rest, see `new`.
+        unsafe {
+            if WRITES {
+                self.view.mark::<P>(self.stretch.start, offset..offset + 1);
+            }
+            Some(self.at(offset))
+        }
     }
 
     #[inline]
     fn fold<T, F: FnMut(T, Self::Item) -> T>(mut self, mut total: T, mut add: F) -> T {
         loop {
-            for row in self.row..self.chunk.len {
-                // SAFETY: the row is below the chunk's length.
-                total = add(total, unsafe { self.at(row) });
+            let offsets = self.offset..self.stretch.len;
+            // SAFETY: the offsets are below the stretch's length. For the rest, see `new`.
+            unsafe {
+                if WRITES && !offsets.is_empty() {
+                    self.view.mark::<P>(self.stretch.start, offsets.clone());
+                }
+                for offset in offsets {
+                    total = add(total, self.at(offset));
+                }
             }
-            if self.next_chunk().is_none() {
+            if self.next_stretch().is_none() {
                 return total;
             }
         }
@@ -80,19 +87,22 @@ impl<C: Columns> Iterator for Rows<C> {
 }
 
 macro_rules! query_iterator {
-    ($(#[$doc:meta])* $name:ident, $item:ident, $borrow:ident, $writing:literal, $($mut:tt)?) => {
+    ($(#[$doc:meta])* $name:ident, $item:ident, $borrow:ident, $writes:literal) => {
         $(#[$doc])*
         #[must_use = "iterators are lazy"]
         pub struct $name<'a, Q: Fetch> {
-            rows: Rows<Q::Columns>,
+            walk: Walk<Q::Pointers, $writes>,
             _borrow: PhantomData<&'a ()>,
         }
 
-        impl<'a, Q: Fetch> $name<'a, Q> {
+        impl<Q: Fetch> $name<'_, Q> {
+            /// # Safety
+            ///
+            /// `view` must be that of a query for `Q`, which is borrowed in the way of the items.
             #[inline]
-            pub(super) fn new(query: &'a $($mut)? Query<'_, Q>) -> Self {
-                // SAFETY: the query, which is borrowed for `'a`, holds such a view.
-                Self { rows: unsafe { Rows::new(query.view, $writing) }, _borrow: PhantomData }
+            pub(super) unsafe fn new(view: AnyView) -> Self {
+                // SAFETY: as the caller promises.
+                Self { walk: unsafe { Walk::new(view) }, _borrow: PhantomData }
             }
         }
 
@@ -101,7 +111,7 @@ macro_rules! query_iterator {
 
             #[inline(always)]
             fn next(&mut self) -> Option<Self::Item> {
-                let (row, entity) = self.rows.next()?;
+                let (row, entity) = self.walk.next()?;
                 // SAFETY: each row comes once, and the query is borrowed in the way the item is.
                 Some(unsafe { Q::$borrow(row, entity) })
             }
@@ -109,21 +119,11 @@ macro_rules! query_iterator {
             #[inline]
             fn fold<T, F: FnMut(T, Self::Item) -> T>(self, total: T, mut add: F) -> T {
                 // SAFETY: as in `next`.
-                self.rows.fold(total, |total, (row, entity)| add(total, unsafe { Q::$borrow(row, entity) }))
+                self.walk.fold(total, |total, (row, entity)| add(total, unsafe { Q::$borrow(row, entity) }))
             }
         }
 
         impl<Q: Fetch> FusedIterator for $name<'_, Q> {}
-
-        impl<'a, Q: Fetch> IntoIterator for &'a $($mut)? Query<'_, Q> {
-            type Item = Q::$item<'a>;
-            type IntoIter = $name<'a, Q>;
-
-            #[inline]
-            fn into_iter(self) -> Self::IntoIter {
-                $name::new(self)
-            }
-        }
 
         impl<Q: Fetch> fmt::Debug for $name<'_, Q> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -134,10 +134,10 @@ macro_rules! query_iterator {
 }
 
 query_iterator!(
-    /// The iterator of [`Query::iter`].
-    QueryIter, ReadItem, read, false,
+    /// The iterator of [`Query::iter`](crate::Query::iter).
+    QueryIter, ReadItem, read, false
 );
 query_iterator!(
-    /// The iterator of [`Query::iter_mut`].
-    QueryIterMut, Item, item, true, mut
+    /// The iterator of [`Query::iter_mut`](crate::Query::iter_mut).
+    QueryIterMut, Item, item, true
 );

@@ -1,61 +1,104 @@
-use super::{Columns, Term};
-use crate::{Entity, Error, backend::Library};
+//! What a query needs of a world, whichever family the backend is of.
 
-/// A backend's access to the entities that match the columns `C`.
+use std::{ops::Range, ptr::NonNull, sync::Arc};
+
+use crate::{
+    backend::{Cursor, Pointers, Selection, Start, Store, Stretch},
+    backends::BackendId,
+    types::{Entity, Error},
+};
+
+/// A store, with the view that suits it: a `TableView` or a `SetView`.
+pub trait Queryable: Store {
+    type View: View<Self>;
+}
+
+/// The entities of one world that one selection matches.
+///
+/// The methods after `refresh` have the same precondition, which they call *fresh*: the cell of the last
+/// `refresh` is still live, `P` is the pointers of the selection, and each start is from this view since.
 ///
 /// # Safety
 ///
-/// After `refresh`, each match must be in exactly one chunk, and all pointers given out be valid
-/// for as long as the cell was.
-pub unsafe trait View<B: Library, C: Columns>: Sized + Send + 'static {
-    /// `terms` describes `C`.
-    fn new(cell: B::Cell<'_>, terms: &[Term]) -> Result<Self, Error>;
+/// Each match must be in exactly one stretch, and no other entity in any. `entity` must be safe to call
+/// from several threads.
+pub unsafe trait View<S: Store>: Sized + Send + 'static {
+    /// # Safety
+    ///
+    /// No system may be running on the world, and the selection must require a component.
+    unsafe fn new(cell: S::Cell<'_>, selection: Arc<Selection<S>>) -> Result<Self, Error>;
 
     /// Catches up with changes to the world.
     ///
     /// # Safety
     ///
-    /// The world must have the identity that it had in `new`. The other methods may be called until
-    /// the cell's lifetime ends or the view moves.
-    unsafe fn refresh(&mut self, cell: B::Cell<'_>);
+    /// The world must have the identity that it had in `new`, and the cell must grant the access of
+    /// the selection.
+    unsafe fn refresh(&mut self, cell: S::Cell<'_>);
 
-    /// The entity's row. `writing` says whether mutable columns will be written through.
-    ///
-    /// # Safety
-    ///
-    /// See `refresh`.
-    unsafe fn locate(&self, entity: Entity, writing: bool) -> Option<C>;
+    /// The entity's row. `is_filtered` is false only if the selection has no filter. Must be fresh.
+    unsafe fn locate<P: Pointers>(&self, entity: Entity, is_filtered: bool) -> Option<(P, Start)>;
 
-    /// The chunk at `cursor`, which moves on.
-    ///
-    /// # Safety
-    ///
-    /// See `refresh`.
-    unsafe fn next_chunk(&self, cursor: &mut Cursor, writing: bool) -> Option<Chunk<C>>;
+    /// The stretch at `cursor`, which moves on. Must be fresh.
+    unsafe fn next<P: Pointers>(&self, cursor: &mut Cursor) -> Option<Stretch<P>>;
 
-    /// Reads [`Chunk::entities`].
-    ///
-    /// # Safety
-    ///
-    /// See `refresh`. `row` must be in the chunk.
+    /// Visits every stretch. Must be fresh.
+    unsafe fn scan<P: Pointers>(&self, visit: impl FnMut(Stretch<P>));
+
+    /// The handle of a row of a stretch that `next` or `scan` gave. Must be fresh.
+    unsafe fn entity(&self, start: Start, offset: usize) -> Entity;
+
+    /// Notes that rows of a stretch count as changed, in the data terms whose bits are set. Those must
+    /// be mutable, and the caller must have these rows to itself. Must be fresh.
     #[inline(always)]
-    unsafe fn entity(&self, entities: *const (), row: usize) -> Entity {
-        // SAFETY: a backend that keeps this default stores whole handles.
-        unsafe { entities.cast::<Entity>().add(row).read() }
-    }
+    unsafe fn mark<P: Pointers>(&self, _start: Start, _offsets: Range<usize>, _terms: u32) {}
 }
 
-/// Rows that lie next to each other in every column. It may be a single row.
+/// A fresh view of any backend.
+///
+/// A system's loop builds one per entity from constants. Once the function is inlined there, the
+/// optimiser sees `backend` and drops the other backends' code.
 #[derive(Clone, Copy)]
-pub struct Chunk<C> {
-    pub columns: C,
-    pub entities: *const (),
-    pub len: usize,
+pub(super) struct AnyView {
+    backend: BackendId,
+    view: NonNull<()>,
 }
 
-/// How far an iteration has come. The meaning is the backend's.
-#[derive(Clone, Copy, Default)]
-pub struct Cursor {
-    pub table: usize,
-    pub row: usize,
+/// Calls a method of the view behind an [`AnyView`].
+macro_rules! on_view {
+    ($any:ident.$($call:tt)*) => {
+        // SAFETY: the pointer is to a view of that backend, and the rest is passed on to the caller.
+        dispatch!($any.backend, S => unsafe { $any.view.cast::<<S as Queryable>::View>().as_ref().$($call)* })
+    };
+}
+
+/// Each method has the precondition of the one that it calls, and needs the view to be still there.
+impl AnyView {
+    #[inline(always)]
+    pub(super) fn new<S: Queryable>(view: &S::View) -> Self {
+        Self { backend: S::ID, view: NonNull::from(view).cast() }
+    }
+
+    #[inline(always)]
+    pub(super) unsafe fn locate<P: Pointers>(self, entity: Entity, is_filtered: bool) -> Option<(P, Start)> {
+        on_view!(self.locate(entity, is_filtered))
+    }
+
+    #[inline(always)]
+    pub(super) unsafe fn next<P: Pointers>(self, cursor: &mut Cursor) -> Option<Stretch<P>> {
+        on_view!(self.next(cursor))
+    }
+
+    #[inline(always)]
+    pub(super) unsafe fn entity<P: Pointers>(self, start: Start, offset: usize) -> Entity {
+        if P::WANTS_ENTITY { on_view!(self.entity(start, offset)) } else { Entity::UNUSED }
+    }
+
+    /// Marks every mutable term.
+    #[inline(always)]
+    pub(super) unsafe fn mark<P: Pointers>(self, start: Start, offsets: Range<usize>) {
+        if P::WRITTEN != 0 {
+            on_view!(self.mark::<P>(start, offsets, P::WRITTEN))
+        }
+    }
 }

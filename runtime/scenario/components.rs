@@ -7,7 +7,7 @@ use super::{
     layers::{Layers, Value},
     template::Preset,
 };
-use crate::Component;
+use crate::types::Component;
 
 type Read = dyn Fn(&Layers, &[&str], &Value) -> Result<Arc<dyn Preset>, ScenarioError> + Send + Sync;
 

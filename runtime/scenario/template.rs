@@ -1,17 +1,14 @@
 use std::{
-    any::{Any, TypeId, type_name},
-    fmt, mem,
+    any::{Any, type_name},
+    fmt,
     sync::Arc,
 };
 
 use crate::{
-    Backend, Bundle, Commands, Component, Entity, Post, World,
-    backend::{Library, assert_alignment},
-    backends::{Kind, NativeComponent},
-    bundle::{ColumnVisitor, Parts, TypeVisitor},
-    component::Same,
-    known_types,
-    messages::observers,
+    backend::{Batch, Listed, Parts},
+    backends::BackendId,
+    types::{Bundle, Component, Entity, Same, unwind::abort_on_panic},
+    world::{Backend, Commands, World},
 };
 
 /// A set of components with default values, for any backend. [`Scenario::template`](super::Scenario::template)
@@ -30,18 +27,8 @@ impl Template {
     }
 
     fn not_overridden_by<T: Bundle>(&self) -> impl Iterator<Item = &dyn Preset> {
-        struct Search(TypeId, bool);
-        impl TypeVisitor for Search {
-            fn visit<T: NativeComponent>(&mut self) {
-                self.1 |= self.0 == TypeId::of::<T>();
-            }
-        }
-
-        self.0.iter().map(|preset| &**preset).filter(|preset| {
-            let mut search = Search((*preset as &dyn Any).type_id(), false);
-            T::__Native::for_each_type(&mut search);
-            !search.1
-        })
+        let presets = self.0.iter().map(|preset| &**preset);
+        presets.filter(|preset| !T::__Native::TYPES.contains(&(*preset as &dyn Any).type_id()))
     }
 }
 
@@ -55,9 +42,8 @@ impl fmt::Debug for Template {
 pub(super) trait Preset: Any + Send + Sync {
     fn type_name(&self) -> &'static str;
     fn insert(&self, commands: &mut Commands<'_>, entity: Entity);
-    /// That many clones, as a `Column` of the backend `kind`.
-    fn column(&self, kind: Kind, len: usize) -> Box<dyn Any>;
-    fn announce(&self, post: &Post, entity: Entity);
+    /// Gives each entity of a `Batch` of that backend a clone.
+    fn add_to(&self, backend: BackendId, batch: &mut dyn Any);
 }
 
 impl<T: Component + Clone> Preset for T {
@@ -69,17 +55,12 @@ impl<T: Component + Clone> Preset for T {
         commands.insert(entity, self.clone());
     }
 
-    fn column(&self, kind: Kind, len: usize) -> Box<dyn Any> {
-        let values = (0..len).map(|_| T::__Native::from_user(self.clone())).collect::<Vec<_>>();
-        dispatch!(kind, B => {
-            assert_alignment::<B, T>();
-            known_types::meet::<B, T>();
-            Box::new(B::column(values))
+    fn add_to(&self, backend: BackendId, batch: &mut dyn Any) {
+        dispatch!(backend, S => {
+            S::component_type::<T::__Native>().assert_alignment();
+            let batch: &mut Batch<S> = batch.downcast_mut().expect("a batch of this backend");
+            batch.push((0..batch.len()).map(|_| T::__Native::from_user(self.clone())).collect());
         })
-    }
-
-    fn announce(&self, post: &Post, entity: Entity) {
-        observers::announce_added::<T>(post, entity);
     }
 }
 
@@ -108,30 +89,9 @@ impl<B: Backend> World<B> {
         template: &Template,
         overrides: impl IntoIterator<Item = T>,
     ) -> Vec<Entity> {
-        struct Gather<B: Library>(Vec<B::Column>);
-        impl<B: Library> ColumnVisitor for Gather<B> {
-            fn visit<T: NativeComponent>(&mut self, values: &mut Vec<T>) {
-                self.0.push(B::column(mem::take(values)));
-            }
-        }
-
-        T::__check::<B>();
-        let (mut given, len) = T::__Native::transpose(overrides.into_iter().map(T::__into_native));
-        let mut columns = Gather::<B>(Vec::new());
-        T::__Native::for_each_column(&mut given, &mut columns);
-        for preset in template.not_overridden_by::<T>() {
-            columns.0.push(*preset.column(B::KIND, len).downcast().expect("a column of this backend"));
-        }
-
-        let entities = B::reserve_many(&mut self.native, len);
-        self.spawn_columns(&entities, columns.0);
-        observers::if_watched::<B>(&self.native, &self.resources, |post| {
-            for &entity in &entities {
-                observers::announce_spawned(post, entity);
-                T::__announce(post, entity);
-                template.not_overridden_by::<T>().for_each(|preset| preset.announce(post, entity));
-            }
-        });
-        entities
+        T::__Native::check::<B::__Store>();
+        let mut batch = Batch::of_bundles(overrides.into_iter().map(T::__into_native));
+        template.not_overridden_by::<T>().for_each(|preset| preset.add_to(B::__Store::ID, &mut batch));
+        abort_on_panic(|| self.editor().spawn_columns(batch))
     }
 }

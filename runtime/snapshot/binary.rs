@@ -8,7 +8,10 @@ use super::{
     loader::Loader,
     schema::Contents,
 };
-use crate::{Backend, World};
+use crate::{
+    backend::Batch,
+    world::{Backend, World},
+};
 
 /// Its first byte starts no text.
 pub(super) const MAGIC: [u8; 8] = *b"\x89polyecs";
@@ -107,14 +110,14 @@ pub(super) fn read<B: Backend>(schema: &Schema<B>, input: &mut dyn Read) -> Resu
 
     let misread = |name: &str, (_, reason)| SnapshotError::damaged(format_args!("in {name:?}, {reason}"));
     Loader::run(entities, |loader| {
-        let mut rest = loader.leading();
         for (count, columns) in &groups {
             let codecs = schema.find_components(columns.iter().map(|(name, _)| *name))?;
-            let columns = codecs.iter().zip(columns).map(|(codec, (name, bytes))| {
-                (codec.read)(Input::Binary(bytes, *count)).map_err(|error| misread(name, error))
-            });
-            let group = rest.split_off(..*count).expect("the counts add up to the leading entities");
-            loader.spawn(group, columns.collect::<Result<_, _>>()?);
+            let mut batch = Batch::new(*count);
+            for (codec, (name, bytes)) in codecs.iter().zip(columns) {
+                (codec.read)(Input::Binary(bytes, *count), &mut batch)
+                    .map_err(|error| misread(name, error))?;
+            }
+            loader.spawn_leading(batch);
         }
         let codecs = schema.find_resources(resources.iter().map(|(name, _)| *name))?;
         for (codec, (name, bytes)) in codecs.iter().zip(&resources) {

@@ -5,7 +5,11 @@ use std::{any::TypeId, fmt::Write, mem};
 use ron::value::RawValue;
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{Backend, Component, Entity, Resource, World, backend::check_alignment, component::Same};
+use crate::{
+    backend::{Batch, Listed},
+    types::{Component, Entity, Resource, Same},
+    world::{Backend, World},
+};
 
 pub(super) enum Output<'a> {
     Binary(&'a mut Vec<u8>),
@@ -30,7 +34,8 @@ pub(super) struct ComponentCodec<B: Backend> {
     pub(super) id: TypeId,
     /// All the entities have the component.
     pub(super) write: fn(&World<B>, &[Entity], Output<'_>) -> Written,
-    pub(super) read: fn(Input<'_>) -> Result<B::Column, Misread>,
+    /// Gives each entity of the batch its value. The input has as many.
+    pub(super) read: fn(Input<'_>, &mut Batch<B::__Store>) -> Result<(), Misread>,
 }
 
 impl<B: Backend> ComponentCodec<B> {
@@ -44,10 +49,11 @@ impl<B: Backend> ComponentCodec<B> {
                 let value = |entity: &Entity| values.get(*entity).or_else(|| world.get(*entity));
                 write(entities.iter().map(|entity| value(entity).expect("its layout has the type")), output)
             },
-            read: |input| {
-                check_alignment::<B>(align_of::<T>(), std::any::type_name::<T>())
-                    .map_err(|error| (0, error.to_string()))?;
-                Ok(B::column(read::<T>(input)?.into_iter().map(T::__Native::from_user).collect()))
+            read: |input, batch| {
+                let ty = B::__Store::component_type::<T::__Native>();
+                ty.check_alignment().map_err(|error| (0, error.to_string()))?;
+                batch.push(read::<T>(input)?.into_iter().map(T::__Native::from_user).collect());
+                Ok(())
             },
         }
     }

@@ -9,7 +9,10 @@ use std::{cell::RefCell, rc::Rc};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use crate::{Entity, Post};
+use crate::{
+    messages::{Mailbox, Message, Post},
+    types::Entity,
+};
 
 const OUTSIDE: &str = "an `Entity` has a meaning only in a snapshot of its world";
 
@@ -69,11 +72,6 @@ fn loading<T>(ask: impl FnOnce(&dyn Handles) -> T) -> Option<T> {
     })
 }
 
-/// The post of the world that is being loaded.
-pub(crate) fn post() -> Option<Post> {
-    loading(|handles| handles.post())
-}
-
 /// Works within [`Schema::save`](crate::snapshot::Schema::save) only.
 impl Serialize for Entity {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -90,5 +88,23 @@ impl<'de> Deserialize<'de> for Entity {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let number = u64::deserialize(deserializer)?;
         loading(|handles| handles.entity(number)).ok_or_else(|| de::Error::custom(OUTSIDE))
+    }
+}
+
+/// Saves the pattern, the bound and the unread messages.
+impl<M: Message<__Keys: Serialize> + Serialize> Serialize for Mailbox<M> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.save(serializer)
+    }
+}
+
+/// Subscribes to the post of the world that a snapshot is being loaded into.
+impl<'de, M: Message<__Keys: Deserialize<'de>> + Deserialize<'de>> Deserialize<'de> for Mailbox<M> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let post = loading(|handles| handles.post());
+        Self::load(
+            deserializer,
+            &post.ok_or_else(|| de::Error::custom("only a snapshot can hold a mailbox"))?,
+        )
     }
 }

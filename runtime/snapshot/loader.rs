@@ -1,18 +1,30 @@
 //! Builds the new world. If anything goes wrong it is dropped, so nobody sees half of one.
 
-use std::{cell::RefCell, collections::HashMap, mem, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    collections::HashMap,
+    mem,
+    rc::Rc,
+};
 
 use super::{
     SnapshotError,
     codec::Insert,
     links::{Handles, Links},
 };
-use crate::{Backend, Entity, Post, World};
+use crate::{
+    backend::{Batch, Store},
+    messages::Post,
+    types::{Entity, unwind::abort_on_panic},
+    world::{Backend, World},
+};
 
 pub(super) struct Loader<B: Backend> {
     world: RefCell<World<B>>,
     /// The handles of the entities with the first numbers, which need no map.
     leading: Vec<Entity>,
+    /// How many of them have been spawned.
+    spawned: Cell<usize>,
     /// Those of other numbers, and whether they have been spawned. The numbers are the file's, so
     /// this has std's hasher.
     others: RefCell<HashMap<u64, (Entity, bool)>>,
@@ -25,8 +37,13 @@ impl<B: Backend> Loader<B> {
         fill: impl FnOnce(&Self) -> Result<(), SnapshotError>,
     ) -> Result<World<B>, SnapshotError> {
         let mut world = World::<B>::new();
-        let leading = B::reserve_many(&mut world.native, leading);
-        let loader = Rc::new(Self { world: RefCell::new(world), leading, others: RefCell::default() });
+        let leading = world.store.reserve_many(leading);
+        let loader = Rc::new(Self {
+            world: RefCell::new(world),
+            leading,
+            spawned: Cell::new(0),
+            others: RefCell::default(),
+        });
         Links::Loading(loader.clone()).during(|| fill(&loader))?;
 
         let Self { world, others, .. } = Rc::into_inner(loader).expect("the links are gone");
@@ -34,30 +51,50 @@ impl<B: Backend> Loader<B> {
         let mut dead: Vec<_> = others.into_inner().into_iter().filter(|(_, (_, spawned))| !spawned).collect();
         dead.sort_unstable_by_key(|(number, _)| *number);
         for (_, (entity, _)) in dead {
-            B::spawn_reserved(&mut world.native, entity, ());
-            B::despawn(&mut world.native, entity);
+            // SAFETY: the handle was reserved in this world, and never spawned.
+            unsafe { world.editor().release(entity) };
         }
         Ok(world)
     }
 
-    pub(super) fn leading(&self) -> &[Entity] {
-        &self.leading
+    /// Spawns the next of the leading entities.
+    pub(super) fn spawn_leading(&self, batch: Batch<B::__Store>) {
+        let first = self.spawned.replace(self.spawned.get() + batch.len());
+        // SAFETY: the count has moved past these handles.
+        unsafe { self.spawn(&self.leading[first..self.spawned.get()], batch) };
     }
 
-    /// The handle for an entity that is not a leading one and will be spawned, unless it has been.
-    pub(super) fn claim(&self, number: u64) -> Option<Entity> {
-        self.with_other(number, |entity, spawned| (!mem::replace(spawned, true)).then_some(entity))
+    /// Spawns entities that are not leading ones. The error is a number that has been spawned before.
+    pub(super) fn spawn_others(
+        &self,
+        numbers: impl Iterator<Item = u64>,
+        batch: Batch<B::__Store>,
+    ) -> Result<(), u64> {
+        let claim = |number| {
+            self.with_other(
+                number,
+                |entity, spawned| if mem::replace(spawned, true) { Err(number) } else { Ok(entity) },
+            )
+        };
+        let entities = numbers.map(claim).collect::<Result<Vec<_>, _>>()?;
+        // SAFETY: each handle is claimed once.
+        unsafe { self.spawn(&entities, batch) };
+        Ok(())
+    }
+
+    /// # Safety
+    ///
+    /// The handles must be this loader's, and must differ from each other and from all spawned so far.
+    unsafe fn spawn(&self, entities: &[Entity], batch: Batch<B::__Store>) {
+        // SAFETY: as the caller promises. Nothing else edits the new world's entities.
+        abort_on_panic(|| unsafe { self.world.borrow_mut().editor().restore(entities, batch) });
     }
 
     fn with_other<T>(&self, number: u64, visit: impl FnOnce(Entity, &mut bool) -> T) -> T {
-        let reserve = || (B::reserve(B::exclusive(&mut self.world.borrow_mut().native)), false);
+        let reserve = || (self.world.borrow_mut().store.reserve_many(1)[0], false);
         let mut others = self.others.borrow_mut();
         let (entity, spawned) = others.entry(number).or_insert_with(reserve);
         visit(*entity, spawned)
-    }
-
-    pub(super) fn spawn(&self, entities: &[Entity], columns: Vec<B::Column>) {
-        self.world.borrow_mut().spawn_columns(entities, columns);
     }
 
     pub(super) fn insert(&self, resource: Insert<B>) {

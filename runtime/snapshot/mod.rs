@@ -27,7 +27,7 @@
 mod binary;
 mod codec;
 mod error;
-pub(crate) mod links;
+mod links;
 mod loader;
 mod schema;
 mod text;

@@ -8,7 +8,12 @@ use super::{
     links::{Links, Numbering},
     text,
 };
-use crate::{Backend, Component, Entity, Post, Resource, World, known_types};
+use crate::{
+    backend::{Listed, Store, known_types},
+    messages::Post,
+    types::{Component, Entity, Resource},
+    world::{Backend, World},
+};
 
 /// The types that a game's snapshots hold, each under a name that outlives renaming in the code.
 ///
@@ -47,7 +52,7 @@ impl<B: Backend> Schema<B> {
     /// If the type or the name is among the schema's components already.
     #[must_use]
     pub fn component<T: Component + Serialize + DeserializeOwned>(mut self, name: &'static str) -> Self {
-        known_types::meet::<B, T>();
+        known_types::meet(&B::__Store::component_type::<T::__Native>());
         let codec = ComponentCodec::new::<T>(name);
         let is_new = self.components.iter().all(|other| other.name != name && other.id != codec.id);
         assert!(is_new, "the schema has the component `{name}`, or its type, twice");
@@ -120,11 +125,12 @@ impl<B: Backend> Schema<B> {
             }
         }
         let mut groups = Vec::new();
-        for layout in B::layouts(&world.native).into_iter().filter(|layout| !layout.entities.is_empty()) {
+        let layouts = world.store.layouts(&known_types::all());
+        for layout in layouts.into_iter().filter(|layout| !layout.entities.is_empty()) {
             let is_mentioned =
                 |id| self.transient.contains(&id) || self.components.iter().any(|codec| codec.id == id);
             if let Some(id) = layout.types.iter().find(|id| !id.is_some_and(is_mentioned)) {
-                return left_out(id.and_then(|id| known_types::NAMES.get(id)));
+                return left_out(id.and_then(known_types::name));
             }
             let saved = self.components.iter().filter(|codec| layout.types.contains(&Some(codec.id)));
             groups.push((saved.collect(), layout.entities));

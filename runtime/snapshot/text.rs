@@ -14,7 +14,11 @@ use super::{
     loader::Loader,
     schema::Contents,
 };
-use crate::{Backend, World, encoding};
+use crate::{
+    backend::Batch,
+    encoding,
+    world::{Backend, World},
+};
 
 /// The first line goes on with the format. Every later format must keep it.
 const OPENING: &str = "// polyecs snapshot, format ";
@@ -117,15 +121,14 @@ pub(super) fn read<B: Backend>(schema: &Schema<B>, input: &mut dyn Read) -> Resu
     Loader::run(0, |loader| {
         for group in &groups {
             let codecs = schema.find_components(group[0].1.0.iter().map(|(name, _)| &*name.0))?;
-            let columns = codecs.iter().enumerate().map(|(place, codec)| {
+            let mut batch = Batch::new(group.len());
+            for (place, codec) in codecs.iter().enumerate() {
                 let texts: Vec<_> = group.iter().map(|(_, Pairs(values))| values[place].1).collect();
-                (codec.read)(Input::Text(&texts)).map_err(|error| misread(codec.name, &texts, error))
-            });
-            let entities = group.iter().map(|(number, _)| {
-                let twice = || SnapshotError::damaged(format_args!("it has entity {number} twice"));
-                loader.claim(*number).ok_or_else(twice)
-            });
-            loader.spawn(&entities.collect::<Result<Vec<_>, _>>()?, columns.collect::<Result<_, _>>()?);
+                (codec.read)(Input::Text(&texts), &mut batch)
+                    .map_err(|error| misread(codec.name, &texts, error))?;
+            }
+            let twice = |number| SnapshotError::damaged(format_args!("it has entity {number} twice"));
+            loader.spawn_others(group.iter().map(|(number, _)| *number), batch).map_err(twice)?;
         }
         let Pairs(resources) = &document.resources;
         let codecs = schema.find_resources(resources.iter().map(|(name, _)| &*name.0))?;

@@ -1,21 +1,16 @@
-//! What `#[system]` expands to, and how a schedule runs it.
+//! What `#[system]` expands to: parameters, which keep what a system needs, and the row loop.
 
+mod access;
+pub(crate) mod diagnostics;
 pub(crate) mod param;
 pub(crate) mod rows;
-mod runner;
-pub(crate) mod scan;
 pub(crate) mod view;
-mod width;
 
 use std::any::Any;
 
-pub(crate) use runner::Runner;
-
-use self::{
-    param::Param,
-    runner::{Body, Closure},
-};
-use crate::Backend;
+pub(crate) use self::access::SystemAccess;
+use self::param::{Context, Param};
+use crate::{backend::Store, types::Error, world::Backend};
 
 /// The type that [`#[system]`](macro@crate::system) puts beside a function, to add to a
 /// [`Schedule`](crate::Schedule). Only that attribute implements it.
@@ -38,12 +33,51 @@ pub struct Slot<'a>(&'a mut dyn Any);
 impl Slot<'_> {
     /// Each run calls `body` with what `params` lend.
     #[inline]
-    pub fn install<B: Backend, P: Param<B>, F>(&mut self, _: B, params: P, body: F)
+    pub fn install<B: Backend, P: Param<B::__Store>, F>(&mut self, _: B, params: P, body: F)
     where
         F: for<'w> FnMut(P::Item<'w>) + Send + 'static,
     {
-        if let Some(wanted) = self.0.downcast_mut::<Option<Box<dyn Body<B>>>>() {
+        if let Some(wanted) = self.0.downcast_mut::<Option<Box<dyn Body<B::__Store>>>>() {
             *wanted = Some(Box::new(Closure { params, body }));
         }
+    }
+}
+
+/// The loop that a system's `__install` offers for `S`, unless its `backends(..)` leaves that out.
+pub(crate) fn body_on<S: Store>(install: fn(&mut Slot<'_>)) -> Option<Box<dyn Body<S>>> {
+    let mut installed = None;
+    install(&mut Slot(&mut installed));
+    installed
+}
+
+/// A system's parameters and loop on one backend. The methods are those of [`Param`].
+pub(crate) trait Body<S: Store>: Send {
+    fn declare(&self, access: &mut SystemAccess<S>);
+    fn bind(&mut self, store: &mut S) -> Result<(), Error>;
+
+    /// # Safety
+    ///
+    /// As [`Param::fetch`].
+    unsafe fn run<'w>(&'w mut self, context: &Context<'w, S>) -> Result<(), Error>;
+}
+
+struct Closure<P, F> {
+    params: P,
+    body: F,
+}
+
+impl<S: Store, P: Param<S>, F: for<'w> FnMut(P::Item<'w>) + Send> Body<S> for Closure<P, F> {
+    fn declare(&self, access: &mut SystemAccess<S>) {
+        self.params.declare(access);
+    }
+
+    fn bind(&mut self, store: &mut S) -> Result<(), Error> {
+        self.params.bind(store)
+    }
+
+    unsafe fn run<'w>(&'w mut self, context: &Context<'w, S>) -> Result<(), Error> {
+        // SAFETY: passed on to the caller.
+        (self.body)(unsafe { self.params.fetch(context) }?);
+        Ok(())
     }
 }

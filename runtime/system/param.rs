@@ -2,40 +2,40 @@
 
 use std::{cell::UnsafeCell, marker::PhantomData};
 
-use super::rows::RowLoop;
+use super::{SystemAccess, rows::RowLoop};
 use crate::{
-    Backend, Commands, Error, Resource, Resources,
-    query::{Access, Term},
-    queue::Queue,
+    backend::{Access, Store},
+    types::{Error, Resource, Resources},
+    world::{Commands, Queue},
 };
 
 /// What one run of a system can reach.
-pub struct Context<'w, B: Backend> {
-    pub(crate) cell: B::Cell<'w>,
+pub struct Context<'w, S: Store> {
+    pub(crate) cell: S::Cell<'w>,
     pub(crate) resources: &'w Resources,
-    pub(crate) queue: &'w UnsafeCell<Queue>,
+    pub(crate) queue: &'w UnsafeCell<Queue<S>>,
     pub(crate) row_loop: RowLoop,
 }
 
 /// # Safety
 ///
-/// `terms` must name all that the item can read or write in the context.
-pub unsafe trait Param<B: Backend>: Send + 'static {
+/// `declare` must name all that the item can read or write in the context. The item must reach no
+/// entity that a declared selection does not match.
+pub unsafe trait Param<S: Store>: Send + 'static {
     type Item<'w>;
 
-    fn terms(&self, _: &mut Vec<Term>) {}
+    fn declare(&self, _: &mut SystemAccess<S>) {}
 
-    /// Forgets any other world, and prepares for this one.
-    fn bind(&mut self, _: &mut B::NativeWorld) -> Result<(), Error> {
+    /// Forgets any other world, and prepares for this one, in which the declared components are registered.
+    fn bind(&mut self, _: &mut S) -> Result<(), Error> {
         Ok(())
     }
 
     /// # Safety
     ///
     /// The last `bind` must have succeeded, on the context's world as it still is identified. The
-    /// terms of the whole system must not alias, and the context must grant their access and
-    /// outlive the item.
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, B>) -> Result<Self::Item<'w>, Error>;
+    /// access of the whole system must have no alias, and the context must grant it and outlive the item.
+    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Self::Item<'w>, Error>;
 }
 
 pub struct ResourceParam<R, const MUTABLE: bool> {
@@ -55,18 +55,18 @@ pub fn resource_mut<R: Resource>() -> ResourceParam<R, true> {
 
 macro_rules! impl_resource_param {
     ($mutable:literal, $access:expr, $borrow:ident, $($mut:tt)?) => {
-        // SAFETY: the item is the resource that the term names.
-        unsafe impl<B: Backend, R: Resource> Param<B> for ResourceParam<R, $mutable> {
+        // SAFETY: the item is the declared resource.
+        unsafe impl<S: Store, R: Resource> Param<S> for ResourceParam<R, $mutable> {
             type Item<'w> = &'w $($mut)? R;
 
-            fn terms(&self, terms: &mut Vec<Term>) {
-                terms.push(Term::singleton::<R>($access));
+            fn declare(&self, access: &mut SystemAccess<S>) {
+                access.add_resource::<R>($access);
             }
 
             #[inline]
-            unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, B>) -> Result<Self::Item<'w>, Error> {
+            unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Self::Item<'w>, Error> {
                 let found = context.resources.pointer::<R>(&mut self.place);
-                // SAFETY: no other term aliases this one.
+                // SAFETY: no other parameter aliases this one.
                 Ok(unsafe { found.ok_or_else(Error::missing_resource::<R>)?.$borrow() })
             }
         }
@@ -84,11 +84,11 @@ pub fn state<S: Default + Send + 'static>() -> StateParam<S> {
 }
 
 // SAFETY: the item reaches nothing in the context.
-unsafe impl<B: Backend, S: Send + 'static> Param<B> for StateParam<S> {
-    type Item<'w> = &'w mut S;
+unsafe impl<S: Store, T: Send + 'static> Param<S> for StateParam<T> {
+    type Item<'w> = &'w mut T;
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, _: &Context<'w, B>) -> Result<&'w mut S, Error> {
+    unsafe fn fetch<'w>(&'w mut self, _: &Context<'w, S>) -> Result<&'w mut T, Error> {
         Ok(&mut self.0)
     }
 }
@@ -101,40 +101,40 @@ pub fn commands() -> CommandsParam {
 }
 
 // SAFETY: the item writes the queue, and reserves handles, which no other parameter can observe.
-unsafe impl<B: Backend> Param<B> for CommandsParam {
+unsafe impl<S: Store> Param<S> for CommandsParam {
     type Item<'w> = Commands<'w>;
 
-    fn terms(&self, terms: &mut Vec<Term>) {
-        terms.push(Term::singleton::<Queue>(Access::Write));
+    fn declare(&self, access: &mut SystemAccess<S>) {
+        access.add_commands();
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, B>) -> Result<Commands<'w>, Error> {
-        // SAFETY: no other term aliases the queue, and the context outlives the item.
-        Ok(unsafe { Commands::new::<B>(&context.cell, &mut *context.queue.get()) })
+    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Commands<'w>, Error> {
+        // SAFETY: no other parameter has the queue, and the context outlives the item.
+        Ok(unsafe { Commands::new::<S>(&context.cell, &mut *context.queue.get()) })
     }
 }
 
 macro_rules! impl_params {
     ($($type:ident $value:ident,)*) => {
         #[allow(unused, clippy::unused_unit)]
-        // SAFETY: the terms are those of all the parts.
-        unsafe impl<B: Backend, $($type: Param<B>),*> Param<B> for ($($type,)*) {
+        // SAFETY: it declares what all its parts do.
+        unsafe impl<S: Store, $($type: Param<S>),*> Param<S> for ($($type,)*) {
             type Item<'w> = ($($type::Item<'w>,)*);
 
-            fn terms(&self, terms: &mut Vec<Term>) {
+            fn declare(&self, access: &mut SystemAccess<S>) {
                 let ($($value,)*) = self;
-                $($value.terms(terms);)*
+                $($value.declare(access);)*
             }
 
-            fn bind(&mut self, world: &mut B::NativeWorld) -> Result<(), Error> {
+            fn bind(&mut self, store: &mut S) -> Result<(), Error> {
                 let ($($value,)*) = self;
-                $($value.bind(world)?;)*
+                $($value.bind(store)?;)*
                 Ok(())
             }
 
             #[inline]
-            unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, B>) -> Result<Self::Item<'w>, Error> {
+            unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Self::Item<'w>, Error> {
                 let ($($value,)*) = self;
                 // SAFETY: passed on to the caller.
                 unsafe { Ok(($($value.fetch(context)?,)*)) }

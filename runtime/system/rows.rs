@@ -1,7 +1,7 @@
 //! The row loop, which calls a system's function for each entity of one table.
 
 use super::param::{Context, Param};
-use crate::{Backend, Error};
+use crate::{backend::Store, types::Error};
 
 pub struct RowLoopParam;
 
@@ -11,11 +11,11 @@ pub fn row_loop() -> RowLoopParam {
 }
 
 // SAFETY: the item reaches nothing in the context.
-unsafe impl<B: Backend> Param<B> for RowLoopParam {
+unsafe impl<S: Store> Param<S> for RowLoopParam {
     type Item<'w> = RowLoop;
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, B>) -> Result<RowLoop, Error> {
+    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<RowLoop, Error> {
         Ok(context.row_loop)
     }
 }
@@ -25,19 +25,19 @@ unsafe impl<B: Backend> Param<B> for RowLoopParam {
 pub struct RowLoop {
     /// Set only on a processor that has AVX2.
     #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
-    pub(super) is_wide: bool,
+    pub(crate) is_wide: bool,
 }
 
 impl RowLoop {
     /// Calls `body` with each row of a tuple of columns.
     #[inline(always)]
-    pub fn for_each<C: Rows>(self, columns: C, body: impl FnMut(C::Item)) {
+    pub fn for_each<C: Columns>(self, columns: C, body: impl FnMut(C::Item)) {
         columns.for_each(self, body);
     }
 
     /// As [`for_each`](Self::for_each), on all of rayon's threads if the `parallel` feature is on.
     #[inline(always)]
-    pub fn par_for_each<C: Rows + Send>(self, columns: C, body: impl Fn(C::Item) + Copy + Send) {
+    pub fn par_for_each<C: Columns + Send>(self, columns: C, body: impl Fn(C::Item) + Copy + Send) {
         #[cfg(feature = "parallel")]
         if let threads @ 2.. = rayon::current_num_threads() {
             // More pieces than threads, so that one slow piece does not leave the others idle.
@@ -48,7 +48,12 @@ impl RowLoop {
     }
 
     #[cfg(feature = "parallel")]
-    fn split_and_run<C: Rows + Send>(self, columns: C, pieces: usize, body: impl Fn(C::Item) + Copy + Send) {
+    fn split_and_run<C: Columns + Send>(
+        self,
+        columns: C,
+        pieces: usize,
+        body: impl Fn(C::Item) + Copy + Send,
+    ) {
         let rows = columns.rows();
         if pieces < 2 || rows < 2 {
             return self.for_each(columns, body);
@@ -134,17 +139,13 @@ impl<C: Column> Column for Option<C> {
 }
 
 /// A tuple of columns.
-pub trait Rows: Sized {
+pub trait Columns: Sized {
     type Item;
 
     fn rows(&self) -> usize;
     fn split(self, row: usize) -> (Self, Self);
     fn for_each(self, copy: RowLoop, body: impl FnMut(Self::Item));
-
-    /// # Safety
-    ///
-    /// There must be a row.
-    unsafe fn first(self) -> Self::Item;
+    fn first(self) -> Option<Self::Item>;
 }
 
 /// One copy of the loop.
@@ -166,9 +167,10 @@ macro_rules! loop_copy {
 macro_rules! impl_rows {
     () => {};
     ($($type:ident $value:ident,)+) => {
-        impl<$($type: Column),+> Rows for ($($type,)+) {
+        impl<$($type: Column),+> Columns for ($($type,)+) {
             type Item = ($($type::Item,)+);
 
+            #[inline(always)]
             fn rows(&self) -> usize {
                 let ($($value,)+) = self;
                 usize::MAX$(.min($value.rows()))+
@@ -181,10 +183,13 @@ macro_rules! impl_rows {
             }
 
             #[inline(always)]
-            unsafe fn first(self) -> Self::Item {
+            fn first(self) -> Option<Self::Item> {
+                if self.rows() == 0 {
+                    return None;
+                }
                 let ($(mut $value,)+) = self;
-                // SAFETY: as the caller promises, and the columns are used up.
-                unsafe { ($($value.row(0),)+) }
+                // SAFETY: every column has a row, and is used up.
+                Some(unsafe { ($($value.row(0),)+) })
             }
 
             #[inline(always)]

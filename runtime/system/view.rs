@@ -1,75 +1,255 @@
-//! The `Query` parameter.
+//! A view that a system keeps: for a `Query`, or for a loop that is not one of a library's own tables.
 
-use super::param::{Context, Param};
+use std::{marker::PhantomData, sync::Arc};
+
+use super::{
+    SystemAccess,
+    param::{Context, Param},
+    rows::{Column, Columns, RowLoop},
+};
 use crate::{
-    Backend, Error, Query, QueryData,
-    query::{Columns, Fetch, StoredIn, Term, View, terms_of},
+    backend::{Pointers, Selection, Start, Stretch},
+    query::{
+        Data, Fetch, FilterShape, NativeData, NativeFilter, Query, QueryData, Queryable, View, assert_shape,
+        filter::QueryFilter, native_selection, selection,
+    },
+    types::{Entity, Error, Mut},
+    world::Backend,
 };
 
-pub struct ViewParam<B: Backend, C: Columns> {
-    register: fn(&mut B::NativeWorld),
-    view: Option<B::View<C>>,
-}
-
-/// `&Query<Q>` or `&mut Query<Q>`.
+/// The view for the data `Q` and the filter `F`.
 ///
-/// `C` is a parameter of its own, so that after a wrong `Q` it is unknown rather than wrong again.
-pub fn view<B: Backend, Q: QueryData<Columns = C>, C: Columns>() -> ViewParam<B, C> {
-    ViewParam { register: Q::__register::<B>, view: None }
+/// `P` is a parameter of its own, so that after a wrong `Q` it is unknown rather than wrong again.
+pub fn view<B: Backend, Q: QueryData<Pointers = P>, F: QueryFilter, P: Pointers>()
+-> ViewParam<B::__Store, P, F> {
+    const { assert_shape::<P, F>() };
+    ViewParam { kept: Kept { selection: selection::<_, Q, F>(), view: None }, _shape: PhantomData }
 }
 
-/// As [`view`], in a system limited by `backends(..)`, where `Q` may hold the library's own types.
-pub fn native_view<B: Backend, Q: Fetch<Columns = C>, C: StoredIn<B>>() -> ViewParam<B, C> {
-    ViewParam { register: C::register, view: None }
+/// As [`view`], for components that only the library of `B` may know, or in that library's own types.
+pub fn native_view<B: Backend, D, F, P: Pointers>() -> ViewParam<B::__Store, P, F>
+where
+    D: Data<Pointers = P> + NativeData<B::__Store>,
+    F: FilterShape + NativeFilter<B::__Store>,
+{
+    const { assert_shape::<P, F>() };
+    ViewParam { kept: Kept { selection: native_selection::<_, D, F>(), view: None }, _shape: PhantomData }
 }
 
-// SAFETY: the item reaches the columns `C` and nothing else.
-unsafe impl<B: Backend, C: Columns> Param<B> for ViewParam<B, C> {
-    type Item<'w> = Lender<'w, B, C>;
+pub struct ViewParam<S: Queryable, P, F> {
+    kept: Kept<S>,
+    _shape: PhantomData<fn(P, F) -> (P, F)>,
+}
 
-    fn terms(&self, terms: &mut Vec<Term>) {
-        C::visit(terms);
+/// The part that is compiled once per backend, and not once per query.
+struct Kept<S: Queryable> {
+    selection: Arc<Selection<S>>,
+    view: Option<S::View>,
+}
+
+impl<S: Queryable> Kept<S> {
+    fn bind(&mut self, store: &mut S) -> Result<(), Error> {
+        // SAFETY: the store is borrowed exclusively, and the selection's shape has been asserted.
+        self.view = Some(unsafe { View::new(store.exclusive(), self.selection.clone()) }?);
+        Ok(())
+    }
+}
+
+// SAFETY: the item reaches what the view of the declared selection gives, and nothing else.
+unsafe impl<S: Queryable, P: Pointers, F: 'static> Param<S> for ViewParam<S, P, F> {
+    type Item<'w> = Lender<'w, S, P, F>;
+
+    fn declare(&self, access: &mut SystemAccess<S>) {
+        access.add_selection(&self.kept.selection);
     }
 
-    fn bind(&mut self, world: &mut B::NativeWorld) -> Result<(), Error> {
-        (self.register)(world);
-        self.view = Some(View::new(B::exclusive(world), &terms_of::<C>())?);
-        Ok(())
+    fn bind(&mut self, store: &mut S) -> Result<(), Error> {
+        self.kept.bind(store)
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, B>) -> Result<Self::Item<'w>, Error> {
-        // SAFETY: `bind` made the view for this world, and the item keeps it from moving.
+    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Self::Item<'w>, Error> {
+        // SAFETY: `bind` made the view for this world, and the caller promises the access.
         unsafe {
-            let view = self.view.as_mut().unwrap_unchecked();
+            let view = self.kept.view.as_mut().unwrap_unchecked();
             view.refresh(context.cell);
-            Ok(Lender(view))
+            Ok(Lender(view, PhantomData))
         }
     }
 }
 
-/// Makes a `Query` for each call of the function, so that the optimiser sees its backend there.
-pub struct Lender<'w, B: Backend, C: Columns>(&'w B::View<C>);
+/// A fresh view, with the access to its matches.
+pub struct Lender<'w, S: Queryable, P, F>(&'w S::View, PhantomData<fn(P, F) -> (P, F)>);
 
-impl<B: Backend, C: Columns> Lender<'_, B, C> {
+impl<'w, S: Queryable, P: Pointers, F> Lender<'w, S, P, F> {
+    /// Makes a `Query` for one call of the function, so that the optimiser sees its backend there.
     #[inline(always)]
-    pub fn lend<Q>(&mut self) -> Query<'_, Q>
+    pub fn lend<Q>(&mut self) -> Query<'_, Q, F>
     where
-        C: ColumnsOf<Q>,
+        P: PointersOf<Q>,
     {
-        C::lend(self)
+        // SAFETY: the view is a fresh one for these pointers and this filter, and the exclusive borrow
+        // allows one query at a time.
+        unsafe { Query::borrowing::<S>(self.0) }
+    }
+
+    /// Calls `body` with the columns of each stretch. The mutable ones count as changed.
+    #[inline(always)]
+    pub fn for_each_stretch(
+        self,
+        rows: RowLoop,
+        mut body: impl FnMut(StretchLoop, P::Slices<'w, Handles<'w, S>>),
+    ) {
+        let view = self.0;
+        // SAFETY: the view is fresh, each match comes once, and `fetch` was promised the access.
+        unsafe {
+            view.scan(
+                #[inline(always)]
+                |Stretch::<P> { pointers, start, len }| {
+                    view.mark::<P>(start, 0..len, P::WRITTEN);
+                    let handles = Handles { view, start, first: 0, len };
+                    body(StretchLoop { rows, is_single: len == 1 }, pointers.slices(len, handles));
+                },
+            );
+        }
+    }
+
+    /// As [`for_each_stretch`](Self::for_each_stretch), with stretches of one row. The terms whose bits
+    /// are in `tracked` count as changed only if they are written through [`Marker::track`].
+    #[inline(always)]
+    pub fn for_each_tracked_row(
+        self,
+        rows: RowLoop,
+        tracked: u32,
+        mut body: impl FnMut(StretchLoop, Marker<'w, S, P>, P::Slices<'w, Handles<'w, S>>),
+    ) {
+        let view = self.0;
+        // SAFETY: as in `for_each_stretch`, and each row of a stretch comes once.
+        unsafe {
+            view.scan(|Stretch::<P> { pointers, start, len }| {
+                for offset in 0..len {
+                    let marker = Marker { view, start, offset, _pointers: PhantomData };
+                    marker.mark(!tracked);
+                    let handles = Handles { view, start, first: offset, len: 1 };
+                    body(
+                        StretchLoop { rows, is_single: true },
+                        marker,
+                        pointers.at(offset).slices(1, handles),
+                    );
+                }
+            });
+        }
     }
 }
 
-/// `Q: Fetch<Columns = Self>`, turned round so that it is not checked while `Self` is unknown.
-pub trait ColumnsOf<Q>: Columns {
-    fn lend<'a, B: Backend>(lender: &'a mut Lender<'_, B, Self>) -> Query<'a, Q>;
+/// `Q: Fetch<Pointers = Self>`, turned round so that it is not checked while `Self` is unknown.
+pub trait PointersOf<Q> {}
+impl<Q: Fetch> PointersOf<Q> for Q::Pointers {}
+
+/// [`RowLoop`], without its call for a single row.
+#[derive(Clone, Copy)]
+pub struct StretchLoop {
+    rows: RowLoop,
+    is_single: bool,
 }
 
-impl<Q: Fetch> ColumnsOf<Q> for Q::Columns {
+impl StretchLoop {
     #[inline(always)]
-    fn lend<'a, B: Backend>(lender: &'a mut Lender<'_, B, Self>) -> Query<'a, Q> {
-        // SAFETY: the view is refreshed, and the exclusive borrow allows one query at a time.
-        unsafe { Query::borrowing::<B>(lender.0) }
+    pub fn for_each<C: Columns>(self, columns: C, mut body: impl FnMut(C::Item)) {
+        if !self.is_single {
+            self.rows.for_each(columns, body);
+        } else if let Some(row) = columns.first() {
+            body(row);
+        }
+    }
+
+    #[inline(always)]
+    pub fn par_for_each<C: Columns + Send>(self, columns: C, body: impl Fn(C::Item) + Copy + Send) {
+        if self.is_single { self.for_each(columns, body) } else { self.rows.par_for_each(columns, body) }
+    }
+}
+
+/// The entities of a stretch.
+pub struct Handles<'w, S: Queryable> {
+    view: &'w S::View,
+    start: Start,
+    first: usize,
+    len: usize,
+}
+
+impl<S: Queryable> Clone for Handles<'_, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S: Queryable> Copy for Handles<'_, S> {}
+
+// SAFETY: it calls only `View::entity`, which any thread may.
+unsafe impl<S: Queryable> Send for Handles<'_, S> {}
+
+impl<S: Queryable> Column for Handles<'_, S> {
+    type Item = Entity;
+
+    #[inline(always)]
+    fn rows(&self) -> usize {
+        self.len
+    }
+
+    fn split(self, row: usize) -> (Self, Self) {
+        assert!(row <= self.len);
+        (Self { len: row, ..self }, Self { first: self.first + row, len: self.len - row, ..self })
+    }
+
+    #[inline(always)]
+    unsafe fn row(&mut self, row: usize) -> Entity {
+        // SAFETY: the view is fresh, and the caller promises the row.
+        unsafe { self.view.entity(self.start, self.first + row) }
+    }
+}
+
+/// Marks the components of one row as changed.
+pub struct Marker<'w, S: Queryable, P> {
+    view: &'w S::View,
+    start: Start,
+    offset: usize,
+    _pointers: PhantomData<fn(P) -> P>,
+}
+
+impl<S: Queryable, P: Pointers> Marker<'_, S, P> {
+    /// `value` is the row's component for the term with this number.
+    #[inline(always)]
+    pub fn track<'a, T>(&'a self, term: u32, value: &'a mut T) -> Tracked<'a, T, impl FnMut()> {
+        Tracked { value, is_written: false, mark: move || self.mark(1 << term) }
+    }
+
+    #[inline(always)]
+    fn mark(&self, terms: u32) {
+        // SAFETY: the view is fresh, and this system may write the row's mutable terms.
+        unsafe { self.view.mark::<P>(self.start, self.offset..self.offset + 1, terms & P::WRITTEN) };
+    }
+}
+
+/// A component for `Mut<T>`. It is marked when this is dropped, so a panic does not hide a write.
+pub struct Tracked<'a, T, M: FnMut()> {
+    value: &'a mut T,
+    is_written: bool,
+    mark: M,
+}
+
+impl<T, M: FnMut()> Tracked<'_, T, M> {
+    /// The function's argument.
+    #[inline(always)]
+    pub fn lend(&mut self) -> Mut<'_, T> {
+        Mut { value: self.value, written: Some(&mut self.is_written) }
+    }
+}
+
+impl<T, M: FnMut()> Drop for Tracked<'_, T, M> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.is_written {
+            (self.mark)();
+        }
     }
 }

@@ -3,12 +3,16 @@ use std::{
     cell::Cell,
 };
 
-use polyecs::prelude::*;
+use polyecs::{
+    filter::{Or, With},
+    prelude::*,
+};
 
 use crate::support::*;
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+    static HELD: Cell<isize> = const { Cell::new(0) };
     static LARGEST: Cell<usize> = const { Cell::new(0) };
 }
 
@@ -16,6 +20,11 @@ pub fn count_allocations(work: impl FnOnce()) -> usize {
     let before = ALLOCATIONS.get();
     work();
     ALLOCATIONS.get() - before
+}
+
+/// The bytes that this thread has allocated and not freed.
+pub fn held_bytes() -> isize {
+    HELD.get()
 }
 
 #[cfg(feature = "serde")]
@@ -30,12 +39,14 @@ struct Counting;
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        HELD.set(HELD.get() + layout.size() as isize);
         LARGEST.set(LARGEST.get().max(layout.size()));
         // SAFETY: as the caller promises.
         unsafe { SystemAllocator.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        HELD.set(HELD.get() - layout.size() as isize);
         // SAFETY: as the caller promises.
         unsafe { SystemAllocator.dealloc(block, layout) }
     }
@@ -49,7 +60,7 @@ static ALLOCATOR: Counting = Counting;
 fn everything(
     entity: Entity,
     a: &mut A,
-    others: &mut Query<(Entity, &mut C)>,
+    others: &mut Query<(Entity, &mut C), Or<(With<A>, With<Tag>)>>,
     #[resource] total: &mut Total,
     #[state] runs: &mut i32,
     commands: &mut Commands,

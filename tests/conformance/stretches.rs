@@ -1,9 +1,12 @@
 //! Worlds with long stretches of like entities and holes in them, where a library without tables
-//! finds its runs of rows.
+//! finds its stretches of rows.
 
 use std::collections::HashSet;
 
-use polyecs::prelude::*;
+use polyecs::{
+    filter::{Or, With, Without},
+    prelude::*,
+};
 use proptest::{
     collection::vec,
     prelude::*,
@@ -21,6 +24,13 @@ struct Barred;
 #[system(with(Tag), without(Barred), parallel)]
 fn visit(entity: Entity, visits: &mut Visits, c: Option<&C>) {
     visits.0.push((entity, c.map(|c| c.0)));
+}
+
+type Odd = Or<((With<Tag>, Without<C>), With<Barred>)>;
+
+#[system(filter(Odd))]
+fn list_odd(entity: Entity, _: &Visits, #[resource] handles: &mut Handles) {
+    handles.0.push(entity);
 }
 
 /// The bits of `kind` say which components the entities of a stretch have.
@@ -59,6 +69,21 @@ fn check<B: Backend>(stretches: &[(usize, u8)], edits: &[(Index, u8)]) {
         assert!(expected.remove(&(entity, c.map(|c| c.0))), "{}", B::NAME);
     }
     assert!(expected.is_empty(), "{}", B::NAME);
+
+    world.insert_resource(Handles::default());
+    run(&mut world, ListOddSystem);
+    let is_odd = |entity: Entity| {
+        world.get::<Tag>(entity).is_some() && world.get::<C>(entity).is_none()
+            || world.get::<Barred>(entity).is_some()
+    };
+    let odd: HashSet<_> = entities
+        .into_iter()
+        .filter(|entity| world.get::<Visits>(*entity).is_some() && is_odd(*entity))
+        .collect();
+    let iterated = world.query_filtered::<Entity, (With<Visits>, Odd)>().iter().collect();
+    for found in [&world.resource::<Handles>().unwrap().0, &iterated] {
+        assert!(found.len() == odd.len() && odd == found.iter().copied().collect(), "{}", B::NAME);
+    }
 }
 
 proptest! {

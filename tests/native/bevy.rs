@@ -1,5 +1,6 @@
 use polyecs::{
     Error,
+    filter::{Or, With, Without},
     native::bevy_ecs::{self, entity_disabling::Disabled, prelude as native, prelude::IntoScheduleConfigs},
 };
 
@@ -94,6 +95,32 @@ fn iterating_write(counts: &mut Query<&mut Count>) {
     counts.for_each_mut(|count| count.0 += 30);
 }
 
+#[system]
+fn first_only(counts: &mut Query<&mut Count, Without<Doomed>>) {
+    counts.iter_mut().next().unwrap().0 += 40;
+}
+
+#[system]
+fn failed_lookups(all: &Query<Entity, With<Count>>, counts: &mut Query<&mut Count>) {
+    let any = all.iter().next().unwrap();
+    assert!(
+        counts.get_disjoint_mut([any, any]).is_none() && counts.single_mut().is_err() && counts.contains(any)
+    );
+}
+
+#[system]
+fn single_write(counts: &mut Query<&mut Count, With<Doomed>>) {
+    counts.single_mut().unwrap().0 += 50;
+}
+
+#[system(filter(Or<(Without<Doomed>,)>))]
+fn filtered_write(_: &mut Count) {}
+
+#[system(filter(Without<Doomed>))]
+fn filtered_tracked_write(_: Option<&Doomed>, count: Mut<Count>) {
+    tracked_write(count);
+}
+
 #[test]
 fn native_changed_sees_writes_and_only_real_ones_through_mut() {
     fn seen_after(system: impl System + Copy) -> Vec<u32> {
@@ -119,6 +146,11 @@ fn native_changed_sees_writes_and_only_real_ones_through_mut() {
     assert_eq!(seen_after(LookupWriteSystem), [22]);
     assert_eq!(seen_after(IteratingWriteSystem), [30, 31, 32]);
     assert!(seen_after(ReadOnlySystem).is_empty());
+    assert_eq!(seen_after(FirstOnlySystem), [40]);
+    assert!(seen_after(FailedLookupsSystem).is_empty());
+    assert_eq!(seen_after(SingleWriteSystem), [52]);
+    assert_eq!(seen_after(FilteredWriteSystem), [0, 1]);
+    assert_eq!(seen_after(FilteredTrackedWriteSystem), [11]);
 }
 
 #[derive(native::Component)]
@@ -190,4 +222,48 @@ fn the_log_of_removals_is_trimmed_unless_native_code_may_be_reading_it() {
         world.into_native().removed_components().iter().map(|(_, log)| log.len()).max()
     };
     assert_eq!([logged(false), logged(true)], [Some(1), Some(10)]);
+}
+
+#[system(backends(bevy), filter(Or<(With<Sparse>, With<native::Name>)>, Without<Doomed>))]
+fn beside_sparse(count: &mut Count, doomed: &mut Query<(&mut Count, Option<&mut Sparse>), With<Doomed>>) {
+    count.0 += 100;
+    for (count, sparse) in doomed {
+        count.0 += sparse.map_or(0, |sparse| sparse.0);
+    }
+}
+
+#[test]
+fn filters_tell_apart_the_archetypes_that_share_a_table() {
+    let mut world = World::<Bevy>::new();
+    let native = world.native_mut();
+    native.spawn(Count(1));
+    native.spawn((Count(2), Sparse(0)));
+    native.spawn(Count(3));
+    native.spawn((Count(4), Doomed));
+    native.spawn((Count(5), Doomed, Sparse(10)));
+    schedule_of(BesideSparseSystem).run(&mut world).unwrap();
+    assert_eq!(counts(&world), [1, 3, 4, 15, 102]);
+}
+
+#[system(backends(bevy))]
+fn look_up_sparse(entity: Entity, _: &Doomed, sparse: &mut Query<&mut Sparse>) {
+    sparse.get_mut(entity).unwrap().0 += 1;
+}
+
+#[test]
+#[ignore = "needs bevy's feature `track_location`; `.ci/sanitize` runs it"]
+fn a_write_says_that_polyecs_made_it() {
+    use native::DetectChanges;
+
+    fn changed_by<T: native::Component>(system: impl System) -> &'static str {
+        let mut world = native::World::new();
+        let entity = world.spawn((Count(1), Doomed, Sparse(0))).id();
+        schedule_of::<Bevy>(system).run_native(&mut world).unwrap();
+        world.entity(entity).get_ref::<T>().unwrap().changed_by().into_option().unwrap().file()
+    }
+    assert_eq!(changed_by::<Sparse>(PlainWriteSystem), file!(), "it was only spawned");
+    assert_ne!(changed_by::<Count>(PlainWriteSystem), file!());
+    assert_ne!(changed_by::<Count>(LookupWriteSystem), file!());
+    assert_ne!(changed_by::<Count>(IteratingWriteSystem), file!());
+    assert_ne!(changed_by::<Sparse>(LookUpSparseSystem), file!());
 }

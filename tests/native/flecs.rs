@@ -7,14 +7,14 @@ use polyecs::{
 
 use super::{Count, Doomed, Native, Step, StepSystem, both_sides_stay_right, counts, schedule_of};
 
-type Ours = polyecs::World<polyecs::Flecs>;
+pub type Ours = polyecs::World<polyecs::Flecs>;
 
-fn native(world: &mut Ours) -> &mut World {
+pub fn native(world: &mut Ours) -> &mut World {
     // SAFETY: these tests keep no handle beyond the borrow.
     unsafe { world.native_mut() }
 }
 
-fn to_native(entity: polyecs::Entity) -> Entity {
+pub fn to_native(entity: polyecs::Entity) -> Entity {
     entity.try_into().unwrap()
 }
 
@@ -82,7 +82,7 @@ fn singletons_prefabs_and_disabled_entities_are_not_visited() {
 }
 
 #[derive(polyecs::Component)]
-struct Holder(#[expect(dead_code)] Arc<()>);
+pub struct Holder(#[expect(dead_code)] pub Arc<()>);
 
 #[test]
 fn native_code_drops_our_components_once() {

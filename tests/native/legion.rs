@@ -21,6 +21,8 @@ fn spawning_and_despawning_from_both_sides() {
 fn a_schedule_runs_on_a_borrowed_world_whose_change_filter_sees_it() {
     let mut resources = Resources::new();
     resources.insert(Step(3));
+    // legion's first version in a process is 0, which no filter sees as a change.
+    legion::World::default().push((Doomed,));
     let mut native = legion::World::default();
     let entity = native.push((Count(0),));
     let mut changed = <&Count>::query().filter(legion::maybe_changed::<Count>());
@@ -32,4 +34,25 @@ fn a_schedule_runs_on_a_borrowed_world_whose_change_filter_sees_it() {
     let adopted = World::<Legion>::from_native(native);
     assert_eq!(adopted.get(entity.into()), Some(&Count(3)));
     assert_eq!(adopted.into_native().len(), 1);
+}
+
+#[test]
+fn a_shared_world_is_never_swapped_for_a_smaller_one() {
+    let mut world = World::<Legion>::new();
+    let id = world.native_mut().id();
+    for _ in 0..5000 {
+        let entity = world.spawn((Doomed,));
+        world.despawn(entity).unwrap();
+    }
+    assert_eq!(world.native_mut().id(), id, "that would lose the host's subscribers and groups");
+}
+
+/// `pack` corrupts memory inside legion, so no test can call it.
+#[test]
+fn the_docs_warn_of_pack() {
+    let page = include_str!("../../docs/backends.md");
+    assert!(
+        page.split("\n## ")
+            .any(|part| part.starts_with("legion") && part.contains("Do not call legion's `pack`"))
+    );
 }

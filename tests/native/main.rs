@@ -2,8 +2,12 @@
 
 #[cfg(feature = "bevy")]
 mod bevy;
+#[cfg(feature = "bevy")]
+mod bevy_hosts;
 #[cfg(feature = "flecs")]
 mod flecs;
+#[cfg(feature = "flecs")]
+mod flecs_hosts;
 #[cfg(feature = "hecs")]
 mod hecs;
 #[cfg(feature = "legion")]

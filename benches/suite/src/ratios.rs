@@ -4,7 +4,7 @@ use crate::{
     cases::{Case, MANY},
     references::{self, FACTORY, LIMIT},
     services::Form,
-    subject::{Entry, GENERATED, IDIOMATIC, PARALLEL},
+    subject::{Entry, FILTERED, GENERATED, IDIOMATIC, PARALLEL},
 };
 
 /// Seconds per run of one case on one library.
@@ -15,6 +15,7 @@ struct Times {
     tuned: f64,
     limit: Option<f64>,
     parallel: Option<f64>,
+    filtered: Option<f64>,
 }
 
 pub fn table(measured: &[(Entry, f64)]) -> String {
@@ -29,7 +30,8 @@ pub fn table(measured: &[(Entry, f64)]) -> String {
         measured.iter().filter(|(entry, _)| entry.form == GENERATED)
     {
         let by_hand = measured.iter().filter(|(entry, _)| {
-            (entry.case, entry.library) == (*case, library) && ![GENERATED, PARALLEL].contains(&entry.form)
+            (entry.case, entry.library) == (*case, library)
+                && ![GENERATED, PARALLEL, FILTERED].contains(&entry.form)
         });
         let (Some(idiomatic), Some((best, tuned))) =
             (time_of(*case, library, IDIOMATIC), by_hand.min_by(|a, b| a.1.total_cmp(&b.1)))
@@ -38,7 +40,8 @@ pub fn table(measured: &[(Entry, f64)]) -> String {
         };
         let (limit, parallel) =
             (time_of(*case, references::LIBRARY, LIMIT), time_of(*case, library, PARALLEL));
-        let times = Times { generated: *generated, idiomatic, tuned: *tuned, limit, parallel };
+        let filtered = time_of(*case, library, FILTERED);
+        let times = Times { generated: *generated, idiomatic, tuned: *tuned, limit, parallel, filtered };
         let verdicts = targets(*case, library, &times)
             .into_iter()
             .map(|(target, is_met)| if is_met { target } else { format!("**missed:** {target}") });
@@ -85,7 +88,7 @@ pub fn of_services(measured: &[(Form, f64)]) -> String {
 }
 
 fn targets(case: Case, library: &str, times: &Times) -> Vec<(String, bool)> {
-    let Times { generated, idiomatic, tuned, limit, parallel } = *times;
+    let Times { generated, idiomatic, tuned, limit, parallel, filtered } = *times;
     let against_tuned = |most: f64| (format!("≤ {most} tuned"), generated <= most * tuned);
     if ["shipyard", "specs"].contains(&library) {
         return case.is_loop().then(|| against_tuned(1.05)).into_iter().collect();
@@ -107,6 +110,9 @@ fn targets(case: Case, library: &str, times: &Times) -> Vec<(String, bool)> {
     }
     targets.extend(parallel.map(|parallel| {
         (format!("parallel {:.2}× ≥ 1.7", generated / parallel), generated >= 1.7 * parallel)
+    }));
+    targets.extend(filtered.map(|filtered| {
+        (format!("filtered {:.2} ≤ 1.15", filtered / generated), filtered <= 1.15 * generated)
     }));
     targets
 }

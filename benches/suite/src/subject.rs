@@ -8,10 +8,15 @@ use std::{
 
 use polyecs::prelude::*;
 
-use crate::{baselines::Baselines, cases::Case, systems::InvertInParallelSystem};
+use crate::{
+    baselines::Baselines,
+    cases::Case,
+    systems::{InvertInParallelSystem, SeekFilteredSystem},
+};
 
 pub const GENERATED: &str = "generated";
 pub const PARALLEL: &str = "parallel";
+pub const FILTERED: &str = "filtered";
 /// As the library's README writes it. A form with any other name is a candidate for the tuned one.
 pub const IDIOMATIC: &str = "idiomatic";
 
@@ -102,6 +107,14 @@ fn entry<B: Backend, W: 'static>(name: &'static str, form: Form<B, W>) -> Entry 
     }
 }
 
+fn running<B: Backend>(system: impl System + Copy) -> MakeStep<World<B>> {
+    Box::new(move |_, _| {
+        let mut schedule = Schedule::new();
+        schedule.add(system);
+        Box::new(move |world| schedule.run(world).unwrap())
+    })
+}
+
 pub fn entries<B: Baselines>(case: Case) -> Vec<Entry> {
     let by_hand = B::forms(case);
     if by_hand.is_empty() {
@@ -109,15 +122,10 @@ pub fn entries<B: Baselines>(case: Case) -> Vec<Entry> {
     }
     let ours = |name, make_step| entry::<B, World<B>>(name, Form { case, reach: |world| world, make_step });
     let mut entries = vec![ours(GENERATED, Box::new(move |_, entities| case.generated(entities)))];
-    if case == Case::Invert {
-        entries.push(ours(
-            PARALLEL,
-            Box::new(|_, _| {
-                let mut schedule = Schedule::new();
-                schedule.add(InvertInParallelSystem);
-                Box::new(move |world| schedule.run(world).unwrap())
-            }),
-        ));
+    match case {
+        Case::Invert => entries.push(ours(PARALLEL, running(InvertInParallelSystem))),
+        Case::Lookup => entries.push(ours(FILTERED, running(SeekFilteredSystem))),
+        _ => {}
     }
     entries.extend(
         by_hand.into_iter().map(|(name, make_step)| entry(name, Form { case, reach: B::native, make_step })),

@@ -2,7 +2,10 @@
 
 use std::mem;
 
-use polyecs::prelude::*;
+use polyecs::{
+    filter::{Or, With, Without},
+    prelude::*,
+};
 
 use crate::components::{Counter, Dt, Extra, Position, Prize, Seeker, Transform, Value, Velocity};
 
@@ -43,6 +46,14 @@ pub fn collect(seeker: &mut Seeker, prize: Option<&Prize>) {
 
 #[system]
 pub fn seek(seeker: &mut Seeker, prizes: &Query<&Prize>) {
+    collect(seeker, prizes.get(seeker.target));
+}
+
+type Eligible = (Without<Extra>, Or<(With<Counter>, Without<Seeker>)>);
+
+/// Every prize passes, so the work is that of `seek`.
+#[system]
+pub fn seek_filtered(seeker: &mut Seeker, prizes: &Query<&Prize, Eligible>) {
     collect(seeker, prizes.get(seeker.target));
 }
 

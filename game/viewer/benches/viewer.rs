@@ -6,9 +6,8 @@ use criterion::Criterion;
 use eframe::wgpu::PollType;
 use glam::Vec2;
 use village::{
-    generation::Origin,
-    scenario::Scenario,
-    terrain::{Relief, Terrain},
+    map::terrain::{Relief, Terrain},
+    model::{scenario::Scenario, space::Origin},
 };
 use village_viewer::{
     camera::Camera,

@@ -7,8 +7,8 @@ use polyecs_bench::{
     files,
 };
 use village::{
-    cli::{file_flag, read_scenario},
-    generation::Origin,
+    app::cli::{file_flag, read_scenario},
+    model::space::Origin,
 };
 
 use crate::{
@@ -22,7 +22,7 @@ pub const WINDOW: Vec2 = Vec2::new(1280.0, 720.0);
 
 /// Its flags are checked as those of `village run` are.
 pub fn command() -> Command {
-    let village = village::cli::command();
+    let village = village::app::cli::command();
     let run = village.find_subcommand("run").expect("the village has `run`");
     let flag =
         |name: &str| run.get_arguments().find(|flag| flag.get_id() == name).expect("a flag of `run`").clone();
@@ -50,7 +50,7 @@ pub fn execute(flags: &ArgMatches) -> Result<(), Failure> {
     // Before the world is made and played, which can take a while.
     let screenshot = match path("screenshot") {
         Some(file) => {
-            village::cli::check_distinct(file, [path("load"), path("scenario")])?;
+            village::app::cli::check_distinct(file, [path("load"), path("scenario")])?;
             files::check_writable(file)?;
             Some((file, Gpu::without_display()?))
         }

@@ -6,15 +6,19 @@ use glam::Vec2;
 use polyecs::{prelude::*, snapshot::Form};
 use polyecs_bench::{Checksum, Failure};
 use village::{
-    construction::Village,
-    generation::{self, Origin},
-    identity::Id,
-    movement::Position,
-    orders::{ObeySystem, Order},
-    save,
-    scenario::Scenario,
-    systems,
-    time::Clock,
+    app::save,
+    model::{
+        buildings::Village,
+        identity::Id,
+        scenario::Scenario,
+        space::{Origin, Position},
+        time::Clock,
+    },
+    rules::{
+        generation,
+        orders::{ObeySystem, Order},
+        schedule,
+    },
 };
 
 use crate::{
@@ -89,7 +93,7 @@ impl<B: Backend> On<B> {
         };
         let mut obey = Schedule::new();
         obey.add(ObeySystem);
-        Ok(Self { tick: systems::for_world(&world)?, obey, gather: sprites::schedule(), world })
+        Ok(Self { tick: schedule::for_world(&world)?, obey, gather: sprites::schedule(), world })
     }
 
     fn resource<R: Resource>(&self) -> &R {
@@ -116,7 +120,7 @@ impl<B: Backend> Game for On<B> {
 
     fn checksum(&self) -> Checksum {
         let mut checksum = Checksum::new();
-        village::checksum::add_world(&self.world, &mut checksum);
+        village::app::checksum::add_world(&self.world, &mut checksum);
         checksum
     }
 

@@ -3,19 +3,22 @@
 use glam::Vec2;
 use polyecs::{messages::AnyMessage, prelude::*};
 use village::{
-    behaviour::{self, Action, Place},
-    behaviour_tree::Cursor,
-    construction::{Building, Village, next_in_queue},
-    events::{Born, Built, Delivered, Died, Harvested},
-    health::{Health, UNITS_PER_POINT},
-    hunger::Hunger,
-    identity::Id,
-    items::{Inventory, Trade},
-    movement::{Path, Position},
-    scenario::Scenario,
-    time::{SECOND, Ticks},
-    villagers::{Staffing, Villager},
-    workplaces::Crafting,
+    model::{
+        buildings::{Building, Crafting, Staffing, Village},
+        events::{Born, Built, Delivered, Died, Harvested},
+        health::{Health, UNITS_PER_POINT},
+        identity::Id,
+        items::{Inventory, Trade},
+        scenario::Scenario,
+        space::{Path, Position},
+        time::{SECOND, Ticks},
+        villagers::{Hunger, Villager},
+    },
+    rules::{
+        behaviour::{self, Action, Place},
+        behaviour_tree::Cursor,
+        construction::next_in_queue,
+    },
 };
 
 use crate::{art::Picture, camera::Camera};

@@ -1,6 +1,6 @@
 //! Turns the time between frames into whole ticks, so that watching never changes the result.
 
-use village::time::SECOND;
+use village::model::time::SECOND;
 
 /// After a longer frame, the game falls behind rather than hurry to catch up.
 const LONGEST_FRAME: f32 = 0.25;

@@ -5,11 +5,11 @@ use std::mem;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 use polyecs::{Error, prelude::*};
-use village::{
-    construction::Building,
-    harvest::Source,
+use village::model::{
+    buildings::Building,
     identity::Id,
-    movement::{Mover, Position},
+    sources::Source,
+    space::{Mover, Position},
     villagers::Villager,
 };
 

@@ -4,18 +4,15 @@ use eframe::wgpu::naga;
 use glam::{IVec2, Vec2};
 use polyecs::{Message, messages::AnyMessage};
 use village::{
-    construction::Building,
-    generation::Origin,
-    harvest::Source,
-    orders::Order,
-    scenario::Scenario,
-    terrain::{Biome, Relief, Terrain},
+    map::terrain::{Biome, Relief, Terrain},
+    model::{buildings::Building, scenario::Scenario, sources::Source, space::Origin},
+    rules::orders::Order,
 };
 
 use crate::{
+    app::cli::{self, WINDOW},
     art::{self, Picture},
     camera::Camera,
-    cli::{self, WINDOW},
     game::{self, Beginning, Game},
     gpu::{self, Gpu, grid::GridSampler, screenshot},
     inspect::narrate,

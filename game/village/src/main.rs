@@ -5,7 +5,7 @@
 use std::process::ExitCode;
 
 use polyecs_bench::Failure;
-use village::cli;
+use village::app::cli;
 
 fn main() -> ExitCode {
     cli::execute(&cli::command().get_matches()).map_or_else(Failure::report, |()| ExitCode::SUCCESS)

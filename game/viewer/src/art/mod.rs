@@ -5,7 +5,7 @@ mod nature;
 mod pen;
 mod people;
 
-use village::{construction::Building, harvest::Source, items::Trade};
+use village::model::{buildings::Building, items::Trade, sources::Source};
 
 use self::pen::Pen;
 

@@ -1,4 +1,4 @@
-use village::items::Trade;
+use village::model::items::Trade;
 
 use super::pen::{INK, Pen};
 

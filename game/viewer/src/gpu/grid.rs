@@ -4,7 +4,7 @@
 
 use eframe::wgpu;
 use polyecs_bench::Failure;
-use village::{generation::Origin, terrain::CELL};
+use village::model::space::{CELL, Origin};
 
 use super::{GRID_SHADER, Gpu, relief};
 

@@ -2,8 +2,8 @@
 
 use eframe::wgpu;
 use village::{
-    generation::Origin,
-    terrain::{CEILINGS, CELL, Relief},
+    map::terrain::{CEILINGS, Relief},
+    model::space::{CELL, Origin},
 };
 
 use super::Gpu;

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use bytemuck::{Pod, Zeroable};
 use eframe::wgpu;
 use glam::Vec3;
-use village::{generation::Origin, time::SECOND};
+use village::model::{space::Origin, time::SECOND};
 
 use super::{Gpu, SPRITE_SHADER, TERRAIN_SHADER, relief};
 use crate::{

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use eframe::egui::{self, Rect, Ui};
 use polyecs::{messages::AnyMessage, prelude::*};
-use village::{identity::Id, time::SECOND};
+use village::model::{identity::Id, time::SECOND};
 
 use crate::{
     game::Game,

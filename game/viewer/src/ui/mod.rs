@@ -14,12 +14,12 @@ use std::{
 
 use eframe::egui::{self, Key, ViewportCommand};
 use polyecs_bench::Failure;
-use village::{generation::Origin, scenario::Scenario};
+use village::model::{scenario::Scenario, space::Origin};
 
 use self::{inspector::Selection, world_view::Tool};
 use crate::{
+    app::cli::WINDOW,
     camera::{Camera, START_ZOOM},
-    cli::WINDOW,
     game::{self, Beginning, Game},
     gpu::{self, Gpu, Renderer},
     history::History,

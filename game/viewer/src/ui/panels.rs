@@ -4,9 +4,9 @@ use std::path::Path;
 
 use eframe::egui::{self, CollapsingHeader, ComboBox, RichText, Ui};
 use polyecs_bench::Failure;
-use village::{
-    generation::{MAX_SIDE, Origin, TILE},
-    harvest::Source,
+use village::model::{
+    sources::Source,
+    space::{MAX_SIDE, Origin, TILE},
 };
 
 use super::{Tool, Viewer, chart, inspector::game_time};

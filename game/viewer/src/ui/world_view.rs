@@ -9,7 +9,7 @@ use eframe::{
 };
 use glam::Vec2;
 use polyecs_bench::Failure;
-use village::{harvest::Source, orders::Order};
+use village::{model::sources::Source, rules::orders::Order};
 
 use super::{Selection, Viewer};
 use crate::{

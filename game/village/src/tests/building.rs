@@ -3,12 +3,15 @@ use polyecs::prelude::*;
 
 use super::stage::{Stage, meadow};
 use crate::{
-    construction::{Building, Village, next_in_queue},
-    identity::Id,
-    items::{Inventory, Item, Trade},
-    movement::Position,
-    scenario::Scenario,
-    terrain::Terrain,
+    map::terrain::Terrain,
+    model::{
+        buildings::{Building, Village},
+        identity::Id,
+        items::{Inventory, Item, Trade},
+        scenario::Scenario,
+        space::Position,
+    },
+    rules::construction::next_in_queue,
 };
 
 fn materials([planks, bricks, iron]: [u64; 3]) -> Inventory {

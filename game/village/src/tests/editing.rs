@@ -4,11 +4,12 @@ use glam::Vec2;
 
 use super::stage::{Stage, meadow};
 use crate::{
-    construction::next_in_queue,
-    harvest::Source,
-    health::Health,
-    orders::Order,
-    scenario::{BUILT_IN, Scenario},
+    model::{
+        health::Health,
+        scenario::{BUILT_IN, Scenario},
+        sources::Source,
+    },
+    rules::{construction::next_in_queue, orders::Order},
 };
 
 #[test]

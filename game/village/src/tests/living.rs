@@ -2,13 +2,17 @@ use glam::Vec2;
 
 use super::stage::{Stage, meadow};
 use crate::{
-    harvest::{Claimed, Source},
-    health::Health,
-    hunger::Hunger,
-    index::Indexes,
-    items::{Inventory, Item, Trade},
-    movement::Mover,
-    terrain::{Biome, Terrain},
+    map::{
+        index::Indexes,
+        terrain::{Biome, Terrain},
+    },
+    model::{
+        health::Health,
+        items::{Inventory, Item, Trade},
+        sources::{Claimed, Source},
+        space::Mover,
+        villagers::Hunger,
+    },
 };
 
 on_every_backend! {

@@ -9,10 +9,12 @@ use proptest::{
 
 use super::stage::Stage;
 use crate::{
-    harvest::Source,
-    orders::Order,
-    random::{Purpose, Random},
-    save,
+    app::save,
+    model::{
+        random::{Purpose, Random},
+        sources::Source,
+    },
+    rules::orders::Order,
 };
 
 /// Saved by `village run --size 2048 --warmup 0 --ticks 5000 --scenario sparse.toml`, in version 1.

@@ -3,19 +3,21 @@ use polyecs::prelude::*;
 use polyecs_bench::{Checksum, Setup, Workload};
 
 use crate::{
-    construction::Building,
-    generation::{Origin, Placed, populate},
-    harvest::Source,
-    identity::NextId,
-    items::{Inventory, Trade},
-    movement::Position,
-    random::{Purpose, Random},
-    scenario::Scenario,
-    systems,
-    terrain::Terrain,
-    villagers::Staffing,
-    workload::VillageGame,
-    workplaces::{Crafting, Workplace},
+    app::workload::VillageGame,
+    map::terrain::Terrain,
+    model::{
+        buildings::{Building, Crafting, Staffing, Workplace},
+        identity::NextId,
+        items::{Inventory, Trade},
+        random::{Purpose, Random},
+        scenario::Scenario,
+        sources::Source,
+        space::{Origin, Position},
+    },
+    rules::{
+        generation::{Placed, populate},
+        schedule,
+    },
 };
 
 pub struct Stage<B: Backend> {
@@ -44,7 +46,7 @@ impl<B: Backend> Stage<B> {
     }
 
     pub fn around(world: World<B>) -> Self {
-        Self { schedule: systems::for_world(&world).unwrap(), world, now: 0 }
+        Self { schedule: schedule::for_world(&world).unwrap(), world, now: 0 }
     }
 
     pub fn new(terrain: Terrain, sources: &[(Source, [f32; 2])], villages: &[[f32; 2]]) -> Self {
@@ -118,12 +120,12 @@ impl<B: Backend> Stage<B> {
     }
 
     pub fn stat(&self, name: &str) -> u64 {
-        crate::census::take(&self.world).into_iter().find(|(known, _)| *known == name).unwrap().1
+        crate::app::census::take(&self.world).into_iter().find(|(known, _)| *known == name).unwrap().1
     }
 
     pub fn checksum(&self) -> Checksum {
         let mut checksum = Checksum::new();
-        crate::checksum::add_world(&self.world, &mut checksum);
+        crate::app::checksum::add_world(&self.world, &mut checksum);
         checksum
     }
 }

@@ -4,22 +4,20 @@ use polyecs::prelude::*;
 
 use super::stage::Stage;
 use crate::{
-    behaviour_tree::Cursor,
-    census,
-    construction::{Building, Village},
-    deer::Deer,
-    harvest::{Claimed, Source},
-    health::{Attack, Health},
-    hunger::{Hunger, Starved},
-    identity::{Id, NextId},
-    index::Indexes,
-    items::{Inventory, Item, Trade},
-    movement::{Mover, Path, Position},
-    orders::Order,
-    random::Random,
-    scenario::Scenario,
-    villagers::{Staffing, Villager},
-    workplaces::{Crafting, Workplace},
+    app::census,
+    map::index::Indexes,
+    model::{
+        buildings::{Building, Crafting, Staffing, Village, Workplace},
+        health::{Attack, Health},
+        identity::{Id, NextId},
+        items::{Inventory, Item, Trade},
+        random::Random,
+        scenario::Scenario,
+        sources::{Claimed, Source},
+        space::{Mover, Path, Position},
+        villagers::{Hunger, Starved, Villager},
+    },
+    rules::{behaviour_tree::Cursor, deer::Deer, orders::Order},
 };
 
 const HOUR: u32 = 216_000;

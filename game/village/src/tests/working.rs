@@ -5,11 +5,13 @@ use glam::Vec2;
 
 use super::stage::{Stage, meadow};
 use crate::{
-    census,
-    harvest::{Claimed, Source},
-    items::{Inventory, Item, Trade},
-    movement::Mover,
-    terrain::Terrain,
+    app::census,
+    map::terrain::Terrain,
+    model::{
+        items::{Inventory, Item, Trade},
+        sources::{Claimed, Source},
+        space::Mover,
+    },
 };
 
 on_every_backend! {

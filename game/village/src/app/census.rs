@@ -1,0 +1,45 @@
+use polyecs::prelude::*;
+use polyecs_bench::Stats;
+
+use crate::{
+    map::terrain::Terrain,
+    model::{
+        buildings::{Building, Village},
+        items::Trade,
+        sources::Source,
+        space::{Mover, Position},
+        villagers::{Starved, Villager},
+    },
+};
+
+pub fn take<B: Backend>(world: &World<B>) -> Stats {
+    let (sources, buildings) = (world.query::<&Source>(), world.query::<&Building>());
+    let count = |kind| sources.iter().filter(|source| **source == kind).count();
+    let counts = [
+        ("entities", world.len()),
+        ("trees", count(Source::Tree)),
+        ("rocks", count(Source::Rock)),
+        ("deposits", count(Source::Deposit)),
+        ("deer", count(Source::Deer)),
+        ("villages", world.query::<&Village>().iter().count()),
+        ("buildings", buildings.iter().count()),
+        (
+            "smithies",
+            buildings.iter().filter(|building| **building == Building::Workplace(Trade::IronMiner)).count(),
+        ),
+        ("villagers", world.query::<&Villager>().iter().count()),
+        ("starved", world.resource::<Starved>().map_or(0, |starved| starved.0 as usize)),
+        ("on_water", on_water(world)),
+    ];
+    counts.map(|(name, count)| (name, count as u64)).into()
+}
+
+/// Villagers and deer whose nearest node is water.
+pub fn on_water<B: Backend>(world: &World<B>) -> usize {
+    let Ok(terrain) = world.resource::<Terrain>() else { return 0 };
+    world
+        .query::<(&Position, &Mover)>()
+        .iter()
+        .filter(|(position, _)| !terrain.biome(position.0).is_walkable())
+        .count()
+}

@@ -1,0 +1,64 @@
+//! `--events`: the village's messages as JSON Lines.
+
+use polyecs::{messages::AnyMessage, prelude::*};
+use serde_json::{Map, Value, json};
+
+use crate::model::{
+    buildings::Building,
+    events::{Born, Built, Delivered, Died, Harvested},
+    identity::Id,
+    time::Clock,
+};
+
+#[derive(Resource)]
+pub struct Journal {
+    messages: Mailbox<AnyMessage>,
+    pub lines: String,
+}
+
+/// Adds the journal, and the system that keeps it, last.
+pub fn open<B: Backend>(world: &mut World<B>, schedule: &mut Schedule<B>) {
+    let messages = world.subscribe(AnyMessage::pattern());
+    world.insert_resource(Journal { messages, lines: String::new() });
+    schedule.add(KeepJournalSystem);
+}
+
+#[system]
+fn keep_journal(#[resource] journal: &mut Journal, #[resource] clock: &Clock) {
+    let mut entries: Vec<_> =
+        journal.messages.read().filter_map(|message| entry(&message, clock.0)).collect();
+    // A system publishes in visit order, and the file should be the same on every backend.
+    entries.sort_by_key(|(order, _)| *order);
+    journal.lines.extend(entries.iter().map(|(_, line)| format!("{line}\n")));
+}
+
+/// The message's place in its tick, and its line.
+fn entry(message: &AnyMessage, tick: u64) -> Option<((u8, Id), Value)> {
+    Some(if let Some(Delivered { villager, stockpile, items }) = message.downcast_ref() {
+        let items: Map<_, _> =
+            items.held().map(|(item, count)| (item.name().to_owned(), count.into())).collect();
+        let line = json!({"tick": tick, "event": "delivery", "villager": villager, "stockpile": stockpile, "items": items});
+        ((0, *villager), line)
+    } else if let Some(Harvested { villager, source, kind, item }) = message.downcast_ref() {
+        let line = json!({"tick": tick, "event": "harvest", "villager": villager, "source": source, "kind": kind, "item": item});
+        ((1, *source), line)
+    } else if let Some(Died { villager, workplace, trade, .. }) = message.downcast_ref() {
+        let line = json!({"tick": tick, "event": "death", "villager": villager, "workplace": workplace, "trade": trade});
+        ((2, *villager), line)
+    } else if let Some(Born { villager, workplace, trade }) = message.downcast_ref() {
+        let line = json!({"tick": tick, "event": "birth", "villager": villager, "workplace": workplace, "trade": trade});
+        ((3, *villager), line)
+    } else {
+        let Built { building, village, kind, position } = message.downcast_ref()?;
+        let (kind, trade) = match kind {
+            Building::Main => ("main", None),
+            Building::Stockpile => ("stockpile", None),
+            Building::Workplace(trade) => ("workplace", Some(trade)),
+        };
+        let line = json!({
+            "tick": tick, "event": "building", "building": building, "village": village, "kind": kind, "trade": trade,
+            "x": position.x, "y": position.y,
+        });
+        ((3, *building), line)
+    })
+}

@@ -1,0 +1,9 @@
+//! The program around the game: its command line, saves, statistics and pictures.
+
+pub mod census;
+pub mod checksum;
+pub mod cli;
+mod journal;
+mod picture;
+pub mod save;
+pub(crate) mod workload;

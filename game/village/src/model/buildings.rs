@@ -1,0 +1,37 @@
+//! Villages, and what stands in them.
+
+use glam::Vec2;
+use polyecs::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::model::{items::Trade, time::Ticks};
+
+#[derive(Component, Default, Serialize, Deserialize)]
+pub struct Village {
+    /// Where its buildings stand, in the order built.
+    pub sites: Vec<Vec2>,
+    pub stockpile: Option<Entity>,
+}
+
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Building {
+    Main,
+    Stockpile,
+    Workplace(Trade),
+}
+
+#[derive(Component, Clone, Copy, Serialize, Deserialize)]
+pub struct Workplace {
+    pub trade: Trade,
+    pub stockpile: Entity,
+}
+
+/// The time left on the product in hand; 0 when idle.
+#[derive(Component, Default, Hash, Serialize, Deserialize)]
+pub struct Crafting(pub Ticks);
+
+#[derive(Component, Serialize, Deserialize)]
+pub enum Staffing {
+    Vacant { arrives_in: Ticks },
+    Filled(Entity),
+}

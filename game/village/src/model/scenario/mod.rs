@@ -1,0 +1,129 @@
+//! The built-in rules and templates, with a player's edits laid over them.
+
+mod rules;
+mod units;
+
+use std::sync::LazyLock;
+
+use polyecs::{
+    prelude::*,
+    scenario::{self as toml, Components, ScenarioError, Template},
+};
+use serde::{Deserialize, Serialize};
+
+pub use self::rules::{BuildingRules, DeerRules, Recipe, Rules};
+use self::units::{Points, Speed};
+use crate::model::{health::Health, sources::Source, space::Mover};
+
+pub const BUILT_IN: &str = include_str!("../../../scenario.toml");
+
+/// About 3 GB of memory.
+const MAX_SOURCES: f64 = 1e7;
+
+const VILLAGER: &str = "villager";
+
+/// A save keeps the files, the built-in one too, so later releases play it by the rules it began with.
+#[derive(Resource, Clone, Serialize, Deserialize)]
+#[serde(into = "Vec<File>", try_from = "Vec<File>")]
+pub struct Scenario {
+    pub rules: Rules,
+    pub villager: Template,
+    sources: [Template; Source::ALL.len()],
+    toml: toml::Scenario,
+    files: Vec<File>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct File {
+    name: String,
+    text: String,
+}
+
+impl Default for Scenario {
+    fn default() -> Self {
+        static DEFAULT: LazyLock<Scenario> = LazyLock::new(|| {
+            Scenario::try_from(vec![File::built_in()]).expect("the built-in scenario is valid")
+        });
+        DEFAULT.clone()
+    }
+}
+
+impl File {
+    fn built_in() -> Self {
+        Self { name: "the built-in scenario".to_owned(), text: BUILT_IN.to_owned() }
+    }
+}
+
+impl TryFrom<Vec<File>> for Scenario {
+    type Error = ScenarioError;
+
+    fn try_from(files: Vec<File>) -> Result<Self, ScenarioError> {
+        // Under all, for keys that are newer than a save.
+        let mut toml = toml::Scenario::new();
+        for file in [File::built_in()].iter().chain(&files) {
+            toml.add(&file.name, &file.text)?;
+        }
+
+        let rules = toml.rules()?;
+        let names = [&Source::ALL.map(Source::name)[..], &[VILLAGER]].concat();
+        if let Some(unknown) = toml.template_names()?.into_iter().find(|name| !names.contains(name)) {
+            let reason = format!("the village has no such template (there are: {})", names.join(", "));
+            return Err(toml.refuse(&["templates", unknown], reason));
+        }
+        let standing = || Components::new().add_from("health", |Points(units)| Health(units));
+        let walking = standing().add_from("speed", |Speed(speed)| Mover::with_speed(speed));
+        let [tree, rock, deposit, deer] = Source::ALL.map(|source| match source {
+            Source::Deer => toml.template(source.name(), &walking),
+            _ => toml.template(source.name(), &standing()),
+        });
+        let (sources, villager) = ([tree?, rock?, deposit?, deer?], toml.template(VILLAGER, &walking)?);
+        Ok(Self { rules, villager, sources, toml, files })
+    }
+}
+
+impl From<Scenario> for Vec<File> {
+    fn from(scenario: Scenario) -> Self {
+        scenario.files
+    }
+}
+
+impl Scenario {
+    pub fn edited(name: &str, text: &str) -> Result<Self, ScenarioError> {
+        vec![File::built_in(), File { name: name.to_owned(), text: text.to_owned() }].try_into()
+    }
+
+    pub fn template(&self, source: Source) -> &Template {
+        &self.sources[source as usize]
+    }
+
+    /// Refuses a world whose sources would not fit in memory.
+    pub fn check_fits(&self, side: u32) -> Result<(), ScenarioError> {
+        let expected = |source: Source| {
+            f64::from(side).powi(2) * source.biome().share() * f64::from(self.rules.sources[source].density.0)
+        };
+        let total: f64 = Source::ALL.map(expected).iter().sum();
+        if total <= MAX_SOURCES {
+            return Ok(());
+        }
+        let most =
+            Source::ALL.into_iter().max_by(|a, b| expected(*a).total_cmp(&expected(*b))).expect("four kinds");
+        Err(self.toml.refuse(
+            &["sources", most.name(), "density"],
+            format_args!(
+                "at side {side} there would be about {total:.0} sources, and more than {MAX_SOURCES} do not fit \
+                 in memory; lower the density or the size"
+            ),
+        ))
+    }
+
+    /// Every value, unless all are the built-in ones.
+    pub fn departure(&self) -> Option<String> {
+        let values = |scenario: &Self| {
+            let templates = scenario.sources.iter().chain([&scenario.villager]);
+            let presets = templates
+                .map(|template| (template.get::<Health>(), template.get().map(|mover: &Mover| mover.step)));
+            format!("{:?}{:?}", scenario.rules, presets.collect::<Vec<_>>())
+        };
+        Some(values(self)).filter(|own| *own != values(&Self::default()))
+    }
+}

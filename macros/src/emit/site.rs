@@ -1,0 +1,364 @@
+//! The part of a system's loop that is the same on every backend.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::Type;
+
+use crate::model::{Argument, Component, Crate, Mode, Shared, SharedKind, System, generics};
+
+/// The most parts that a tuple of the runtime's parameters or filters can have.
+const MAX_TUPLE: usize = 15;
+
+/// What the shared code has to know of a backend.
+pub struct Library {
+    /// The cargo feature, which is also the backend's folder.
+    pub feature: &'static str,
+    /// The backend's type in polyecs.
+    pub marker: &'static str,
+    /// Whether the library has traits that its components must implement.
+    pub has_own_traits: bool,
+    /// Whether the library stores resources, so that the backend has parameters for them.
+    pub has_resources: bool,
+    /// Whether the library notes changes row by row, so that `Mut<T>` differs from `&mut T`.
+    pub marks_rows: bool,
+}
+
+impl Library {
+    pub const fn plain(feature: &'static str, marker: &'static str) -> Self {
+        Self { feature, marker, has_own_traits: false, has_resources: false, marks_rows: false }
+    }
+
+    /// The module that the backend offers to generated code.
+    pub fn support(&self, krate: &Crate) -> TokenStream {
+        let (private, folder) = (krate.private(), format_ident!("{}", self.feature));
+        quote!(#private::#folder)
+    }
+}
+
+/// The user's function, with the system's generic arguments.
+pub fn function(system: &System<'_>) -> TokenStream {
+    let (name, parameters) = (&system.function, generics::names(&system.generics));
+    if parameters.is_empty() { quote!(#name) } else { quote!(#name::<#(#parameters),*>) }
+}
+
+/// A column of the loop.
+#[derive(Clone, Copy)]
+pub enum Term<'a> {
+    Entity(&'a Ident),
+    Component(&'a Component),
+}
+
+impl Term<'_> {
+    pub fn name(&self) -> &Ident {
+        match self {
+            Self::Entity(name) => name,
+            Self::Component(component) => &component.name,
+        }
+    }
+}
+
+/// A backend's code for a loop.
+pub struct RowLoop {
+    /// The query to keep.
+    pub query: TokenStream,
+    /// Whether what that lends has to be in a `mut` variable.
+    pub is_mut: bool,
+    /// Runs over what that lends, which is in the variable [`System::query`].
+    pub run: TokenStream,
+}
+
+/// One system on one backend.
+pub struct Site<'a> {
+    pub system: &'a System<'a>,
+    pub krate: &'a Crate,
+    /// `__private::<backend>`.
+    pub support: TokenStream,
+    pub terms: Vec<Term<'a>>,
+    library: &'a Library,
+    /// Whether the loop is in the library's own types.
+    is_native: bool,
+}
+
+impl<'a> Site<'a> {
+    pub fn new(system: &'a System<'a>, library: &'a Library, is_native: bool) -> Self {
+        let mut terms: Vec<_> = system.components().map(Term::Component).collect();
+        // Without a required column, the handles say how many rows there are.
+        let takes_entity = system.leaves().iter().any(|leaf| matches!(leaf, Argument::Entity(_)));
+        if takes_entity || system.components().all(|component| component.optional) {
+            terms.insert(0, Term::Entity(&system.entity));
+        }
+        let krate = &system.options.krate;
+        Self { system, krate, support: library.support(krate), terms, library, is_native }
+    }
+
+    /// Makes what the system keeps, and installs one run of it.
+    pub fn block(&self, row_loop: Option<RowLoop>, slot: &Ident) -> TokenStream {
+        let mut kept = Vec::new();
+        let run = if let Some(RowLoop { query, is_mut, run }) = row_loop {
+            kept.push((&self.system.query, query, is_mut));
+            let private = self.krate.private();
+            kept.push((&self.system.rows, quote!(#private::row_loop()), false));
+            run
+        } else {
+            let call = self.call(|term| self.variable(term));
+            quote!(#call;)
+        };
+        for shared in self.system.shared() {
+            let is_mut = matches!(shared.kind, SharedKind::Commands | SharedKind::Query(_));
+            kept.push((&shared.name, self.keep(shared), is_mut));
+        }
+
+        let definitions = kept.iter().map(|(name, value, _)| quote!(let #name = #value;));
+        let values = nest(kept.iter().map(|(name, ..)| quote!(#name)), MAX_TUPLE);
+        let lent = nest(
+            kept.iter().map(|(name, _, is_mut)| if *is_mut { quote!(mut #name) } else { quote!(#name) }),
+            MAX_TUPLE,
+        );
+        let marker = self.marker();
+        quote!({
+            #(#definitions)*
+            #slot.install(#marker, #values, |#lent| { #run });
+        })
+    }
+
+    /// The system's `with`, `without` and `filter` as one filter of polyecs's.
+    pub fn filter(&self) -> TokenStream {
+        let Self { krate, system, .. } = self;
+        let with = system.with.iter().map(|ty| self.native(ty)).map(|ty| quote!(#krate::filter::With<#ty>));
+        let without =
+            system.without.iter().map(|ty| self.native(ty)).map(|ty| quote!(#krate::filter::Without<#ty>));
+        nest(with.chain(without).chain(system.filters.iter().map(|ty| quote!(#ty))), MAX_TUPLE)
+    }
+
+    /// The loop over a view of plain references.
+    pub fn view_loop(&self) -> RowLoop {
+        let Self { krate, system, .. } = self;
+        let query =
+            self.view(system.is_limited(), self.data(&quote!(#krate::Entity), usize::MAX), self.filter());
+        let is_tracked = |component: &Component| component.mode == Mode::Track;
+        if !(self.library.marks_rows && system.components().any(is_tracked)) {
+            return RowLoop { query, is_mut: false, run: self.for_each_stretch() };
+        }
+
+        let System { query: lent, rows, marker, .. } = system;
+        let number = |name: &Ident| {
+            system.components().position(|component| component.name == *name).unwrap_or(0) as u32
+        };
+        let tracked: u32 = system
+            .components()
+            .filter(|component| is_tracked(component))
+            .map(|component| 1 << number(&component.name))
+            .sum();
+        let call = self.call(|term| match term {
+            Term::Component(Component { name, mode: Mode::Track, optional, .. }) => match (number(name), optional) {
+                (number, false) => quote!(#marker.track(#number, #name).lend()),
+                (number, true) => quote!(#name.map(|#name| #marker.track(#number, #name)).as_mut().map(|#name| #name.lend())),
+            },
+            _ => self.variable(term),
+        });
+        let row = self.pattern(usize::MAX);
+        let run = quote!(#lent.for_each_tracked_row(#rows, #tracked, |#rows, #marker, #row| #rows.for_each(#row, |#row| #call)););
+        RowLoop { query, is_mut: false, run }
+    }
+
+    /// The loop over a library's sets. `read` and `write` are its types for a borrowed one.
+    pub fn set_loop(&self, read: &TokenStream, write: &TokenStream) -> RowLoop {
+        let krate = self.krate;
+        let data = self.data_as(&quote!(#krate::Entity), usize::MAX, |mode, ty| {
+            if mode == Mode::Read { quote!(#read<'static, #ty>) } else { quote!(#write<'static, #ty>) }
+        });
+        RowLoop { query: self.view(true, data, self.filter()), is_mut: false, run: self.for_each_stretch() }
+    }
+
+    fn for_each_stretch(&self) -> TokenStream {
+        let (System { query, rows, .. }, columns) = (self.system, self.pattern(usize::MAX));
+        let each_row = self.for_each_row(|term| self.variable(term), |entity| quote!(#entity));
+        quote!(#query.for_each_stretch(#rows, #[inline(always)] |#rows, #columns| { #each_row });)
+    }
+
+    fn view(&self, is_native: bool, data: TokenStream, filter: TokenStream) -> TokenStream {
+        let (private, marker) = (self.krate.private(), self.marker());
+        let function = format_ident!("{}", if is_native { "native_view" } else { "view" });
+        quote!(#private::#function::<#marker, #data, #filter, _>())
+    }
+
+    fn marker(&self) -> TokenStream {
+        let (krate, marker) = (self.krate, Ident::new(self.library.marker, Span::call_site()));
+        quote!(#krate::#marker)
+    }
+
+    fn keep(&self, shared: &Shared) -> TokenStream {
+        let private = self.krate.private();
+        match &shared.kind {
+            SharedKind::Resource { ty, mutable } => {
+                let function = format_ident!("{}", if *mutable { "resource_mut" } else { "resource" });
+                match self.library.has_resources {
+                    true => {
+                        let (support, ty) = (&self.support, self.native_as(ty, quote!(Resource)));
+                        quote!(#support::#function::<#ty>())
+                    }
+                    false => quote!(#private::#function::<#ty>()),
+                }
+            }
+            SharedKind::State(ty) => quote!(#private::state::<#ty>()),
+            SharedKind::Commands => quote!(#private::commands()),
+            SharedKind::Query(query) => {
+                let (data, filter) =
+                    (&query.data, query.filter.as_ref().map_or(quote!(()), |ty| quote!(#ty)));
+                self.view(self.system.is_limited(), quote!(#data), filter)
+            }
+        }
+    }
+
+    /// Whether `ty` is only known to implement polyecs's trait, while the library asks for its own.
+    fn needs_stand_in(&self, ty: &Type) -> bool {
+        self.library.has_own_traits
+            && !self.system.is_limited()
+            && generics::are_used_by(&self.system.generics, ty)
+    }
+
+    fn native_as(&self, ty: &Type, kind: TokenStream) -> TokenStream {
+        let krate = self.krate;
+        if self.needs_stand_in(ty) { quote!(<#ty as #krate::#kind>::__Native) } else { quote!(#ty) }
+    }
+
+    /// A component's type, under the name by which the library knows it.
+    pub fn native(&self, ty: &Type) -> TokenStream {
+        if self.is_native { self.native_as(ty, quote!(Component)) } else { quote!(#ty) }
+    }
+
+    /// Undoes [`Self::native`] for a reference.
+    fn restore(&self, value: TokenStream, ty: &Type, mutable: bool) -> TokenStream {
+        let private = self.krate.private();
+        let function = format_ident!("{}", if mutable { "as_user_mut" } else { "as_user" });
+        if self.needs_stand_in(ty) { quote!(#private::Same::<#ty>::#function(#value)) } else { value }
+    }
+
+    /// The terms as a tuple type, such as `(Entity, &mut Position, Option<&Velocity>)`.
+    pub fn data(&self, entity: &TokenStream, max_width: usize) -> TokenStream {
+        self.data_as(
+            entity,
+            max_width,
+            |mode, ty| if mode == Mode::Read { quote!(&#ty) } else { quote!(&mut #ty) },
+        )
+    }
+
+    fn data_as(
+        &self,
+        entity: &TokenStream,
+        max_width: usize,
+        borrow: impl Fn(Mode, TokenStream) -> TokenStream,
+    ) -> TokenStream {
+        let types = self.terms.iter().map(|term| {
+            let Term::Component(component) = term else { return entity.clone() };
+            let reference = borrow(component.mode, self.native(&component.ty));
+            if component.optional { quote!(::core::option::Option<#reference>) } else { reference }
+        });
+        nest(types, max_width)
+    }
+
+    /// The pattern that takes [`Self::data`] apart.
+    pub fn pattern(&self, max_width: usize) -> TokenStream {
+        nest(self.terms.iter().map(|term| self.variable(*term)), max_width)
+    }
+
+    pub fn variable(&self, term: Term<'_>) -> TokenStream {
+        let name = term.name();
+        quote!(#name)
+    }
+
+    /// Applies `convert` to a component's variable, inside its `Option` if it has one.
+    pub fn convert(
+        &self,
+        component: &Component,
+        convert: impl Fn(TokenStream) -> TokenStream,
+    ) -> TokenStream {
+        let name = &component.name;
+        let converted = convert(quote!(#name));
+        let is_unchanged = *name == converted.to_string();
+        if component.optional && !is_unchanged { quote!(#name.map(|#name| #converted)) } else { converted }
+    }
+
+    /// From a plain reference to what the function takes.
+    pub fn lend(&self, component: &Component, reference: TokenStream) -> TokenStream {
+        let krate = self.krate;
+        let reference = match self.is_native {
+            true => self.restore(reference, &component.ty, component.mode != Mode::Read),
+            false => reference,
+        };
+        if component.mode == Mode::Track {
+            quote!(<#krate::Mut<'_, _> as ::core::convert::From<_>>::from(#reference))
+        } else {
+            reference
+        }
+    }
+
+    /// The row loop over one table, given each term's column, and how a row of the handles becomes an `Entity`.
+    pub fn for_each_row(
+        &self,
+        column: impl Fn(Term<'_>) -> TokenStream,
+        entity: impl Fn(&Ident) -> TokenStream,
+    ) -> TokenStream {
+        let rows = &self.system.rows;
+        let method = format_ident!(
+            "{}",
+            if self.system.options.parallel.is_some() { "par_for_each" } else { "for_each" }
+        );
+        let columns = nest(self.terms.iter().map(|term| column(*term)), usize::MAX);
+        let row = self.pattern(usize::MAX);
+        let call = self.call(|term| match term {
+            Term::Entity(name) => entity(name),
+            Term::Component(component) => {
+                self.convert(component, |reference| self.lend(component, reference))
+            }
+        });
+        quote!(#rows.#method(#columns, #[inline(always)] |#row| #call);)
+    }
+
+    /// The direct call of the user's function.
+    pub fn call(&self, term_argument: impl Fn(Term<'_>) -> TokenStream) -> TokenStream {
+        let function = function(self.system);
+        let arguments = self.system.arguments.iter().map(|argument| self.pass(argument, &term_argument));
+        quote!(#function(#(#arguments),*))
+    }
+
+    fn pass(&self, argument: &Argument, term_argument: &dyn Fn(Term<'_>) -> TokenStream) -> TokenStream {
+        match argument {
+            Argument::Entity(_) => term_argument(Term::Entity(&self.system.entity)),
+            Argument::Component(component) => term_argument(Term::Component(component)),
+            Argument::Tuple(parts) => {
+                nest(parts.iter().map(|part| self.pass(part, term_argument)), usize::MAX)
+            }
+            Argument::Shared(Shared { name, kind, .. }) => match kind {
+                SharedKind::Resource { ty, mutable } if self.library.has_resources => {
+                    self.restore(quote!(#name), ty, *mutable)
+                }
+                SharedKind::Resource { .. } | SharedKind::State(_) => quote!(#name),
+                SharedKind::Commands => quote!(&mut #name),
+                SharedKind::Query(query) if query.mutable => quote!(&mut #name.lend()),
+                SharedKind::Query(_) => quote!(&#name.lend()),
+            },
+        }
+    }
+}
+
+/// Puts parts in a tuple, or in tuples of tuples if there are more than `max_width`.
+pub fn nest(parts: impl IntoIterator<Item = TokenStream>, max_width: usize) -> TokenStream {
+    nest_with(parts.into_iter().collect(), max_width, &|tuple| tuple)
+}
+
+/// As [`nest`], and passes each tuple through `wrap`.
+pub fn nest_with(
+    parts: Vec<TokenStream>,
+    max_width: usize,
+    wrap: &dyn Fn(TokenStream) -> TokenStream,
+) -> TokenStream {
+    match parts.as_slice() {
+        [only] => wrap(quote!((#only,))),
+        parts if parts.len() <= max_width => wrap(quote!((#(#parts),*))),
+        parts => {
+            let groups = parts.chunks(max_width).map(|group| nest_with(group.to_vec(), max_width, wrap));
+            nest_with(groups.collect(), max_width, wrap)
+        }
+    }
+}

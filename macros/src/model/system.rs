@@ -1,0 +1,156 @@
+//! A system, as plain data.
+
+use proc_macro2::{Ident, Span};
+use syn::{Generics, Type};
+
+use super::Crate;
+
+/// What stands between the brackets of `#[system(..)]`.
+pub struct Options {
+    pub with: Vec<Type>,
+    pub without: Vec<Type>,
+    pub filters: Vec<Type>,
+    pub parallel: Option<Span>,
+    pub backends: Option<Vec<&'static str>>,
+    pub name: Option<Ident>,
+    pub krate: Crate,
+}
+
+pub struct System<'a> {
+    pub options: &'a Options,
+    pub function: Ident,
+    /// The function's type and const parameters.
+    pub generics: Generics,
+    pub arguments: Vec<Argument>,
+    pub with: Vec<Type>,
+    pub without: Vec<Type>,
+    /// Those of `filter(..)`.
+    pub filters: Vec<Type>,
+    /// Of the loop's `with`, `without` and `filters` together.
+    pub conditions: Conditions,
+    /// Names for the generated code's own variables, which no argument has.
+    pub query: Ident,
+    pub table: Ident,
+    pub rows: Ident,
+    pub entity: Ident,
+    pub marker: Ident,
+}
+
+/// What the function takes in one place.
+pub enum Argument {
+    Entity(Span),
+    Component(Component),
+    Tuple(Vec<Argument>),
+    Shared(Shared),
+}
+
+/// In every type of the model, lifetimes have been made `'static`.
+pub struct Component {
+    pub name: Ident,
+    pub ty: Type,
+    pub mode: Mode,
+    pub optional: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Read,
+    Write,
+    /// `Mut<T>`.
+    Track,
+}
+
+/// An argument that is the same for every entity.
+pub struct Shared {
+    pub name: Ident,
+    /// Of the whole type.
+    pub span: Span,
+    pub kind: SharedKind,
+}
+
+pub enum SharedKind {
+    Resource { ty: Type, mutable: bool },
+    State(Type),
+    Commands,
+    Query(Box<Query>),
+}
+
+pub struct Query {
+    pub data: Type,
+    pub filter: Option<Type>,
+    pub mutable: bool,
+    /// Those that can be seen in `data`.
+    pub components: Vec<Component>,
+    /// Whether an alias or a generic may hide more.
+    pub is_opaque: bool,
+    pub conditions: Conditions,
+}
+
+/// The components that can be seen in a filter.
+#[derive(Default)]
+pub struct Conditions {
+    /// Outside any `Or`.
+    pub required: Vec<Type>,
+    /// Outside any `Or`.
+    pub excluded: Vec<Type>,
+    /// Inside one.
+    pub alternatives: Vec<Type>,
+    /// Whether an alias or a generic may require or exclude more.
+    pub is_opaque: bool,
+}
+
+impl Conditions {
+    pub fn components(&self) -> impl Iterator<Item = &Type> {
+        self.required.iter().chain(&self.excluded).chain(&self.alternatives)
+    }
+}
+
+impl System<'_> {
+    /// The arguments in order, with tuples flattened.
+    pub fn leaves(&self) -> Vec<&Argument> {
+        fn collect<'a>(arguments: &'a [Argument], leaves: &mut Vec<&'a Argument>) {
+            for argument in arguments {
+                match argument {
+                    Argument::Tuple(parts) => collect(parts, leaves),
+                    leaf => leaves.push(leaf),
+                }
+            }
+        }
+        let mut leaves = Vec::new();
+        collect(&self.arguments, &mut leaves);
+        leaves
+    }
+
+    /// The components of the loop.
+    pub fn components(&self) -> impl Iterator<Item = &Component> {
+        self.leaves().into_iter().filter_map(|leaf| match leaf {
+            Argument::Component(component) => Some(component),
+            _ => None,
+        })
+    }
+
+    pub fn shared(&self) -> impl Iterator<Item = &Shared> {
+        self.arguments.iter().filter_map(|argument| match argument {
+            Argument::Shared(shared) => Some(shared),
+            _ => None,
+        })
+    }
+
+    pub fn queries(&self) -> impl Iterator<Item = &Query> {
+        self.shared().filter_map(|shared| match &shared.kind {
+            SharedKind::Query(query) => Some(&**query),
+            _ => None,
+        })
+    }
+
+    pub fn has_loop(&self) -> bool {
+        let per_entity = |leaf: &&Argument| !matches!(leaf, Argument::Shared(_));
+        self.leaves().iter().any(per_entity)
+            || [&self.with, &self.without, &self.filters].iter().any(|types| !types.is_empty())
+    }
+
+    /// Whether it may take types that only its libraries know.
+    pub fn is_limited(&self) -> bool {
+        self.options.backends.is_some()
+    }
+}

@@ -1,0 +1,216 @@
+//! What surrounds the loops: the function, the system's type, and its impls.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::{Attribute, Error, FnArg, Generics, ItemFn, Meta, Visibility, ext::IdentExt, parse_quote};
+
+use super::bounds::Bounds;
+use crate::{
+    check::Undecided,
+    emit,
+    model::{Crate, Options, System, generics, names},
+    parse::marker,
+};
+
+/// Leaves the function as written, but for our markers and some attributes.
+pub fn prepare_function(function: &mut ItemFn) {
+    for input in &mut function.sig.inputs {
+        if let FnArg::Typed(parameter) = input {
+            parameter.attrs.retain(|attribute| marker(attribute).is_none());
+        }
+    }
+    ask_for_inlining(&mut function.attrs);
+    // A system has no choice but to take components by reference.
+    function.attrs.push(parse_quote!(#[allow(clippy::trivially_copy_pass_by_ref)]));
+}
+
+/// Each backend and each vector width is one more call site. Left to itself, the optimiser inlines less the
+/// more there are, so that a backend's speed would depend on which others are on. A debug build is spared
+/// the copies.
+fn ask_for_inlining(attributes: &mut Vec<Attribute>) {
+    attributes.retain(|attribute| !matches!(&attribute.meta, Meta::Path(path) if path.is_ident("inline")));
+    let has = |name| attributes.iter().any(|attribute| attribute.path().is_ident(name));
+    if has("inline") {
+        return;
+    }
+    // The compiler refuses `inline(always)` beside `target_feature`.
+    if has("cold") || has("target_feature") {
+        return attributes.push(parse_quote!(#[inline]));
+    }
+    attributes.push(parse_quote!(#[cfg_attr(debug_assertions, inline)]));
+    attributes.push(parse_quote!(#[cfg_attr(not(debug_assertions), inline(always))]));
+}
+
+pub struct Surround {
+    krate: Crate,
+    function: Ident,
+    name: Ident,
+    visibility: Visibility,
+    generics: Generics,
+    carried_over: Vec<Attribute>,
+    is_method: bool,
+}
+
+impl Surround {
+    pub fn new(function: &ItemFn, options: &Options) -> Self {
+        let carried_over = function.attrs.iter().filter(|attribute| {
+            let is_outer = matches!(attribute.style, syn::AttrStyle::Outer);
+            is_outer && ["doc", "allow", "deprecated"].iter().any(|name| attribute.path().is_ident(name))
+        });
+        Self {
+            krate: options.krate.clone(),
+            function: function.sig.ident.clone(),
+            name: options.name.clone().unwrap_or_else(|| names::type_name(&function.sig.ident)),
+            visibility: function.vis.clone(),
+            generics: generics::of_system(&function.sig.generics),
+            carried_over: carried_over.cloned().collect(),
+            is_method: function.sig.receiver().is_some(),
+        }
+    }
+
+    pub fn around(&self, system: &System<'_>, undecided: &[Undecided]) -> TokenStream {
+        let private = self.krate.private();
+        let slot = Ident::new("slot", Span::mixed_site());
+        let loops = emit::loops(system, &slot);
+        let Bounds { required, assumed, assertions } = Bounds::of(system);
+
+        // One mistake gives one message, however many components the two sides share.
+        let apart = self.assert_apart(undecided);
+
+        // Mentioned outside the loops too, or it would count as unused while its backends are off.
+        let function = emit::function(system);
+
+        let declaration = self.declaration();
+        let mut generics = self.static_generics();
+        generics.make_where_clause().predicates.extend(required);
+        let system_impl = self.system_impl(
+            &generics,
+            quote!(#slot),
+            quote! {
+                use #private::Fallback as _;
+                #(#assertions)*
+                #apart
+                _ = #function;
+                Self::__loops(#slot);
+            },
+        );
+        generics.make_where_clause().predicates.extend(assumed);
+        let loops_impl = self.implement(
+            &generics,
+            None,
+            quote! {
+                fn __loops(#slot: &mut #private::Slot<'_>) { #loops }
+            },
+        );
+        quote!(#declaration #system_impl #loops_impl)
+    }
+
+    fn assert_apart(&self, undecided: &[Undecided]) -> Option<TokenStream> {
+        let private = self.krate.private();
+        let assertions = undecided.iter().map(|Undecided { error, pairs }| {
+            let pairs = pairs
+                .iter()
+                .map(|(excluded, required)| quote!(#private::Pair::<#excluded, #required>::IS_ONE_TYPE));
+            let message = error.to_string();
+            let failure = quote_spanned!(error.span()=> ::core::panic!("{}", #message));
+            quote!(if !(#(#pairs)||*) { #failure })
+        });
+        (!undecided.is_empty()).then(|| quote!(const _: () = { use #private::Differ as _; #(#assertions)* };))
+    }
+
+    pub fn after_error(&self, error: Error) -> TokenStream {
+        let error = error.into_compile_error();
+        if self.is_method {
+            // No type can be declared in an `impl` block.
+            return error;
+        }
+        let declaration = self.declaration();
+        let system_impl = self.system_impl(&self.static_generics(), quote!(_), TokenStream::new());
+        quote!(#error #declaration #system_impl)
+    }
+
+    fn static_generics(&self) -> Generics {
+        let mut generics = self.generics.clone();
+        for parameter in self.generics.type_params() {
+            let name = &parameter.ident;
+            generics.make_where_clause().predicates.push(parse_quote!(#name: 'static));
+        }
+        generics
+    }
+
+    fn declaration(&self) -> TokenStream {
+        let Self { name, visibility, generics, carried_over, .. } = self;
+        let function = self.function.unraw();
+        let summary = format!(" The system that runs `{function}`.");
+        let attributes = quote!(#(#carried_over)* #[doc = ""] #[doc = #summary]);
+
+        let types: Vec<_> = generics.type_params().map(|parameter| &parameter.ident).collect();
+        let where_clause = &generics.where_clause;
+        let (fields, value) = match generics.params.is_empty() {
+            true => (quote!(), quote!(Self)),
+            false => (
+                quote!((::core::marker::PhantomData<fn() -> (#(*const #types,)*)>)),
+                quote!(Self(::core::marker::PhantomData)),
+            ),
+        };
+        let label = name.unraw().to_string();
+        // Written out, as the derives would ask the same traits of the type parameters.
+        let impls = [
+            (quote!(::core::default::Default), quote!(fn default() -> Self { #value })),
+            (
+                quote!(::core::clone::Clone),
+                quote!(
+                    fn clone(&self) -> Self {
+                        *self
+                    }
+                ),
+            ),
+            (quote!(::core::marker::Copy), quote!()),
+            (
+                quote!(::core::fmt::Debug),
+                quote! {
+                    fn fmt(&self, __formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                        __formatter.write_str(#label)
+                    }
+                },
+            ),
+        ];
+        let impls = impls.map(|(bound, items)| self.implement(generics, Some(bound), items));
+        quote! {
+            #attributes
+            #visibility struct #name #generics #fields #where_clause;
+            #(#impls)*
+        }
+    }
+
+    fn system_impl(&self, generics: &Generics, slot: TokenStream, body: TokenStream) -> TokenStream {
+        let (krate, private) = (&self.krate, self.krate.private());
+        let function = self.function.unraw().to_string();
+        self.implement(
+            generics,
+            Some(quote!(#krate::System)),
+            quote! {
+                const NAME: &'static ::core::primitive::str = #function;
+
+                fn __install(#slot: &mut #private::Slot<'_>) { #body }
+            },
+        )
+    }
+
+    fn implement(&self, generics: &Generics, bound: Option<TokenStream>, items: TokenStream) -> TokenStream {
+        let name = &self.name;
+        let (parameters, arguments, where_clause) = generics.split_for_impl();
+        let allowed = self.carried_over.iter().filter_map(|attribute| match attribute.path() {
+            path if path.is_ident("allow") => Some(quote!(#attribute)),
+            path if path.is_ident("deprecated") => Some(quote!(#[allow(deprecated)])),
+            _ => None,
+        });
+        let derived = bound.is_some().then(|| quote!(#[automatically_derived]));
+        let bound = bound.map(|bound| quote!(#bound for));
+        quote! {
+            #derived
+            #(#allowed)*
+            impl #parameters #bound #name #arguments #where_clause { #items }
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! Component types as run-time values, so that neither the runtime nor a store has to name them.
+
+use std::{
+    any::{TypeId, type_name},
+    mem::ManuallyDrop,
+    ptr::NonNull,
+};
+
+use super::{Access, Parts, Store, Stores, unsupported};
+use crate::{
+    backends::NativeComponent,
+    types::{Entity, Error},
+};
+
+/// A component type, as a query of the store `S` needs it.
+pub struct ComponentType<S: Store> {
+    pub(crate) id: TypeId,
+    pub(crate) name: fn() -> &'static str,
+    pub(crate) size: usize,
+    align: usize,
+    pub(crate) key: S::Key,
+}
+
+impl<S: Store> Clone for ComponentType<S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S: Store> Copy for ComponentType<S> {}
+
+impl<S: Store> ComponentType<S> {
+    pub(crate) const fn of<T: 'static>() -> Self
+    where
+        S: Stores<T>,
+    {
+        let (size, align) = (size_of::<T>(), align_of::<T>());
+        Self { id: TypeId::of::<T>(), name: type_name::<T>, size, align, key: S::KEY }
+    }
+
+    #[inline]
+    pub(crate) fn check_alignment(&self) -> Result<(), Error> {
+        if self.align <= S::MAX_ALIGN {
+            return Ok(());
+        }
+        Err(self.unsupported("its alignment is larger than the library honours; put the data in a `Box`"))
+    }
+
+    #[inline]
+    pub(crate) fn assert_alignment(&self) {
+        if let Err(error) = self.check_alignment() {
+            panic!("{error}");
+        }
+    }
+
+    #[cold]
+    pub(crate) fn unsupported(&self, reason: &'static str) -> Error {
+        unsupported::<S>((self.name)(), reason)
+    }
+}
+
+/// A component type with the functions that edit it. A query needs only `ty`, and compiles none of them.
+///
+/// Each is a constant, so a call that names the type becomes a direct one.
+pub struct Description<S: Store> {
+    pub(crate) ty: ComponentType<S>,
+    insert: unsafe fn(&mut S, Entity, NonNull<u8>) -> bool,
+    insert_each: unsafe fn(&mut S, &[Entity], NonNull<u8>),
+    pub(crate) remove: fn(&mut S, Entity) -> bool,
+    /// As [`Stores::find_component`].
+    pub(crate) find: for<'w> unsafe fn(S::Cell<'w>, Entity, Access) -> Option<NonNull<u8>>,
+}
+
+impl<S: Store> Description<S> {
+    pub(crate) const fn of<T: 'static>() -> Self
+    where
+        S: Stores<T>,
+    {
+        Self {
+            ty: ComponentType::of::<T>(),
+            // SAFETY: the pointer is to a `T` that the caller gives up.
+            insert: |store, entity, value| store.insert_component(entity, unsafe { value.cast().read() }),
+            insert_each: |store, entities, first| {
+                // SAFETY: the pointer is to a `T` per entity, which the caller gives up.
+                let value = |row| unsafe { first.cast::<T>().add(row).read() };
+                store.insert_components(
+                    entities.iter().enumerate().map(|(row, entity)| (*entity, value(row))),
+                );
+            },
+            remove: S::remove_component,
+            // SAFETY: passed on to the caller.
+            find: |cell, entity, access| {
+                unsafe { S::find_component(cell, entity, access) }.map(NonNull::cast)
+            },
+        }
+    }
+}
+
+/// Values of one type that lie side by side, on their way into a store.
+pub struct Values<S: Store> {
+    pub(crate) description: &'static Description<S>,
+    pub(crate) first: NonNull<u8>,
+}
+
+impl<S: Store> Clone for Values<S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S: Store> Copy for Values<S> {}
+
+impl<S: Store> Values<S> {
+    /// The value must outlive the result. It is never dropped here.
+    #[inline(always)]
+    pub(crate) fn one<T: NativeComponent>(value: &mut ManuallyDrop<T>) -> Self {
+        Self { description: S::describe::<T>(), first: NonNull::from(value).cast() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn key(&self) -> &'static S::Key {
+        &self.description.ty.key
+    }
+
+    /// # Safety
+    ///
+    /// There must be a value at this row.
+    #[inline(always)]
+    pub(crate) unsafe fn row(&self, row: usize) -> NonNull<u8> {
+        // SAFETY: as the caller promises.
+        unsafe { self.first.add(row * self.description.ty.size) }
+    }
+
+    /// Moves the value at a row into the entity, and says whether that was alive.
+    ///
+    /// # Safety
+    ///
+    /// There must be such a value, which is not used again.
+    #[inline(always)]
+    pub(crate) unsafe fn insert(&self, row: usize, store: &mut S, entity: Entity) -> bool {
+        // SAFETY: as the caller promises.
+        unsafe { (self.description.insert)(store, entity, self.row(row)) }
+    }
+
+    /// [`Store::fill`] for a library that loses nothing by taking one component at a time.
+    ///
+    /// # Safety
+    ///
+    /// Each column must have a value per entity, and none may be used again.
+    #[inline]
+    pub(crate) unsafe fn insert_all(columns: &[Self], store: &mut S, entities: &[Entity]) {
+        for column in columns {
+            // SAFETY: as the caller promises.
+            unsafe { (column.description.insert_each)(store, entities, column.first) };
+        }
+    }
+}
+
+/// The components of some new entities, column by column. The columns differ in type.
+pub struct Batch<S: Store> {
+    len: usize,
+    columns: Vec<(&'static Description<S>, Box<dyn Owned>)>,
+}
+
+impl<S: Store> Batch<S> {
+    /// Entities without components.
+    pub(crate) fn new(len: usize) -> Self {
+        Self { len, columns: Vec::new() }
+    }
+
+    pub(crate) fn of_bundles<N: Parts>(bundles: impl Iterator<Item = N>) -> Self {
+        N::transpose(bundles)
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    pub(crate) fn types(&self) -> impl Iterator<Item = &'static ComponentType<S>> {
+        self.columns.iter().map(|(description, _)| &description.ty)
+    }
+
+    /// Gives each entity one more component.
+    ///
+    /// # Panics
+    ///
+    /// Unless there is a value for each, of a new type.
+    pub(crate) fn push<T: NativeComponent>(&mut self, values: Vec<T>) {
+        assert!(values.len() == self.len && self.types().all(|ty| ty.id != TypeId::of::<T>()));
+        self.columns.push((S::describe::<T>(), Box::new(values)));
+    }
+
+    /// Calls `take` with values that it has to move out, unless there are no entities.
+    pub(crate) fn give_away(mut self, take: impl FnOnce(&[Values<S>])) {
+        if self.len > 0 {
+            let columns = self.columns.iter_mut();
+            let columns = columns.map(|(description, values)| Values { description, first: values.forget() });
+            take(&columns.collect::<Vec<_>>());
+        }
+    }
+}
+
+trait Owned {
+    /// Forgets the values, which stay where they are, and gives the first.
+    fn forget(&mut self) -> NonNull<u8>;
+}
+
+impl<T> Owned for Vec<T> {
+    fn forget(&mut self) -> NonNull<u8> {
+        // SAFETY: shortening is sound, and a vector's pointer is never null.
+        unsafe {
+            self.set_len(0);
+            NonNull::new_unchecked(self.as_mut_ptr()).cast()
+        }
+    }
+}

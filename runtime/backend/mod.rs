@@ -1,0 +1,27 @@
+//! The contract between the runtime and a library.
+//!
+//! A backend implements [`Store`], which makes and edits entities, and one of two ways to reach their
+//! components: [`Tables`] or [`Sets`]. Users can name none of this.
+
+#![allow(dead_code, unused_imports, reason = "each backend needs a part of the contract")]
+
+mod description;
+pub(crate) mod known_types;
+mod layout;
+mod parts;
+mod pointers;
+mod selection;
+mod sets;
+mod store;
+mod tables;
+
+pub use self::{
+    description::{Batch, ComponentType, Description, Values},
+    layout::{Layout, Membership, layouts_of_sets},
+    parts::Parts,
+    pointers::{Cursor, EntityPointer, MAX_TERMS, Pointer, Pointers, Source, Start, Stretch},
+    selection::{Access, Filter, Presence, Selection, Term},
+    sets::{OpenSets, Sets},
+    store::{Epoch, Listed, Store, Stores, unsupported},
+    tables::{ColumnPointer, Tables},
+};

@@ -1,0 +1,155 @@
+//! The contract of a library that keeps each component type by itself, in a set.
+
+use std::{ops::ControlFlow, ptr::NonNull, sync::Arc};
+
+use super::{Cursor, MAX_TERMS, Pointers, Presence, Selection, Source, Start, Store, Stretch, Term};
+use crate::types::{Entity, Error};
+
+/// One query's access to the sets of one world.
+///
+/// All the methods after `open` have the same precondition, which they call *open*: the cell of the last
+/// `open` is still live and grants the access of the query's terms, and each set comes from that cell.
+/// Those after `plan` also need its call on the same sets, and `P` to be the query's pointers.
+///
+/// # Safety
+///
+/// `scan` and `next` must give each entity that the sets select once, and no other. Pointers must stay
+/// valid for as long as the cell is live, and `entity` must be safe to call from several threads.
+pub unsafe trait Sets: Sized + 'static {
+    type Store: Store;
+    /// The values of one component type. It dangles once the world changes.
+    type Set: Copy;
+    /// An entity, in the form that finds it in a set.
+    type Handle: Copy;
+
+    /// A set without values.
+    const EMPTY: Self::Set;
+
+    /// # Errors
+    ///
+    /// If the library cannot lend a component in the way asked for.
+    fn new(cell: Cell<'_, Self>, selection: &Selection<Self::Store>) -> Result<Self, Error>;
+
+    /// `None` may stand for a set without values.
+    fn open(cell: Cell<'_, Self>, term: &Term<Self::Store>) -> Option<Self::Set>;
+
+    /// The entity's value. Must be open, and `T` must be the set's type or `()`.
+    unsafe fn find<T>(set: &Self::Set, handle: Self::Handle) -> Option<NonNull<T>>;
+
+    /// Decides how this run goes through the sets. Must be open.
+    unsafe fn plan(&mut self, cell: Cell<'_, Self>, sets: &OpenSets<Self>);
+
+    /// `None` if the handle could be taken for that of another entity. Must be open.
+    unsafe fn handle(&self, entity: Entity) -> Option<Self::Handle>;
+
+    /// Must be open, and the stretch must reach this far.
+    unsafe fn entity(&self, start: Start, offset: usize) -> Entity;
+
+    /// Visits the stretches from `cursor` on, each with the cursor after it. Where the length is the
+    /// constant 1, a system's function is called in line. Must be open.
+    unsafe fn scan<P: Pointers>(
+        &self,
+        sets: &OpenSets<Self>,
+        cursor: Cursor,
+        visit: impl FnMut(Stretch<P>, Cursor) -> ControlFlow<()>,
+    ) -> ControlFlow<()>;
+
+    /// The stretch at `cursor`, which moves on. Must be open.
+    #[inline]
+    unsafe fn next<P: Pointers>(&self, sets: &OpenSets<Self>, cursor: &mut Cursor) -> Option<Stretch<P>> {
+        let mut found = None;
+        // SAFETY: passed on to the caller.
+        _ = unsafe {
+            self.scan(sets, *cursor, |stretch, after| {
+                (found, *cursor) = (Some(stretch), after);
+                ControlFlow::Break(())
+            })
+        };
+        found
+    }
+}
+
+type Cell<'w, X> = <<X as Sets>::Store as Store>::Cell<'w>;
+
+/// The sets of a selection's terms, for one run.
+pub struct OpenSets<X: Sets> {
+    selection: Arc<Selection<X::Store>>,
+    pub(crate) data: [X::Set; MAX_TERMS],
+    /// Each with whether an entity must be in it. An excluded set that is empty is left out.
+    pub(crate) filters: Vec<(X::Set, bool)>,
+    pub(crate) alternatives: Vec<X::Set>,
+    pub(crate) has_choices: bool,
+}
+
+impl<X: Sets> OpenSets<X> {
+    pub(crate) fn new(selection: Arc<Selection<X::Store>>) -> Self {
+        Self {
+            data: [X::EMPTY; MAX_TERMS],
+            filters: Vec::with_capacity(selection.filters.len()),
+            alternatives: vec![X::EMPTY; selection.alternatives.len()],
+            has_choices: selection.has_choices(),
+            selection,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn open(&mut self, cell: Cell<'_, X>) {
+        for (set, term) in self.data.iter_mut().zip(&self.selection.data) {
+            *set = X::open(cell, term).unwrap_or(X::EMPTY);
+        }
+        self.filters.clear();
+        for term in &self.selection.filters {
+            let is_wanted = term.presence == Presence::Required;
+            let set = X::open(cell, term).or(is_wanted.then_some(X::EMPTY));
+            self.filters.extend(set.map(|set| (set, is_wanted)));
+        }
+        for (set, term) in self.alternatives.iter_mut().zip(&self.selection.alternatives) {
+            *set = X::open(cell, term).unwrap_or(X::EMPTY);
+        }
+    }
+
+    /// The sets that hold every match. There is one at least.
+    #[inline]
+    pub(crate) fn required(&self) -> impl Iterator<Item = &X::Set> {
+        let data = self.data.iter().zip(&self.selection.data);
+        let data = data.filter(|(_, term)| term.presence == Presence::Required).map(|(set, _)| set);
+        data.chain(self.filters.iter().filter(|(_, is_wanted)| *is_wanted).map(|(set, _)| set))
+    }
+
+    /// Which of up to 64 entities pass the filters. `has` gives a bit for each one that is in a set.
+    #[inline(always)]
+    pub(crate) fn admit(&self, has: impl Fn(&X::Set) -> u64 + Copy) -> u64 {
+        let passes = |(set, is_wanted): &(X::Set, bool)| if *is_wanted { has(set) } else { !has(set) };
+        let bits = self.filters.iter().fold(u64::MAX, |bits, filter| bits & passes(filter));
+        if self.has_choices {
+            bits & self.selection.choose(move |number| has(&self.alternatives[number]))
+        } else {
+            bits
+        }
+    }
+
+    /// The entity's data, if it is selected. Without `is_filtered`, the filters are taken as passed.
+    ///
+    /// # Safety
+    ///
+    /// Must be open, and `P` must be the pointers of the selection.
+    #[inline(always)]
+    pub(crate) unsafe fn fetch<P: Pointers>(&self, handle: X::Handle, is_filtered: bool) -> Option<P> {
+        // SAFETY: as the caller promises.
+        unsafe {
+            let pointers = P::fetch(&Row::<X>(&self.data, handle), 0)?;
+            let has = move |set: &X::Set| u64::from(X::find::<()>(set, handle).is_some());
+            (!is_filtered || self.admit(has) & 1 == 1).then_some(pointers)
+        }
+    }
+}
+
+struct Row<'a, X: Sets>(&'a [X::Set; MAX_TERMS], X::Handle);
+
+impl<X: Sets> Source for Row<'_, X> {
+    #[inline(always)]
+    unsafe fn pointer<T>(&self, term: usize) -> Option<NonNull<T>> {
+        // SAFETY: a row is made only of open sets, and `T` is the type of this one.
+        unsafe { X::find(&self.0[term], self.1) }
+    }
+}

@@ -1,0 +1,209 @@
+//! What the runtime asks of every library: to make, edit and list entities.
+
+use std::{
+    ptr::NonNull,
+    slice,
+    sync::atomic::{AtomicU64, Ordering},
+};
+
+use super::{Access, Batch, ComponentType, Description, Layout, Values};
+use crate::{
+    backends::{BackendId, NativeBundle, NativeComponent, NativeResource},
+    types::{Entity, Error, Resources},
+};
+
+/// A library's world.
+///
+/// The runtime checks alignment and repeated types before it calls, and aborts if an edit that drops
+/// components unwinds.
+///
+/// # Safety
+///
+/// - Any handle may come in: a dead one, one of another world, one of the library's own entities. A
+///   store must treat those as not alive.
+/// - `identity` must change whenever something that a query keeps may have become invalid.
+/// - `fill` must take over each value, so that it is dropped once.
+pub unsafe trait Store: Listed + Send + 'static {
+    /// The access that a running system has: to components, but not to the world's structure.
+    type Cell<'w>: Copy;
+    /// Equal for as long as what a system keeps from one world stays valid.
+    type Identity: Copy + Eq + Send;
+    /// What the backend needs to reach the components of a type that it cannot name.
+    type Key: Copy + Send + Sync + 'static;
+
+    /// The largest alignment that the library honours.
+    const MAX_ALIGN: usize = usize::MAX;
+
+    fn empty() -> Self;
+    fn identity(&self, epoch: Epoch) -> Self::Identity;
+    /// A cell that is only read through.
+    fn shared(&self) -> Self::Cell<'_>;
+    fn exclusive(&mut self) -> Self::Cell<'_> {
+        self.shared()
+    }
+
+    /// Makes a type known to the world, before a system that names it first runs there.
+    fn register(&mut self, _: &ComponentType<Self>) {}
+
+    /// Frees what the library keeps of past edits. It is called after each run of a schedule and after
+    /// every so many direct edits, unless native code has had the world. `despawns` counts up until
+    /// the store resets it.
+    #[inline]
+    fn tidy(&mut self, _despawns: &mut usize) {}
+
+    /// A handle for an entity that is still to come. No query may meet it.
+    ///
+    /// # Safety
+    ///
+    /// The cell must be from `exclusive`, and no other thread may be reserving through it. The handle
+    /// may be given to `fill` or `spawn_reserved` once.
+    unsafe fn reserve(cell: Self::Cell<'_>) -> Entity;
+
+    /// Spawns reserved entities, and moves one value of each column into each.
+    ///
+    /// # Safety
+    ///
+    /// The handles must be from `reserve`, and there must be one at least. The columns must differ in
+    /// type, and each must have a value per entity, which the caller gives up. The entities must not
+    /// have been edited since, unless this is the call of the default `spawn_reserved`.
+    unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]);
+
+    /// Says whether the entity was alive.
+    fn despawn(&mut self, entity: Entity) -> bool;
+
+    fn contains(&self, entity: Entity) -> bool;
+    fn len(&self) -> usize;
+    fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Has each of the user's entities once. `known` is every type that this backend has met.
+    fn layouts(&self, known: &[ComponentType<Self>]) -> Vec<Layout>;
+
+    // The next four are for a library that has a faster way than `reserve` and `fill`.
+
+    fn reserve_many(&mut self, count: usize) -> Vec<Entity> {
+        let cell = self.exclusive();
+        // SAFETY: the cell is exclusive, and only this thread has it.
+        (0..count).map(|_| unsafe { Self::reserve(cell) }).collect()
+    }
+
+    /// # Safety
+    ///
+    /// The types of the bundle must differ.
+    #[inline]
+    unsafe fn spawn<N: NativeBundle>(&mut self, bundle: N) -> Entity {
+        // SAFETY: the cell is exclusive, and the handle is used once.
+        unsafe {
+            let entity = Self::reserve(self.exclusive());
+            self.spawn_reserved(entity, bundle);
+            entity
+        }
+    }
+
+    /// An earlier command may have edited or despawned the entity, through a handle of another world
+    /// that has the same bits.
+    ///
+    /// # Safety
+    ///
+    /// The handle must be from `reserve`, and the types of the bundle must differ.
+    #[inline]
+    unsafe fn spawn_reserved<N: NativeBundle>(&mut self, entity: Entity, bundle: N) {
+        // SAFETY: as the caller promises, and each column holds the bundle's one value.
+        bundle.give_away(|columns| unsafe { self.fill(slice::from_ref(&entity), columns) });
+    }
+
+    /// # Safety
+    ///
+    /// The types of the bundle must differ, and `bundles` must not panic.
+    unsafe fn spawn_batch<N: NativeBundle>(&mut self, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
+        let batch = Batch::of_bundles(bundles);
+        let entities = self.reserve_many(batch.len());
+        // SAFETY: the entities were just reserved, one for each row of the batch.
+        batch.give_away(|columns| unsafe { self.fill(&entities, columns) });
+        entities
+    }
+
+    // Resources live beside the world, unless the library has its own.
+
+    fn put_resource<R: NativeResource>(&mut self, beside: &mut Resources, resource: R) {
+        beside.put(resource);
+    }
+
+    fn take_resource<R: NativeResource>(&mut self, beside: &mut Resources) -> Option<R> {
+        beside.take()
+    }
+
+    fn find_resource<'w, R: NativeResource>(&'w self, beside: &'w Resources) -> Option<&'w R> {
+        beside.find()
+    }
+
+    fn find_resource_mut<'w, R: NativeResource>(
+        &'w mut self,
+        beside: &'w mut Resources,
+    ) -> Option<&'w mut R> {
+        beside.find_mut()
+    }
+}
+
+/// The library can store `T`, which may be a component that only it knows.
+///
+/// # Safety
+///
+/// The key and `find` must lead to values of type `T`, and to no others.
+pub unsafe trait Stores<T>: Store {
+    const KEY: Self::Key;
+
+    /// Says whether the entity was alive.
+    fn insert_component(&mut self, entity: Entity, value: T) -> bool;
+
+    /// Says whether the entity was alive.
+    fn remove_component(&mut self, entity: Entity) -> bool;
+
+    /// The entity's `T`. With [`Access::Write`] it counts as changed.
+    ///
+    /// # Safety
+    ///
+    /// No system may be running on the world. To write, the cell must be from `exclusive`.
+    unsafe fn find_component(cell: Self::Cell<'_>, entity: Entity, access: Access) -> Option<NonNull<T>>;
+
+    /// Gives each of some new entities its value. A library of sets overrides it, to borrow the set once.
+    #[inline]
+    fn insert_components(&mut self, values: impl ExactSizeIterator<Item = (Entity, T)>) {
+        values.for_each(|(entity, value)| _ = self.insert_component(entity, value));
+    }
+}
+
+/// What the list of backends says of a store. It is implemented there.
+pub trait Listed: Sized {
+    const ID: BackendId;
+    const NAME: &'static str;
+
+    // Generic code cannot ask for `Stores<T>`, which every store has for a component of all libraries.
+
+    fn component_type<T: NativeComponent>() -> ComponentType<Self>
+    where
+        Self: Store;
+
+    fn describe<T: NativeComponent>() -> &'static Description<Self>
+    where
+        Self: Store;
+}
+
+/// A span of one world's life in which only polyecs has touched it.
+///
+/// Native code can do anything to a world, even swap it for another, so each access ends an epoch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Epoch(u64);
+
+impl Epoch {
+    pub(crate) fn next() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+#[cold]
+pub fn unsupported<S: Store>(component: &'static str, reason: &'static str) -> Error {
+    Error::UnsupportedComponent { component, backend: S::NAME, reason, system: None }
+}

@@ -1,0 +1,255 @@
+//! [`Query`] itself.
+
+use std::{
+    any::{Any, type_name},
+    fmt,
+    marker::PhantomData,
+    rc::Rc,
+};
+
+use super::{
+    Fetch, FilterShape, QueryData, QueryIter, QueryIterMut, Queryable, View, assert_shape,
+    filter::QueryFilter, selection, view::AnyView,
+};
+use crate::{
+    backend::{Cursor, Pointers, Start, Stretch, known_types},
+    types::{Entity, Error, QueryName},
+};
+
+/// The entities that have the data `Q` and pass the [filter](crate::filter) `F`, to look up by handle
+/// or to iterate over.
+///
+/// `Q` is `&T`, `&mut T`, `Option<&T>`, `Option<&mut T>`, [`Entity`] or a tuple of these. A query needs
+/// a component that all its entities have: a `&T`, a `&mut T`, or a `With<T>` outside any `Or`. Through
+/// `&Query` every component is read-only.
+///
+/// ```
+/// # use polyecs::{filter::Without, prelude::*};
+/// # #[derive(Component)] struct Health(f32);
+/// # #[derive(Component)] struct Shielded;
+/// # #[derive(Component)] struct Attack { target: Entity, damage: f32 }
+/// #[system]
+/// fn damage(attack: &Attack, victims: &mut Query<'_, &mut Health, Without<Shielded>>) {
+///     if let Some(health) = victims.get_mut(attack.target) {
+///         health.0 -= attack.damage;
+///     }
+/// }
+/// ```
+pub struct Query<'w, Q, F = ()> {
+    view: AnyView,
+    /// Keeps the view of a query that a world made. In a system, the system keeps it.
+    _owner: Option<Rc<dyn Any>>,
+    _borrow: PhantomData<&'w ()>,
+    _invariant: PhantomData<fn(Q, F) -> (Q, F)>,
+}
+
+impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
+    /// # Safety
+    ///
+    /// No system may be running on the world, and `cell` must grant the access that `Q` names.
+    pub(crate) unsafe fn owning<S: Queryable>(cell: S::Cell<'w>) -> Self {
+        const { assert_shape::<Q::Pointers, F>() };
+        let selection = selection::<S, Q, F>();
+        if let Some(ty) = selection.alias() {
+            panic!("`{}` is in this query mutably and also in another term; name it once", (ty.name)());
+        }
+        selection.terms().for_each(|term| known_types::meet(&term.ty));
+        // SAFETY: as the caller promises, and the shape requires a component.
+        let owner = unsafe {
+            let mut view = S::View::new(cell, selection).unwrap_or_else(|error| panic!("{error}"));
+            view.refresh(cell);
+            Rc::new(view)
+        };
+        let view = AnyView::new::<S>(&owner);
+        Self { view, _owner: Some(owner), _borrow: PhantomData, _invariant: PhantomData }
+    }
+}
+
+impl<'w, Q, F> Query<'w, Q, F> {
+    /// # Safety
+    ///
+    /// `view` must be a fresh one for `Q` and `F`, and the access that `Q` names be this query's for `'w`.
+    #[inline(always)]
+    pub(crate) unsafe fn borrowing<S: Queryable>(view: &'w S::View) -> Self {
+        Self { view: AnyView::new::<S>(view), _owner: None, _borrow: PhantomData, _invariant: PhantomData }
+    }
+}
+
+impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
+    /// Reads one entity, if it is alive and matches.
+    #[inline(always)]
+    pub fn get(&self, entity: Entity) -> Option<Q::ReadItem<'_>> {
+        // SAFETY: writing takes `&mut self`.
+        Some(unsafe { Q::read(self.locate(entity)?.0, entity) })
+    }
+
+    /// Reads and writes one entity, if it is alive and matches.
+    #[inline(always)]
+    pub fn get_mut(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
+        // SAFETY: the item borrows the query exclusively.
+        Some(unsafe { self.write(self.locate(entity)?, entity) })
+    }
+
+    /// Reads and writes several entities at once, if all differ, are alive and match.
+    ///
+    /// ```
+    /// # use polyecs::prelude::*;
+    /// # #[derive(Component)] struct Gold(u32);
+    /// # #[derive(Component)] struct Theft { thief: Entity, victim: Entity }
+    /// #[system]
+    /// fn steal(theft: &Theft, purses: &mut Query<'_, &mut Gold>) {
+    ///     if let Some([thief, victim]) = purses.get_disjoint_mut([theft.thief, theft.victim]) {
+    ///         thief.0 += std::mem::take(&mut victim.0);
+    ///     }
+    /// }
+    /// ```
+    #[inline]
+    pub fn get_disjoint_mut<const N: usize>(&mut self, entities: [Entity; N]) -> Option<[Q::Item<'_>; N]> {
+        let mut rows = [(Q::Pointers::DANGLING, Start::NOWHERE); N];
+        for (index, entity) in entities.iter().enumerate() {
+            if entities[..index].contains(entity) {
+                return None;
+            }
+            rows[index] = self.locate(*entity)?;
+        }
+        // SAFETY: distinct entities have distinct rows, and the items borrow the query exclusively.
+        Some(std::array::from_fn(|index| unsafe { self.write(rows[index], entities[index]) }))
+    }
+
+    /// Reads the one entity that matches.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NoMatch`] or [`Error::SeveralMatches`].
+    ///
+    /// ```
+    /// # use polyecs::{Error, filter::With, prelude::*};
+    /// # #[derive(Component)] struct Player;
+    /// # polyecs::for_each_backend!(B => {
+    /// let mut world = World::<B>::new();
+    /// let player = world.spawn((Player,));
+    /// assert_eq!(world.query_filtered::<Entity, With<Player>>().single(), Ok(player));
+    ///
+    /// world.spawn((Player,));
+    /// let players = world.query_filtered::<Entity, With<Player>>();
+    /// assert!(matches!(players.single(), Err(Error::SeveralMatches { .. })));
+    /// # });
+    /// ```
+    #[inline]
+    pub fn single(&self) -> Result<Q::ReadItem<'_>, Error> {
+        let ((pointers, _), entity) = self.only_row()?;
+        // SAFETY: writing takes `&mut self`.
+        Ok(unsafe { Q::read(pointers, entity) })
+    }
+
+    /// Reads and writes the one entity that matches.
+    ///
+    /// # Errors
+    ///
+    /// As [`single`](Self::single).
+    #[inline]
+    pub fn single_mut(&mut self) -> Result<Q::Item<'_>, Error> {
+        let (row, entity) = self.only_row()?;
+        // SAFETY: the item borrows the query exclusively.
+        Ok(unsafe { self.write(row, entity) })
+    }
+
+    /// Whether the entity is alive and matches.
+    #[inline(always)]
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.locate(entity).is_some()
+    }
+
+    /// Whether no entity matches. It stops at the first that does.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.next_stretch(&mut Cursor::default()).is_none()
+    }
+
+    /// Reads every match, in the library's own order.
+    #[inline]
+    pub fn iter(&self) -> QueryIter<'_, Q> {
+        // SAFETY: the iterator borrows this query, and only reads.
+        unsafe { QueryIter::new(self.view) }
+    }
+
+    /// Reads and writes every match, in the library's own order.
+    #[inline]
+    pub fn iter_mut(&mut self) -> QueryIterMut<'_, Q> {
+        // SAFETY: the iterator borrows this query exclusively.
+        unsafe { QueryIterMut::new(self.view) }
+    }
+
+    /// As [`iter`](Self::iter), in a form that is easier to vectorise than a `for` loop.
+    #[inline]
+    pub fn for_each<'a>(&'a self, visit: impl FnMut(Q::ReadItem<'a>)) {
+        self.iter().for_each(visit);
+    }
+
+    /// As [`iter_mut`](Self::iter_mut), in a form that is easier to vectorise than a `for` loop.
+    #[inline]
+    pub fn for_each_mut<'a>(&'a mut self, visit: impl FnMut(Q::Item<'a>)) {
+        self.iter_mut().for_each(visit);
+    }
+
+    #[inline(always)]
+    fn locate(&self, entity: Entity) -> Option<(Q::Pointers, Start)> {
+        // SAFETY: the constructors were given a fresh view for `Q` and `F`.
+        unsafe { self.view.locate(entity, !F::__IS_EMPTY) }
+    }
+
+    #[inline]
+    fn next_stretch(&self, cursor: &mut Cursor) -> Option<Stretch<Q::Pointers>> {
+        // SAFETY: as in `locate`.
+        unsafe { self.view.next(cursor) }
+    }
+
+    #[inline]
+    fn only_row(&self) -> Result<((Q::Pointers, Start), Entity), Error> {
+        let (mut cursor, data, filter) = (Cursor::default(), type_name::<Q>(), type_name::<F>());
+        let first = self.next_stretch(&mut cursor).ok_or(Error::NoMatch { data, filter })?;
+        if first.len > 1 || self.next_stretch(&mut cursor).is_some() {
+            return Err(Error::SeveralMatches { data, filter });
+        }
+        // SAFETY: as in `locate`, and the stretch has a row.
+        Ok(((first.pointers, first.start), unsafe { self.view.entity::<Q::Pointers>(first.start, 0) }))
+    }
+
+    /// # Safety
+    ///
+    /// The row must be one of this query, which the caller has to itself for `'a`.
+    #[inline(always)]
+    unsafe fn write<'a>(&self, (pointers, start): (Q::Pointers, Start), entity: Entity) -> Q::Item<'a> {
+        // SAFETY: as the caller promises.
+        unsafe {
+            self.view.mark::<Q::Pointers>(start, 0..1);
+            Q::item(pointers, entity)
+        }
+    }
+}
+
+impl<'a, Q: Fetch, F: FilterShape> IntoIterator for &'a Query<'_, Q, F> {
+    type Item = Q::ReadItem<'a>;
+    type IntoIter = QueryIter<'a, Q>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'a, Q: Fetch, F: FilterShape> IntoIterator for &'a mut Query<'_, Q, F> {
+    type Item = Q::Item<'a>;
+    type IntoIter = QueryIterMut<'a, Q>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter_mut()
+    }
+}
+
+impl<Q, F> fmt::Debug for Query<'_, Q, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", QueryName(type_name::<Q>(), type_name::<F>()))
+    }
+}

@@ -1,0 +1,143 @@
+use std::{any::type_name, fmt};
+
+use super::Entity;
+
+/// Why an operation on a [`World`](crate::World), or a run of a [`Schedule`](crate::Schedule),
+/// failed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The entity was despawned, or never belonged to this world.
+    NoSuchEntity(Entity),
+    /// A library's null id was converted to an [`Entity`].
+    NullEntity,
+    /// The world holds no resource of a type that was asked for.
+    #[non_exhaustive]
+    MissingResource {
+        /// The resource's type.
+        resource: &'static str,
+        /// The system that takes it, if one does.
+        system: Option<&'static str>,
+    },
+    /// [`Query::single`](crate::Query::single) found no entity.
+    #[non_exhaustive]
+    NoMatch {
+        /// The query's data.
+        data: &'static str,
+        /// The query's filter, which is `()` if it has none.
+        filter: &'static str,
+    },
+    /// [`Query::single`](crate::Query::single) found more than one entity.
+    #[non_exhaustive]
+    SeveralMatches {
+        /// The query's data.
+        data: &'static str,
+        /// The query's filter, which is `()` if it has none.
+        filter: &'static str,
+    },
+    /// A system takes a type mutably and also in another way, and no filter keeps the two apart. An
+    /// alias or a generic hid this from the compiler.
+    #[non_exhaustive]
+    Aliasing {
+        /// The type taken twice.
+        type_name: &'static str,
+        /// The system.
+        system: &'static str,
+    },
+    /// A system's `backends(..)` leaves out the backend of its schedule.
+    #[non_exhaustive]
+    WrongBackend {
+        /// The schedule's backend.
+        backend: &'static str,
+        /// The system.
+        system: &'static str,
+    },
+    /// The schedule has no system of the type that was named.
+    #[non_exhaustive]
+    NoSuchSystem {
+        /// The system.
+        system: &'static str,
+    },
+    /// The library cannot store a component, or cannot lend it in the way asked for.
+    #[non_exhaustive]
+    UnsupportedComponent {
+        /// The component's type.
+        component: &'static str,
+        /// The backend that refuses it.
+        backend: &'static str,
+        /// The reason, in words.
+        reason: &'static str,
+        /// The system that takes it, if one does.
+        system: Option<&'static str>,
+    },
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn missing_resource<R>() -> Self {
+        Self::MissingResource { resource: type_name::<R>(), system: None }
+    }
+
+    /// Names the system in an error raised by one of its parameters.
+    #[cold]
+    pub(crate) fn in_system(mut self, name: &'static str) -> Self {
+        if let Self::MissingResource { system, .. } | Self::UnsupportedComponent { system, .. } = &mut self {
+            *system = Some(name);
+        }
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoSuchEntity(entity) => write!(f, "{entity:?} is not alive in this world"),
+            Self::NullEntity => f.write_str("the null id is no entity"),
+            Self::MissingResource { resource, system } => {
+                write_system(f, *system)?;
+                write!(f, "the world has no resource `{resource}`; add it with `insert_resource`")
+            }
+            Self::NoMatch { data, filter } => {
+                write!(f, "no entity matches `{}`, where one was expected", QueryName(data, filter))
+            }
+            Self::SeveralMatches { data, filter } => {
+                write!(f, "several entities match `{}`, where one was expected", QueryName(data, filter))
+            }
+            Self::Aliasing { type_name, system } => {
+                write_system(f, Some(system))?;
+                write!(
+                    f,
+                    "`{type_name}` is taken mutably and also by another parameter; take it once, or have one \
+                     side require a component that the other excludes"
+                )
+            }
+            Self::WrongBackend { backend, system } => {
+                write_system(f, Some(system))?;
+                write!(f, "its `backends(..)` does not list `{backend}`, the backend of this schedule")
+            }
+            Self::NoSuchSystem { system } => write!(f, "the schedule has no system `{system}`"),
+            Self::UnsupportedComponent { component, backend, reason, system } => {
+                write_system(f, *system)?;
+                write!(f, "the {backend} backend cannot use `{component}`: {reason}")
+            }
+        }
+    }
+}
+
+/// The names of a query's data and filter, which display as its type is written.
+pub(crate) struct QueryName<'a>(pub(crate) &'a str, pub(crate) &'a str);
+
+impl fmt::Display for QueryName<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self(data, "()") => write!(f, "Query<{data}>"),
+            Self(data, filter) => write!(f, "Query<{data}, {filter}>"),
+        }
+    }
+}
+
+fn write_system(f: &mut fmt::Formatter<'_>, system: Option<&str>) -> fmt::Result {
+    system.map_or(Ok(()), |system| write!(f, "system `{system}`: "))
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,157 @@
+//! Commands of any type, stored back to back in one buffer that is reused from run to run.
+
+use std::{marker::PhantomData, mem::MaybeUninit, ptr::NonNull};
+
+use super::Editor;
+use crate::{
+    backend::Store,
+    backends::BackendId,
+    types::{Entity, unwind::abort_on_panic},
+};
+
+pub(super) trait Command: Sized + Send + 'static {
+    /// # Safety
+    ///
+    /// The world must be the one that the command was recorded on.
+    unsafe fn apply<S: Store>(self, world: &mut Editor<'_, S>);
+
+    /// The handle that recording the command reserved.
+    fn reserved(&self) -> Option<Entity> {
+        None
+    }
+}
+
+/// What is left of a spawn that was cancelled.
+struct Release(Entity);
+
+impl Command for Release {
+    unsafe fn apply<S: Store>(self, world: &mut Editor<'_, S>) {
+        // SAFETY: the handle was reserved in this world, for a spawn that did not come.
+        unsafe { world.release(self.0) };
+    }
+
+    fn reserved(&self) -> Option<Entity> {
+        Some(self.0)
+    }
+}
+
+/// What becomes of the commands.
+enum Fate<'a> {
+    /// The pointer is to an `Editor`.
+    Apply(NonNull<()>),
+    /// They are dropped, and the handles that they reserved are collected.
+    Drop(&'a mut Vec<Entity>),
+}
+
+/// Consumes the command at the pointer, and returns its size.
+type Consume = unsafe fn(*const MaybeUninit<u8>, &mut Fate<'_>) -> usize;
+
+#[repr(C, packed)]
+struct Record<C> {
+    consume: Consume,
+    command: C,
+}
+
+/// The commands of one system on the store `S`.
+pub(crate) struct Queue<S> {
+    pub(super) records: Records,
+    _store: PhantomData<fn(S)>,
+}
+
+impl<S> Default for Queue<S> {
+    fn default() -> Self {
+        Self { records: Records(Vec::new()), _store: PhantomData }
+    }
+}
+
+impl<S: Store> Queue<S> {
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.records.0.is_empty()
+    }
+
+    /// # Safety
+    ///
+    /// The world must be the one that the commands were recorded on.
+    pub(crate) unsafe fn apply(&mut self, world: &mut Editor<'_, S>) {
+        // SAFETY: as the caller promises, and every command was pushed for `S`.
+        unsafe { self.records.drain(Fate::Apply(NonNull::from(world).cast())) }
+    }
+
+    /// Drops the commands, and queues the release of each handle that they reserved.
+    pub(crate) fn cancel(&mut self) {
+        for entity in self.records.clear() {
+            // SAFETY: the queue is that of `S`.
+            unsafe { self.records.push(S::ID, Release(entity)) };
+        }
+    }
+}
+
+/// A [`Queue`] whose type does not name its store.
+pub(super) struct Records(Vec<MaybeUninit<u8>>);
+
+impl Records {
+    /// # Safety
+    ///
+    /// `backend` must be that of the queue.
+    #[inline]
+    pub(super) unsafe fn push<C: Command>(&mut self, backend: BackendId, command: C) {
+        // Only this pointer depends on the backend, so the code here is as short with eight as with one.
+        let record = Record { consume: dispatch!(backend, S => consume::<S, C> as Consume), command };
+        let (len, size) = (self.0.len(), size_of::<Record<C>>());
+        self.0.reserve(size);
+        // SAFETY: `size` bytes are reserved after `len`, and a packed record needs no alignment.
+        unsafe {
+            self.0.as_mut_ptr().add(len).cast::<Record<C>>().write(record);
+            self.0.set_len(len + size);
+        }
+    }
+
+    /// Gives the handles that the commands had reserved.
+    fn clear(&mut self) -> Vec<Entity> {
+        let mut reserved = Vec::new();
+        // SAFETY: no world is involved.
+        unsafe { self.drain(Fate::Drop(&mut reserved)) };
+        reserved
+    }
+
+    /// # Safety
+    ///
+    /// A world in `fate` must be the one that the commands were recorded on.
+    unsafe fn drain(&mut self, mut fate: Fate<'_>) {
+        abort_on_panic(|| {
+            let mut offset = 0;
+            while offset < self.0.len() {
+                // SAFETY: a record starts at `offset`. Each is consumed once, as nothing unwinds
+                // from here before the buffer is cleared.
+                unsafe {
+                    let record = self.0.as_ptr().add(offset);
+                    offset += record.cast::<Consume>().read_unaligned()(record, &mut fate);
+                }
+            }
+            self.0.clear();
+        });
+    }
+}
+
+impl Drop for Records {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
+/// # Safety
+///
+/// `record` must point to a `Record<C>` that is not used again. A world in `fate` must be the one of `S`
+/// that the command was recorded on.
+unsafe fn consume<S: Store, C: Command>(record: *const MaybeUninit<u8>, fate: &mut Fate<'_>) -> usize {
+    // SAFETY: as the caller promises.
+    unsafe {
+        let command = (&raw const (*record.cast::<Record<C>>()).command).read_unaligned();
+        match fate {
+            Fate::Apply(world) => command.apply::<S>(world.cast().as_mut()),
+            Fate::Drop(reserved) => reserved.extend(command.reserved()),
+        }
+    }
+    size_of::<Record<C>>()
+}

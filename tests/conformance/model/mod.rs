@@ -1,0 +1,269 @@
+//! Random edits, commands and system runs, played on a backend and on a plain list.
+
+mod filters;
+
+use std::sync::Mutex;
+
+use polyecs::prelude::*;
+use proptest::{
+    prelude::*,
+    sample::Index,
+    test_runner::{Config, RngSeed, TestRunner},
+};
+
+use crate::support::*;
+
+/// An entity is named by its place among all that were ever spawned, dead ones too.
+#[derive(Clone, Copy, Debug)]
+enum Edit {
+    Spawn { shape: u8, value: i32 },
+    Despawn(usize),
+    InsertA(usize, i32),
+    InsertCounted(usize),
+    InsertTag(usize),
+    RemoveA(usize),
+    RemoveCounted(usize),
+    RemoveTag(usize),
+}
+
+#[derive(Clone, Debug)]
+enum Step {
+    Direct(Edit),
+    Commands(Vec<Edit>),
+    Batch(usize),
+    Grow,
+    Cull,
+    /// Checks the filter at this place among all that are generated.
+    Filter(Index),
+}
+
+fn edit() -> impl Strategy<Value = Edit> {
+    let target = || 0..64_usize;
+    prop_oneof![
+        4 => (0..4_u8, 0..100).prop_map(|(shape, value)| Edit::Spawn { shape, value }),
+        2 => target().prop_map(Edit::Despawn),
+        1 => (target(), 0..100).prop_map(|(target, value)| Edit::InsertA(target, value)),
+        2 => target().prop_map(Edit::InsertCounted),
+        1 => target().prop_map(Edit::InsertTag),
+        1 => target().prop_map(Edit::RemoveA),
+        1 => target().prop_map(Edit::RemoveCounted),
+        1 => target().prop_map(Edit::RemoveTag),
+    ]
+}
+
+fn step() -> impl Strategy<Value = Step> {
+    prop_oneof![
+        8 => edit().prop_map(Step::Direct),
+        3 => prop::collection::vec(edit(), 0..8).prop_map(Step::Commands),
+        1 => (0..5_usize).prop_map(Step::Batch),
+        1 => Just(Step::Grow),
+        1 => Just(Step::Cull),
+        4 => any::<Index>().prop_map(Step::Filter),
+    ]
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Row {
+    a: Option<i32>,
+    counted: Option<u32>,
+    tag: bool,
+}
+
+#[derive(Default)]
+struct Model {
+    rows: Vec<Option<Row>>,
+    made: u32,
+    dropped: Vec<u32>,
+}
+
+impl Model {
+    fn make(&mut self) -> Option<u32> {
+        self.made += 1;
+        Some(self.made)
+    }
+
+    /// Whether the entity was alive.
+    fn apply(&mut self, edit: Edit) -> bool {
+        let target = match edit {
+            Edit::Spawn { shape, value } => {
+                let counted = if shape >= 2 { self.make() } else { None };
+                self.rows.push(Some(Row { a: (shape % 2 == 1).then_some(value), counted, tag: shape == 2 }));
+                return true;
+            }
+            Edit::Despawn(target)
+            | Edit::InsertA(target, _)
+            | Edit::InsertCounted(target)
+            | Edit::InsertTag(target) => target,
+            Edit::RemoveA(target) | Edit::RemoveCounted(target) | Edit::RemoveTag(target) => target,
+        };
+        let new = if matches!(edit, Edit::InsertCounted(_)) { self.make() } else { None };
+        let place = target % self.rows.len();
+        let Some(row) = &mut self.rows[place] else {
+            self.dropped.extend(new);
+            return false;
+        };
+        match edit {
+            Edit::InsertA(_, value) => row.a = Some(value),
+            Edit::RemoveA(_) => row.a = None,
+            Edit::InsertTag(_) => row.tag = true,
+            Edit::RemoveTag(_) => row.tag = false,
+            _ => self.dropped.extend(std::mem::replace(&mut row.counted, new)),
+        }
+        if matches!(edit, Edit::Despawn(_)) {
+            self.rows[place] = None;
+        }
+        true
+    }
+}
+
+#[derive(Default)]
+struct Player {
+    handles: Vec<Entity>,
+    made: u32,
+    drops: Drops,
+    queued: Vec<Edit>,
+}
+
+impl Player {
+    fn make(&mut self) -> Counted {
+        self.made += 1;
+        self.drops.make(self.made)
+    }
+
+    fn handle(&self, target: usize) -> Entity {
+        self.handles[target % self.handles.len()]
+    }
+}
+
+/// A world and `Commands` have the same method names, but share no trait.
+macro_rules! play {
+    ($on:ident, $player:ident, $edit:ident, $spawned:expr) => {
+        match $edit {
+            Edit::Spawn { shape, value } => {
+                let entity = match shape {
+                    0 => $on.spawn(()),
+                    1 => $on.spawn((A(value),)),
+                    2 => $on.spawn(($player.make(), Tag)),
+                    _ => $on.spawn(($player.make(), A(value))),
+                };
+                $player.handles.push(entity);
+                $spawned
+            }
+            Edit::Despawn(target) => $on.despawn($player.handle(target)),
+            Edit::InsertA(target, value) => $on.insert($player.handle(target), A(value)),
+            Edit::InsertCounted(target) => $on.insert($player.handle(target), $player.make()),
+            Edit::InsertTag(target) => $on.insert($player.handle(target), Tag),
+            Edit::RemoveA(target) => $on.remove::<A>($player.handle(target)),
+            Edit::RemoveCounted(target) => $on.remove::<Counted>($player.handle(target)),
+            Edit::RemoveTag(target) => $on.remove::<Tag>($player.handle(target)),
+        }
+    };
+}
+
+#[derive(Resource)]
+struct Shared(std::sync::Arc<Mutex<Player>>);
+
+#[system]
+fn play_queued(#[resource] shared: &Shared, commands: &mut Commands) {
+    let mut player = shared.0.lock().unwrap();
+    for edit in std::mem::take(&mut player.queued) {
+        play!(commands, player, edit, ());
+    }
+}
+
+#[system(without(Tag))]
+fn grow(entity: Entity, a: &mut A, counted: &Query<&Counted>) {
+    a.0 += counted.get(entity).map_or(1, |counted| counted.number as i32);
+}
+
+#[system]
+fn cull(entity: Entity, a: &A, commands: &mut Commands) {
+    if a.0 % 3 == 0 {
+        commands.despawn(entity);
+    }
+}
+
+fn schedule_of<B: Backend>(system: impl System) -> Schedule<B> {
+    let mut schedule = Schedule::new();
+    schedule.add(system);
+    schedule
+}
+
+fn compare<B: Backend>(world: &World<B>, player: &Player, model: &mut Model) {
+    let read = |entity: Entity| Row {
+        a: world.get::<A>(entity).map(|a| a.0),
+        counted: world.get::<Counted>(entity).map(|counted| counted.number),
+        tag: world.get::<Tag>(entity).is_some(),
+    };
+    let rows: Vec<_> =
+        player.handles.iter().map(|entity| world.contains(*entity).then(|| read(*entity))).collect();
+    assert_eq!(rows, model.rows);
+    assert_eq!(values_of_a(world), sorted(model.rows.iter().flatten().filter_map(|row| row.a)));
+    assert_eq!(player.drops.take(), sorted(model.dropped.drain(..)));
+}
+
+fn play_all<B: Backend>(steps: Vec<Step>) {
+    let shared = std::sync::Arc::new(Mutex::new(Player::default()));
+    let mut model = Model::default();
+    let mut world = World::<B>::new();
+    world.insert_resource(Shared(shared.clone()));
+    let (mut queued, mut grow, mut cull) =
+        (schedule_of(PlayQueuedSystem), schedule_of(GrowSystem), schedule_of(CullSystem));
+    let mut filters = filters::all::<B>();
+
+    for step in [Step::Batch(1)].into_iter().chain(steps) {
+        match step {
+            Step::Direct(edit) => {
+                let mut player = shared.lock().unwrap();
+                assert_eq!(play!(world, player, edit, Ok(())).is_ok(), model.apply(edit));
+            }
+            Step::Commands(edits) => {
+                edits.iter().for_each(|edit| _ = model.apply(*edit));
+                shared.lock().unwrap().queued = edits;
+                queued.run(&mut world).unwrap();
+            }
+            Step::Batch(len) => {
+                let mut player = shared.lock().unwrap();
+                let entities = world.spawn_batch((0..len).map(|_| (A(7), player.make())));
+                player.handles.extend(entities);
+                (0..len).for_each(|_| _ = model.apply(Edit::Spawn { shape: 3, value: 7 }));
+            }
+            Step::Grow => {
+                grow.run(&mut world).unwrap();
+                for row in model.rows.iter_mut().flatten().filter(|row| !row.tag) {
+                    row.a = row.a.map(|a| a + row.counted.map_or(1, |number| number as i32));
+                }
+            }
+            Step::Filter(place) => {
+                place.get_mut(&mut filters).check(&mut world, &shared.lock().unwrap().handles, &model.rows)
+            }
+            Step::Cull => {
+                cull.run(&mut world).unwrap();
+                for target in 0..model.rows.len() {
+                    if model.rows[target].is_some_and(|row| row.a.is_some_and(|a| a % 3 == 0)) {
+                        model.apply(Edit::Despawn(target));
+                    }
+                }
+            }
+        }
+        compare(&world, &shared.lock().unwrap(), &mut model);
+    }
+
+    assert_eq!(world.len(), model.rows.iter().flatten().count());
+    drop(world);
+    assert_eq!(
+        shared.lock().unwrap().drops.take(),
+        sorted(model.rows.iter().flatten().filter_map(|row| row.counted))
+    );
+}
+
+on_every_backend! {
+    fn random_play_agrees_with_the_model<B>() {
+        let config = Config { cases: 64, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() };
+        let outcome = TestRunner::new(config).run(&prop::collection::vec(step(), 0..150), |steps| {
+            play_all::<B>(steps);
+            Ok(())
+        });
+        outcome.unwrap();
+    }
+}

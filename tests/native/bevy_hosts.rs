@@ -1,0 +1,131 @@
+//! What a host can do with `Bevy::system`, and the entities that bevy keeps for itself.
+
+use std::panic::{self, AssertUnwindSafe};
+
+use polyecs::native::bevy_ecs::{
+    self, prelude as native,
+    system::{RunSystemOnce, StaticSystemParam, SystemParamFunction},
+};
+
+use super::*;
+
+#[system(with(Doomed))]
+fn reap(entity: Entity, commands: &mut Commands) {
+    commands.despawn(entity);
+    commands.spawn((Count(1),));
+}
+
+#[test]
+fn the_commands_of_a_one_shot_system_are_applied() {
+    let ways: [fn(&mut native::World); 4] = [
+        |world| {
+            let id = world.register_system::<(), (), _>(Bevy::system(ReapSystem));
+            world.run_system(id).unwrap();
+        },
+        |world| {
+            let id = world.register_system::<(), (), _>(Bevy::system(ReapSystem));
+            world.commands().run_system(id);
+            world.flush();
+        },
+        |world| world.run_system_cached::<(), _, _>(Bevy::system(ReapSystem)).unwrap(),
+        |world| world.run_system_once::<_, (), _>(Bevy::system(ReapSystem)).unwrap(),
+    ];
+    for run in ways {
+        let mut world = native::World::new();
+        world.spawn(Doomed);
+        run(&mut world);
+        let world = World::<Bevy>::from_native(world);
+        assert_eq!((counts(&world), world.len()), (vec![1], 1));
+    }
+}
+
+#[system(without(Doomed))]
+fn reset_the_living(count: &mut Count, #[resource] _: &Step) {
+    count.0 = 0;
+}
+
+/// Whether bevy accepts a system that has the parameter `P` beside ours, on either side of it.
+fn can_share_a_system<P: bevy_ecs::system::SystemParam + 'static>() -> [bool; 2] {
+    fn both_orders<
+        P: bevy_ecs::system::SystemParam + 'static,
+        M,
+        F: SystemParamFunction<M, Param: 'static>,
+    >(
+        _: F,
+    ) -> [bool; 2] {
+        let before = |_: StaticSystemParam<P>, _: StaticSystemParam<F::Param>| {};
+        let after = |_: StaticSystemParam<F::Param>, _: StaticSystemParam<P>| {};
+        [is_accepted(before), is_accepted(after)]
+    }
+    fn is_accepted<M>(system: impl native::IntoSystem<(), (), M>) -> bool {
+        let mut system = native::IntoSystem::into_system(system);
+        panic::catch_unwind(AssertUnwindSafe(|| {
+            native::System::initialize(&mut system, &mut native::World::new())
+        }))
+        .is_ok()
+    }
+    both_orders::<P, _, _>(Bevy::system(ResetTheLivingSystem))
+}
+
+#[test]
+fn rule_11_a_conflict_with_another_parameter_is_refused() {
+    assert_eq!(can_share_a_system::<native::Query<&Count>>(), [false; 2]);
+    assert_eq!(can_share_a_system::<native::ResMut<Step>>(), [false; 2]);
+    assert_eq!(can_share_a_system::<&native::World>(), [false; 2]);
+    assert_eq!(can_share_a_system::<native::Res<Step>>(), [true; 2]);
+    assert_eq!(
+        can_share_a_system::<native::Query<&mut Count, native::With<Doomed>>>(),
+        [true; 2],
+        "by its filter"
+    );
+}
+
+#[test]
+fn observers_and_registered_systems_are_no_entities_of_the_user() {
+    #[derive(native::Event)]
+    struct Ping;
+
+    let mut world = World::<Bevy>::new();
+    let observer = world.native_mut().add_observer(|_: native::On<Ping>| {}).id();
+    let system = world.native_mut().register_system(|| {});
+    for entity in [observer.into(), system.entity().into()] {
+        assert!(
+            !world.contains(entity)
+                && world.despawn(entity).is_err()
+                && world.insert(entity, Doomed).is_err()
+        );
+    }
+    assert_eq!((world.len(), world.is_empty()), (0, true));
+    #[cfg(feature = "serde")]
+    polyecs::snapshot::Schema::new("game", 1).save(&world, polyecs::snapshot::Form::Binary).unwrap();
+    world.native_mut().run_system(system).unwrap();
+}
+
+#[system]
+fn spawn_and_panic(commands: &mut Commands) {
+    (0..100).for_each(|_| _ = commands.spawn((Count(0),)));
+    panic::resume_unwind(Box::new("quietly"));
+}
+
+#[test]
+fn a_cancelled_spawn_gives_its_id_back() {
+    fn assert_ids_are_reused(mut run: impl FnMut(&mut native::World)) {
+        let mut world = native::World::new();
+        (0..50).for_each(|_| run(&mut world));
+        assert_eq!(world.query::<&Count>().iter(&world).count(), 0);
+        assert!(world.spawn_empty().id().index_u32() < 1000);
+    }
+
+    let mut schedule = schedule_of::<Bevy>(SpawnAndPanicSystem);
+    assert_ids_are_reused(|world| {
+        _ = panic::catch_unwind(AssertUnwindSafe(|| schedule.run_native(world))).unwrap_err()
+    });
+
+    let mut system = native::IntoSystem::<(), (), _>::into_system(Bevy::system(SpawnAndPanicSystem));
+    assert_ids_are_reused(|world| {
+        native::System::initialize(&mut system, world);
+        _ = panic::catch_unwind(AssertUnwindSafe(|| native::System::run(&mut system, (), world)))
+            .unwrap_err();
+        native::System::apply_deferred(&mut system, world);
+    });
+}
