@@ -4,6 +4,9 @@
 
 #[macro_use]
 mod list;
+#[macro_use]
+#[allow(unused_macros, reason = "not every backend has native access")]
+mod native;
 
 /// `boxed` is built on hecs's archetypes too.
 #[cfg(any(feature = "hecs", feature = "boxed"))]

@@ -9,8 +9,10 @@ pub use crate::{
     system::{
         Slot,
         diagnostics::*,
+        kept::query,
         param::{commands, resource, resource_mut, state},
         rows::row_loop,
+        tracked::Tracked,
         view::{native_view, view},
     },
     types::Same,

@@ -6,46 +6,38 @@ use bevy_ecs::{
     component::Component,
     query::{QueryData, QueryFilter, QueryState, With, Without},
     system::Query,
-    world::World,
+    world::{World, unsafe_world_cell::UnsafeWorldCell},
 };
 
 use crate::{
     backend::{ComponentType, Filter, Selection},
     query::{NativeData, NativeFilter, native_selection},
-    system::{
-        SystemAccess,
-        param::{Context, Param},
-    },
+    system::kept::{KeptQuery, NativeQuery},
     types::Error,
 };
 
-/// A `QueryState`, made for the first world that its system meets and again for each other.
-pub struct Kept<State>(Option<State>, Arc<Selection<World>>);
-
-impl<D: QueryData + NativeData<World>, F: QueryFilter + NativeFilter<World>> Kept<QueryState<D, F>> {
-    /// A query that has met no world yet.
-    pub fn new() -> Self {
-        Self(None, native_selection::<World, D, F>())
+impl<D, F> NativeQuery<World> for QueryState<D, F>
+where
+    D: QueryData + NativeData<World> + 'static,
+    F: QueryFilter + NativeFilter<World> + 'static,
+{
+    fn selection() -> Arc<Selection<World>> {
+        native_selection::<World, D, F>()
     }
 }
 
 // SAFETY: the item reaches the components of `D` in the archetypes that pass `F`, as the selection says.
-unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> Param<World> for Kept<QueryState<D, F>> {
+unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> KeptQuery<World> for QueryState<D, F> {
     type Item<'w> = Query<'w, 'w, D, F>;
 
-    fn declare(&self, access: &mut SystemAccess<World>) {
-        access.add_selection(&self.1);
-    }
-
-    fn bind(&mut self, world: &mut World) -> Result<(), Error> {
-        self.0 = Some(QueryState::new(world));
-        Ok(())
+    fn new(world: &mut World, _: &Arc<Selection<World>>) -> Result<Self, Error> {
+        Ok(QueryState::new(world))
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, World>) -> Result<Self::Item<'w>, Error> {
-        // SAFETY: `bind` made the state for this world, and the caller promises the access.
-        Ok(unsafe { self.0.as_mut().unwrap_unchecked().query_unchecked(context.cell) })
+    unsafe fn lend<'w>(&'w mut self, world: UnsafeWorldCell<'w>) -> Self::Item<'w> {
+        // SAFETY: the state is that of this world, and the caller promises the access.
+        unsafe { self.query_unchecked(world) }
     }
 }
 

@@ -48,9 +48,8 @@ pub mod bounds {
 /// For the macros' output.
 pub mod generated {
     pub use super::{
-        loops::Kept,
         resources::{require_is_resource, resource, resource_mut},
-        ticks::{Tracked, written},
+        ticks::written,
     };
 }
 

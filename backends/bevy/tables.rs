@@ -4,17 +4,18 @@
 use std::{ops::Range, ptr::NonNull};
 
 use bevy_ecs::{
-    archetype::{Archetype, ArchetypeId},
+    archetype::{self, Archetype, ArchetypeId},
     change_detection::{MaybeLocation, Tick},
-    component::{ComponentId, IS_RESOURCE, StorageType},
+    component::{ComponentId, Components, IS_RESOURCE, StorageType},
+    entity::Entities,
     entity_disabling::DefaultQueryFilters,
-    storage::{Column, ComponentSparseSet, Table, TableRow},
-    world::{World, unsafe_world_cell::UnsafeWorldCell},
+    storage::{Column, ComponentSparseSet, Storages, Table, TableRow},
+    world::World,
 };
 
 use super::native::to_native;
 use crate::{
-    backend::{Access, ColumnPointer, Selection, Tables, Term},
+    backend::{Access, ColumnPointer, Selection, Store, Tables, Term},
     types::{Entity, Error},
 };
 
@@ -22,9 +23,23 @@ pub struct Archetypes {
     /// An entity that has one of these is in no query.
     hiding: Vec<ComponentId>,
     has_sparse_data: bool,
-    /// It dangles between runs.
-    world: UnsafeWorldCell<'static>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Listing<'w> {
+    entities: &'w Entities,
+    archetypes: &'w archetype::Archetypes,
+    components: &'w Components,
+    storages: &'w Storages,
     now: Tick,
+}
+
+impl<'w> Listing<'w> {
+    #[inline]
+    fn get(self, table: usize) -> (&'w Archetype, &'w Table) {
+        let archetype = &self.archetypes[ArchetypeId::new(table)];
+        (archetype, &self.storages.tables[archetype.table_id()])
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -38,7 +53,7 @@ pub enum Storage {
 impl ColumnPointer for Storage {
     #[inline(always)]
     unsafe fn value<T>(self, row: usize) -> NonNull<T> {
-        // SAFETY: it is listed, and the row is one of an entity that has the component.
+        // SAFETY: the column is live, and the row is one of an entity that has the component.
         unsafe {
             match self {
                 Self::Dense(_, first) => first.value(row),
@@ -48,138 +63,102 @@ impl ColumnPointer for Storage {
     }
 }
 
-impl Archetypes {
-    /// # Safety
-    ///
-    /// Must be listed.
-    #[inline]
-    unsafe fn get(&self, table: usize) -> (&Archetype, &Table) {
-        let archetype = &self.world.archetypes()[ArchetypeId::new(table)];
-        // SAFETY: only the columns of the query's terms are reached through it.
-        (archetype, &unsafe { self.world.storages() }.tables[archetype.table_id()])
-    }
-}
-
-// SAFETY: an entity is in one archetype, bevy only ever appends those, and `list` takes the world anew.
-// An archetype's rows come whole or one by one.
+// SAFETY: an entity is in one archetype, whose rows come whole or one by one, and bevy only ever appends
+// archetypes. A handle is `repr(C)`, with the bits of ours.
 unsafe impl Tables for Archetypes {
     type Store = World;
+    type Listing<'w> = Listing<'w>;
     type Place = ComponentId;
     type Column = Storage;
 
-    unsafe fn new(world: UnsafeWorldCell<'_>, selection: &Selection<World>) -> Result<Self, Error> {
-        let info =
-            |term: &Term<World>| world.components().get_info(world.components().get_valid_id(term.ty.id)?);
+    fn new(world: &World, selection: &Selection<World>) -> Result<Self, Error> {
+        let id = |term: &Term<World>| world.components().get_valid_id(term.ty.id);
         let mut has_sparse_data = false;
-        for (term, info) in selection.data.iter().filter_map(|term| Some((term, info(term)?))) {
+        for term in &selection.data {
+            let Some(info) = id(term).and_then(|id| world.components().get_info(id)) else { continue };
             if term.access == Some(Access::Write) && !info.mutable() {
                 return Err(term.ty.unsupported("it is immutable; take it as `&T`"));
             }
             has_sparse_data |= info.storage_type() == StorageType::SparseSet;
         }
         // As in bevy, a query that names a disabling component decides about it for itself.
-        let is_named = |id: &ComponentId| {
-            selection.terms().any(|term| world.components().get_valid_id(term.ty.id) == Some(*id))
+        let disabling = world.get_resource().into_iter().flat_map(DefaultQueryFilters::disabling_ids);
+        let hiding = disabling.filter(|disabling| selection.terms().all(|term| id(term) != Some(*disabling)));
+        Ok(Self { hiding: hiding.chain([IS_RESOURCE]).collect(), has_sparse_data })
+    }
+
+    #[inline]
+    unsafe fn list<'w>(&mut self, world: <World as Store>::Cell<'w>) -> (Listing<'w>, usize) {
+        let (entities, archetypes, components) = (world.entities(), world.archetypes(), world.components());
+        // SAFETY: only the columns of the query's terms are reached through it.
+        let storages = unsafe { world.storages() };
+        (Listing { entities, archetypes, components, storages, now: world.change_tick() }, archetypes.len())
+    }
+
+    fn is_hidden(&self, world: Listing<'_>, table: usize) -> bool {
+        self.hiding.iter().any(|id| world.get(table).0.contains(*id))
+    }
+
+    fn place(&self, world: Listing<'_>, table: usize, term: &Term<World>) -> Option<ComponentId> {
+        world.components.get_valid_id(term.ty.id).filter(|id| world.get(table).0.contains(*id))
+    }
+
+    #[inline]
+    fn len(&self, world: Listing<'_>, table: usize) -> usize {
+        world.archetypes[ArchetypeId::new(table)].len() as usize
+    }
+
+    #[inline]
+    unsafe fn column(&self, world: Listing<'_>, table: usize, id: ComponentId, _: &Term<World>) -> Storage {
+        let table = world.get(table).1;
+        let Some(column) = table.get_column(id) else {
+            let set = world.storages.sparse_sets.get(id).expect("the archetype has the component");
+            return Storage::Sparse(set.into(), table.into());
         };
-        // SAFETY: no system is running. The lifetime is that of a cell which `list` replaces before any use.
-        let (filters, world) = unsafe { (world.get_resource::<DefaultQueryFilters>(), unbound(world)) };
-        let disabling = filters.into_iter().flat_map(DefaultQueryFilters::disabling_ids);
-        let hiding = disabling.filter(|id| !is_named(id)).chain([IS_RESOURCE]).collect();
-        Ok(Self { hiding, has_sparse_data, world, now: Tick::new(0) })
+        // SAFETY: the table has a first row.
+        Storage::Dense(
+            column.into(),
+            unsafe { column.get_data_unchecked(TableRow::new(Default::default())) }.into(),
+        )
     }
 
     #[inline]
-    unsafe fn list(&mut self, world: UnsafeWorldCell<'_>) -> usize {
-        // SAFETY: it is used only while it is listed.
-        (self.world, self.now) = (unsafe { unbound(world) }, world.change_tick());
-        world.archetypes().len()
-    }
-
-    unsafe fn is_hidden(&self, table: usize) -> bool {
-        self.hiding.iter().any(|id| self.world.archetypes()[ArchetypeId::new(table)].contains(*id))
-    }
-
-    unsafe fn place(&self, table: usize, term: &Term<World>) -> Option<ComponentId> {
-        let id = self.world.components().get_valid_id(term.ty.id)?;
-        self.world.archetypes()[ArchetypeId::new(table)].contains(id).then_some(id)
+    fn stretch(&self, world: Listing<'_>, table: usize, rest: Range<usize>) -> Range<usize> {
+        let (archetype, table) = world.get(table);
+        let row = archetype.entities()[rest.start].table_row().index();
+        if rest.end == table.entity_count() as usize && !self.has_sparse_data { rest } else { row..row + 1 }
     }
 
     #[inline]
-    unsafe fn len(&self, table: usize) -> usize {
-        self.world.archetypes()[ArchetypeId::new(table)].len() as usize
-    }
-
-    #[inline]
-    unsafe fn column(&self, table: usize, id: ComponentId, _: &Term<World>) -> Storage {
-        // SAFETY: it is listed, and the table has a first row.
-        unsafe {
-            let table = self.get(table).1;
-            let Some(column) = table.get_column(id) else {
-                let set = self.world.storages().sparse_sets.get(id).expect("the archetype has the component");
-                return Storage::Sparse(set.into(), table.into());
-            };
-            let first = column.get_data_unchecked(TableRow::new(Default::default()));
-            Storage::Dense(column.into(), NonNull::new_unchecked(first.as_ptr().cast_mut()))
-        }
-    }
-
-    #[inline]
-    unsafe fn stretch(&self, table: usize, skipped: usize, len: usize) -> Range<usize> {
-        // SAFETY: it is listed.
-        let (archetype, table) = unsafe { self.get(table) };
-        if len == table.entity_count() as usize && !self.has_sparse_data {
-            return skipped..len;
-        }
-        let row = archetype.entities()[skipped].table_row().index();
-        row..row + 1
-    }
-
-    #[inline]
-    unsafe fn handles(&self, table: usize, row: usize) -> *const () {
-        // SAFETY: it is listed.
-        unsafe { self.get(table) }.1.entities()[row..].as_ptr().cast()
+    fn handles(&self, world: Listing<'_>, table: usize, row: usize) -> *const () {
+        world.get(table).1.entities()[row..].as_ptr().cast()
     }
 
     #[inline(always)]
-    unsafe fn entity(&self, handles: *const (), offset: usize) -> Entity {
-        // SAFETY: the handles are a table's, and reach this far.
-        unsafe { handles.cast::<bevy_ecs::entity::Entity>().add(offset).read() }.into()
-    }
-
-    #[inline(always)]
-    unsafe fn locate(&self, entity: Entity) -> Option<(usize, usize)> {
-        let location = self.world.entities().get_spawned(to_native(entity)?).ok()?;
+    fn locate(&self, world: Listing<'_>, entity: Entity) -> Option<(usize, usize)> {
+        let location = world.entities.get_spawned(to_native(entity)?).ok()?;
         Some((location.archetype_id.index(), location.table_row.index()))
     }
 
     #[inline(always)]
-    unsafe fn mark(&self, storage: Storage, rows: Range<usize>) {
-        // SAFETY: it is listed, and who may write a value may write when and where it changed.
+    unsafe fn mark(Listing { now, .. }: Listing<'_>, storage: Storage, rows: Range<usize>) {
+        // SAFETY: the column is live, and who may write a value may write when and where it changed.
         unsafe {
             let column = match storage {
                 Storage::Dense(column, _) => column.as_ref(),
                 Storage::Sparse(set, table) => {
-                    sparse_value(set.as_ref(), table.as_ref(), rows.start, Some(self.now));
+                    sparse_value(set.as_ref(), table.as_ref(), rows.start, Some(now));
                     return;
                 }
             };
             let ticks = column.get_changed_ticks_slice(rows.end).get_unchecked(rows.start..);
-            ticks.iter().for_each(|tick| *tick.get() = self.now);
+            ticks.iter().for_each(|tick| *tick.get() = now);
             column.get_changed_by_slice(rows.end).zip(MaybeLocation::caller()).map(|(places, caller)| {
                 places[rows.start..].iter().for_each(|place| *place.get() = caller);
             });
-            column.get_summary_tick().inspect(|summary| summary.set(self.now));
+            column.get_summary_tick().inspect(|summary| summary.set(now));
         }
     }
-}
-
-/// # Safety
-///
-/// The result must not be used after the cell's lifetime.
-#[inline(always)]
-unsafe fn unbound(world: UnsafeWorldCell<'_>) -> UnsafeWorldCell<'static> {
-    // SAFETY: only the lifetime changes.
-    unsafe { std::mem::transmute::<UnsafeWorldCell<'_>, UnsafeWorldCell<'static>>(world) }
 }
 
 /// # Safety

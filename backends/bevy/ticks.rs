@@ -1,14 +1,11 @@
 //! Keeps bevy's change ticks true while a function works on plain references.
 
 use bevy_ecs::{
-    change_detection::{ContiguousMut, DetectChangesMut, MaybeLocation, Tick},
+    change_detection::{ContiguousMut, DetectChangesMut, MaybeLocation, Mut, Tick},
     component::Component,
 };
 
-use crate::{
-    system::rows::RowLoop,
-    types::{Mut, Same},
-};
+use crate::system::{rows::RowLoop, tracked::Unmarked};
 
 /// A column for `&mut T`, with every row marked as changed.
 #[inline(always)]
@@ -33,34 +30,16 @@ fn fill_long(ticks: &mut [Tick], now: Tick, rows: RowLoop) {
     rows.for_each((ticks,), move |(tick,)| *tick = now);
 }
 
-/// A row for `Mut<T>`. It is marked when this is dropped, so a panic does not hide a write.
-pub struct Tracked<'w, T> {
-    value: bevy_ecs::change_detection::Mut<'w, T>,
-    written: bool,
-}
+impl<T> Unmarked for Mut<'_, T> {
+    type Value = T;
 
-impl<'w, T> Tracked<'w, T> {
-    /// A row that has not been written.
     #[inline]
-    pub fn new(value: bevy_ecs::change_detection::Mut<'w, T>) -> Self {
-        Self { value, written: false }
+    fn value(&mut self) -> &mut T {
+        self.bypass_change_detection()
     }
 
-    /// The function's argument.
     #[inline]
-    pub fn lend<User>(&mut self) -> Mut<'_, User>
-    where
-        T: Same<User>,
-    {
-        Mut { value: self.value.bypass_change_detection().as_user_mut(), written: Some(&mut self.written) }
-    }
-}
-
-impl<T> Drop for Tracked<'_, T> {
-    #[inline]
-    fn drop(&mut self) {
-        if self.written {
-            self.value.set_changed();
-        }
+    fn mark(&mut self) {
+        self.set_changed();
     }
 }

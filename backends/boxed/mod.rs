@@ -141,6 +141,11 @@ unsafe impl Store for Native {
         bundle.give_away(|columns| unsafe { self.gather(columns, 0) });
         Entity(self.world.spawn(self.builder.build()).to_bits())
     }
+
+    unsafe fn spawn_batch<N: NativeBundle>(&mut self, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
+        // SAFETY: passed on to the caller.
+        bundles.map(|bundle| unsafe { self.spawn(bundle) }).collect()
+    }
 }
 
 // SAFETY: a `T` is stored as a `Box<T>`, which hecs finds by its `TypeId`.

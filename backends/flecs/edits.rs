@@ -12,7 +12,12 @@ use std::{
 
 use flecs_ecs::sys;
 
-use super::{FlecsWorld, component::stored_size, entities::Live};
+use super::{
+    FlecsWorld,
+    component::stored_size,
+    entities::{Live, handle},
+    world::Raw,
+};
 use crate::{
     backend::{MAX_TERMS, Values},
     types::{Entity, unwind::abort_on_panic},
@@ -79,77 +84,100 @@ impl Live<'_> {
     }
 }
 
-/// In a private world, each entity goes straight to its final table.
-///
+/// The table for the components of new entities. It is used only in a private world, where nothing can run
+/// between an entity's arrival there and the writing of its values.
+pub(super) struct Destination<'a> {
+    world: Raw<'a>,
+    table: *mut sys::ecs_table_t,
+    columns: &'a [Values<FlecsWorld>],
+    ids: [u64; MAX_TERMS],
+}
+
+impl<'a> Destination<'a> {
+    #[inline]
+    pub(super) fn of(store: &'a FlecsWorld, columns: &'a [Values<FlecsWorld>]) -> Option<Self> {
+        let (world, mut table, mut ids) = (store.raw(), ptr::null_mut(), [0; MAX_TERMS]);
+        if !world.is_private() || !(1..=MAX_TERMS).contains(&columns.len()) {
+            return None;
+        }
+        for (column, id) in columns.iter().zip(&mut ids) {
+            *id = store.id(column.key());
+            // SAFETY: the world and the component are alive, and a null table stands for the root.
+            table = unsafe { sys::ecs_table_add_id(world.ptr, table, *id) };
+        }
+        Some(Self { world, table, columns, ids })
+    }
+
+    /// Puts a row of the columns into a reserved entity, or into a new one.
+    ///
+    /// # Safety
+    ///
+    /// Each column must have the row, which the caller gives up. A reserved entity must be alive and empty.
+    #[inline]
+    pub(super) unsafe fn spawn(&self, reserved: Option<Entity>, row: usize) -> Entity {
+        let Self { world: Raw { ptr: world, .. }, table, .. } = *self;
+        // SAFETY: as the caller promises, and each new column is written at once.
+        unsafe {
+            let entity = reserved.unwrap_or_else(|| handle(sys::ecs_new_w_table(world, table)));
+            if reserved.is_some() {
+                sys::ecs_commit(
+                    world,
+                    entity.0.get(),
+                    ptr::null_mut(),
+                    table,
+                    sys::ecs_table_get_type(table),
+                    ptr::null(),
+                );
+            }
+            for (column, id) in self.columns.iter().zip(self.ids).filter(|(column, _)| column.size() > 0) {
+                let place = sys::ecs_get_mut_id(world, entity.0.get(), id).cast::<u8>();
+                place.copy_from_nonoverlapping(column.row(row).as_ptr(), column.size());
+            }
+            entity
+        }
+    }
+
+    /// flecs's bulk path, which takes no reserved entities.
+    ///
+    /// # Safety
+    ///
+    /// Each column must have `len` values, which the caller gives up.
+    pub(super) unsafe fn spawn_bulk(&self, len: usize) -> Vec<Entity> {
+        let count = len.try_into().expect("flecs counts entities in an i32");
+        let mut data = [ptr::null_mut(); MAX_TERMS];
+        for (first, column) in data.iter_mut().zip(self.columns).filter(|(_, column)| column.size() > 0) {
+            *first = column.first.as_ptr().cast();
+        }
+        // SAFETY: zero is flecs's default for every field. Without observers, it returns `count` handles.
+        unsafe {
+            let mut desc = sys::ecs_bulk_desc_t { count, data: data.as_mut_ptr(), ..mem::zeroed() };
+            desc.ids[..MAX_TERMS].copy_from_slice(&self.ids);
+            slice::from_raw_parts(sys::ecs_bulk_init(self.world.ptr, &desc).cast::<Entity>(), len).to_vec()
+        }
+    }
+}
+
 /// # Safety
 ///
 /// As `Store::fill`.
 pub(super) unsafe fn fill(store: &mut FlecsWorld, entities: &[Entity], columns: &[Values<FlecsWorld>]) {
     let world = store.raw();
-    let mut ids = [0; MAX_TERMS];
-    for (place, column) in columns.iter().enumerate() {
-        // Each type is registered here, before the world is deferred.
-        ids[place.min(MAX_TERMS - 1)] = store.id(column.key());
-    }
-    let is_untouched =
+    let is_empty =
         |entity: &Entity| world.record(*entity).is_some_and(|record| world.ids_of(record.table).is_empty());
-    // SAFETY: the caller gives the values up. On the direct path the entities are alive and empty, and each
-    // new column is written before anything else can run.
+    // SAFETY: the caller gives the values up, and each is used once.
     unsafe {
-        if !world.is_private() {
-            // A batch that sets other components would throw the value of a `DontFragment` one away.
-            let (apart, together): (Vec<_>, Vec<_>) =
-                columns.iter().copied().partition(|column| world.is_sparse(store.id(column.key())));
-            deferred(world.ptr, || Values::insert_all(&together, store, entities));
-            return Values::insert_all(&apart, store, entities);
-        } else if !(1..=MAX_TERMS).contains(&columns.len()) || !entities.iter().all(is_untouched) {
-            return Values::insert_all(columns, store, entities);
+        if let Some(destination) = Destination::of(store, columns).filter(|_| entities.iter().all(is_empty)) {
+            return entities
+                .iter()
+                .enumerate()
+                .for_each(|(row, entity)| _ = destination.spawn(Some(*entity), row));
         }
-        let ids = &ids[..columns.len()];
-        let table =
-            ids.iter().fold(ptr::null_mut(), |table, id| sys::ecs_table_add_id(world.ptr, table, *id));
-        for (row, id) in entities.iter().map(|entity| entity.0.get()).enumerate() {
-            sys::ecs_commit(
-                world.ptr,
-                id,
-                ptr::null_mut(),
-                table,
-                sys::ecs_table_get_type(table),
-                ptr::null(),
-            );
-            for (column, component) in
-                columns.iter().zip(ids).filter(|(column, _)| column.description.ty.size > 0)
-            {
-                let place = sys::ecs_get_mut_id(world.ptr, id, *component).cast::<u8>();
-                place.copy_from_nonoverlapping(column.row(row).as_ptr(), column.description.ty.size);
-            }
-        }
-    }
-}
-
-/// flecs's bulk path, which takes no reserved entities.
-///
-/// # Safety
-///
-/// The world must be private. There must be from 1 to 15 columns that differ in type, each with `len`
-/// values that the caller gives up.
-pub(super) unsafe fn spawn_bulk(
-    store: &mut FlecsWorld,
-    len: usize,
-    columns: &[Values<FlecsWorld>],
-) -> Vec<Entity> {
-    let (count, mut data) =
-        (len.try_into().expect("flecs counts entities in an i32"), [ptr::null_mut(); MAX_TERMS]);
-    // SAFETY: zero is flecs's default for every field. Without observers, it returns `count` handles.
-    unsafe {
-        let mut desc = sys::ecs_bulk_desc_t { count, ..mem::zeroed() };
-        for (place, column) in columns.iter().enumerate() {
-            desc.ids[place] = store.id(column.key());
-            if column.description.ty.size > 0 {
-                data[place] = column.first.as_ptr().cast();
-            }
-        }
-        desc.data = data.as_mut_ptr();
-        slice::from_raw_parts(sys::ecs_bulk_init(store.raw().ptr, &desc).cast::<Entity>(), len).to_vec()
+        // A batch that sets other components would throw the value of a `DontFragment` one away.
+        let (apart, together): (Vec<_>, Vec<_>) = columns
+            .iter()
+            .copied()
+            .partition(|column| world.is_private() || world.is_sparse(store.id(column.key())));
+        deferred(world.ptr, || Values::insert_all(&together, store, entities));
+        Values::insert_all(&apart, store, entities);
     }
 }

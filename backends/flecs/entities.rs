@@ -3,13 +3,12 @@
 //! flecs trusts every id that it is given, and keeps its components, modules and queries as
 //! entities too. No id reaches it from here unless it is alive and a user's.
 
-use std::{any::TypeId, collections::BTreeMap, num::NonZeroU64, slice};
+use std::{num::NonZeroU64, slice};
 
 use flecs_ecs::{core::ecs_pair, sys};
-use rustc_hash::FxHashMap;
 
 use super::world::Raw;
-use crate::{backend::Layout, types::Entity};
+use crate::types::Entity;
 
 /// Generations have 16 bits. After this one, a slot would repeat its handles.
 const LAST_GENERATION: u64 = 0xFFFF;
@@ -80,28 +79,8 @@ impl<'w> Raw<'w> {
         self.alive().len() - built_in
     }
 
-    pub(super) fn despawn_users(self) {
-        for id in self.alive().to_vec() {
-            if let Some(entity) = self.user(handle(id)) {
-                entity.despawn();
-            }
-        }
-    }
-
-    /// `types` has the Rust type of each component that has one.
-    pub(super) fn layouts(self, types: &BTreeMap<u64, TypeId>) -> Vec<Layout> {
-        let (mut layouts, mut places) = (Vec::new(), FxHashMap::default());
-        for entity in self.alive().iter().map(|id| handle(*id)).filter(|entity| self.user(*entity).is_some())
-        {
-            let table = self.record(entity).expect("it is alive").table;
-            let place = *places.entry(table).or_insert_with(|| {
-                let types = self.ids_of(table).iter().map(|id| types.get(id).copied()).collect();
-                layouts.push(Layout { types, entities: Vec::new() });
-                layouts.len() - 1
-            });
-            layouts[place].entities.push(entity);
-        }
-        layouts
+    pub(super) fn users(self) -> impl Iterator<Item = Entity> {
+        self.alive().to_vec().into_iter().map(handle).filter(move |entity| self.user(*entity).is_some())
     }
 
     /// Valid until an entity is made or deleted.
@@ -192,18 +171,17 @@ impl<'w> Raw<'w> {
     }
 
     /// Whether the table holds users' entities for certain. Everything built in is a component or has a
-    /// pair, such as a name or a parent. In a table's type, the one sorts first and pairs last.
+    /// pair, such as a name or a parent. In a table's type, pairs sort last.
     #[inline]
     fn is_plain(self, table: *mut sys::ecs_table_t) -> bool {
         const PAIR_BIT: u64 = 1 << 63;
-        let ids = self.ids_of(table);
-        ids.first() != Some(&component_marker()) && ids.last().is_none_or(|id| id & PAIR_BIT == 0)
+        !self.has_components(table) && self.ids_of(table).last().is_none_or(|id| id & PAIR_BIT == 0)
     }
-}
 
-/// What the entity of every component has.
-#[inline]
-pub(super) fn component_marker() -> u64 {
-    // SAFETY: flecs never changes this id.
-    unsafe { sys::FLECS_IDEcsComponentID_ }
+    /// Whether the table's entities are themselves components.
+    #[inline]
+    pub(super) fn has_components(self, table: *mut sys::ecs_table_t) -> bool {
+        // SAFETY: flecs never changes this id, which is the lowest.
+        self.ids_of(table).first() == Some(&unsafe { sys::FLECS_IDEcsComponentID_ })
+    }
 }

@@ -10,56 +10,41 @@ use super::{
 use crate::{
     backend::{Pointers, Selection},
     query::{Data, FilterShape, NativeData, NativeFilter, assert_shape, native_selection},
-    system::{
-        SystemAccess,
-        param::{Context, Param},
-    },
+    system::kept::{KeptQuery, NativeQuery},
     types::{Entity, Error},
 };
 
 /// A cached flecs query for the data `D` and the filter `F`.
-pub struct CachedQuery<D, F> {
-    selection: Arc<Selection<FlecsWorld>>,
-    compiled: Option<Compiled>,
-    _shape: PhantomData<fn() -> (D, F)>,
-}
+pub struct CachedQuery<D, F>(Compiled, PhantomData<fn() -> (D, F)>);
 
-impl<D: Data + NativeData<FlecsWorld>, F: FilterShape + NativeFilter<FlecsWorld>> CachedQuery<D, F> {
-    /// A query that has met no world yet.
-    pub fn new() -> Self {
+impl<D, F> NativeQuery<FlecsWorld> for CachedQuery<D, F>
+where
+    D: Data + NativeData<FlecsWorld> + 'static,
+    F: FilterShape + NativeFilter<FlecsWorld> + 'static,
+{
+    fn selection() -> Arc<Selection<FlecsWorld>> {
         const { assert_shape::<D::Pointers, F>() };
-        let selection = native_selection::<FlecsWorld, D, F>();
-        assert!(!selection.has_choices(), "`#[system]` gives a filter with an `Or` to a view");
-        Self { selection, compiled: None, _shape: PhantomData }
+        native_selection::<FlecsWorld, D, F>()
     }
 }
 
 // SAFETY: the item reaches the columns of `D` in the tables that flecs matches for the selection.
-unsafe impl<D: Data + 'static, F: 'static> Param<FlecsWorld> for CachedQuery<D, F> {
+unsafe impl<D: Data + 'static, F: 'static> KeptQuery<FlecsWorld> for CachedQuery<D, F> {
     type Item<'w> = Bound<'w, D::Pointers>;
 
-    fn declare(&self, access: &mut SystemAccess<FlecsWorld>) {
-        access.add_selection(&self.selection);
-    }
-
-    fn bind(&mut self, world: &mut FlecsWorld) -> Result<(), Error> {
-        self.compiled = Compiled::new(world, &self.selection)?;
-        Ok(())
+    fn new(world: &mut FlecsWorld, selection: &Arc<Selection<FlecsWorld>>) -> Result<Self, Error> {
+        assert!(!selection.has_choices(), "`#[system]` gives a filter with an `Or` to a view");
+        Ok(Self(Compiled::new(world, selection)?.expect("every type is registered"), PhantomData))
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, FlecsWorld>) -> Result<Self::Item<'w>, Error> {
-        let compiled = self.compiled.as_ref().expect("every type was registered before `bind`");
-        Ok(Bound { compiled, world: context.cell.raw(), _pointers: PhantomData })
+    unsafe fn lend<'w>(&'w mut self, world: &'w FlecsWorld) -> Self::Item<'w> {
+        Bound(&self.0, world.raw(), PhantomData)
     }
 }
 
 /// The query together with its world. The iterator is large, so it is made only in the loop.
-pub struct Bound<'w, P> {
-    compiled: &'w Compiled,
-    world: Raw<'w>,
-    _pointers: PhantomData<P>,
-}
+pub struct Bound<'w, P>(&'w Compiled, Raw<'w>, PhantomData<P>);
 
 impl<'w, P: Pointers> IntoIterator for Bound<'w, P> {
     type Item = P::Slices<'w, &'w [Entity]>;
@@ -67,27 +52,23 @@ impl<'w, P: Pointers> IntoIterator for Bound<'w, P> {
 
     #[inline(always)]
     fn into_iter(self) -> Matching<'w, P> {
-        // SAFETY: `fetch` was promised that this is the world of the last `bind`.
-        Matching { results: unsafe { self.compiled.results(self.world) }, _pointers: PhantomData }
+        // SAFETY: `lend` was promised that this is the query's world.
+        Matching(unsafe { self.0.results(self.1) }, PhantomData)
     }
 }
 
 /// The columns of each matching table.
-pub struct Matching<'w, P> {
-    results: Results<'w>,
-    _pointers: PhantomData<&'w P>,
-}
+pub struct Matching<'w, P>(Results<'w>, PhantomData<&'w P>);
 
 impl<'w, P: Pointers> Iterator for Matching<'w, P> {
     type Item = P::Slices<'w, &'w [Entity]>;
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        // SAFETY: the iterator stands on rows that match and come once, and `fetch` was promised
-        // the access.
-        self.results.advance().then(|| unsafe {
-            let entities = &*self.results.entities();
-            P::fetch(&self.results, 0).unwrap_unchecked().slices(entities.len(), entities)
+        // SAFETY: the iterator stands on rows that match and come once, and `lend` was promised the access.
+        self.0.advance().then(|| unsafe {
+            let entities = &*self.0.entities();
+            P::fetch(&self.0, 0).unwrap_unchecked().slices(entities.len(), entities)
         })
     }
 }

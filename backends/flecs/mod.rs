@@ -20,10 +20,10 @@ use std::ptr::NonNull;
 use flecs_ecs::core::{ComponentId, World};
 
 pub use self::world::FlecsWorld as Native;
-use self::world::FlecsWorld;
+use self::{edits::Destination, world::FlecsWorld};
 use super::NativeBundle;
 use crate::{
-    backend::{Access, Batch, ComponentType, Epoch, Layout, Store, Stores, Values},
+    backend::{Access, ComponentType, Epoch, Layout, Store, Stores, Values, layouts_by},
     query::{Queryable, TableView},
     types::Entity,
 };
@@ -124,22 +124,32 @@ unsafe impl Store for FlecsWorld {
     fn layouts(&self, known: &[ComponentType<Self>]) -> Vec<Layout> {
         let mut types = self.raw().derived_types();
         types.extend(known.iter().filter_map(|ty| Some((self.known_id(&ty.key)?, ty.id))));
-        self.raw().layouts(&types)
+        layouts_by(self.raw().users(), |entity, found| {
+            let table = self.raw().record(entity).expect("it is alive").table;
+            found.extend(self.raw().ids_of(table).iter().map(|id| types.get(id).copied()));
+        })
     }
 
-    unsafe fn spawn_batch<N: NativeBundle>(&mut self, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
-        let (batch, mut entities) = (Batch::of_bundles(bundles), Vec::new());
-        let len = batch.len();
-        // SAFETY: a bundle has at most 15 components, and the batch a value of each per entity.
-        batch.give_away(|columns| unsafe {
-            if self.raw().is_private() && !columns.is_empty() {
-                entities = edits::spawn_bulk(self, len, columns);
-            } else {
-                entities = self.reserve_many(len);
-                self.fill(&entities, columns);
+    unsafe fn spawn<N: NativeBundle>(&mut self, bundle: N) -> Entity {
+        // SAFETY: each column has the bundle's one value.
+        bundle.give_away(|columns| unsafe {
+            match Destination::of(self, columns) {
+                Some(destination) => destination.spawn(None, 0),
+                None => self.spawn_columns(1, columns)[0],
             }
-        });
-        entities
+        })
+    }
+
+    unsafe fn spawn_columns(&mut self, len: usize, columns: &[Values<Self>]) -> Vec<Entity> {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            if let Some(destination) = Destination::of(self, columns) {
+                return destination.spawn_bulk(len);
+            }
+            let entities = self.reserve_many(len);
+            self.fill(&entities, columns);
+            entities
+        }
     }
 }
 

@@ -6,14 +6,12 @@
 use std::{
     ffi::{CStr, CString},
     fmt::Write,
-    iter,
-    num::NonZeroUsize,
-    ptr::NonNull,
+    ptr::{self, NonNull},
 };
 
 use flecs_ecs::{core::ecs_pair, sys};
 
-use super::{FlecsWorld, entities::component_marker, world::Raw};
+use super::{FlecsWorld, world::Raw};
 use crate::{
     backend::{Access, MAX_TERMS, Presence, Selection, Source, Store, Term},
     types::{Entity, Error},
@@ -21,14 +19,12 @@ use crate::{
 
 const PARENT_OF_QUERIES: &CStr = c"polyecs_queries";
 
-#[derive(Clone, Copy)]
 pub(super) struct Compiled {
     query: NonNull<sys::ecs_query_t>,
     /// The field of each data term, or `None` for an optional type that the world has never met.
     fields: [Option<i8>; MAX_TERMS],
-    /// Whether some result is a native singleton, which is a component of its own type's entity.
-    /// Only native code makes one, so this holds for an epoch.
-    meets_singletons: bool,
+    /// Only native code makes a singleton, which is a component of its own type's entity.
+    may_meet_singletons: bool,
 }
 
 // SAFETY: the query is used only together with its world.
@@ -63,16 +59,9 @@ impl Compiled {
             len += 1;
         }
         let query = world.find_or_make_query(&CString::new(name).expect("no NUL"), desc);
-        let refused = || {
-            selection.terms().next().expect("a required one").ty.unsupported("flecs refused a query with it")
-        };
-        let mut compiled = Self { query: query.ok_or_else(refused)?, fields, meets_singletons: false };
-        compiled.meets_singletons = {
-            // SAFETY: the query is this world's.
-            let mut results = unsafe { compiled.results(world) };
-            iter::from_fn(|| results.advance().then(|| results.is_on_singletons())).any(|found| found)
-        };
-        Ok(Some(compiled))
+        let first = selection.terms().next().expect("a required one");
+        let query = query.ok_or_else(|| first.ty.unsupported("flecs refused a query with it"))?;
+        Ok(Some(Self { query, fields, may_meet_singletons: !world.is_private() }))
     }
 
     /// # Safety
@@ -154,16 +143,13 @@ pub(super) struct Results<'q> {
 }
 
 impl Results<'_> {
-    /// Moves to the next run of users' rows.
+    /// Moves to the next stretch of users' rows.
     #[inline]
     pub(super) fn advance(&mut self) -> bool {
         while !self.ended {
             // SAFETY: the iterator has not ended.
             self.ended = !unsafe { sys::ecs_query_next(&mut self.iter) };
-            if !self.ended
-                && self.iter.count > 0
-                && !(self.compiled.meets_singletons && self.is_on_singletons())
-            {
+            if !self.ended && self.iter.count > 0 && !self.is_on_singletons() {
                 return true;
             }
         }
@@ -172,8 +158,9 @@ impl Results<'_> {
 
     // The rest is for an iterator that `advance` has just left on a table.
 
+    #[inline]
     fn is_on_singletons(&self) -> bool {
-        self.world.ids_of(self.iter.table).contains(&component_marker())
+        self.compiled.may_meet_singletons && self.world.has_components(self.iter.table)
     }
 
     /// The table of the current rows, and the first of them.
@@ -183,19 +170,16 @@ impl Results<'_> {
 
     #[inline]
     pub(super) fn entities(&self) -> *const [Entity] {
-        std::ptr::slice_from_raw_parts(self.iter.entities.cast(), self.iter.count as usize)
+        ptr::slice_from_raw_parts(self.iter.entities.cast(), self.iter.count as usize)
     }
 
     /// The first value of the data term with this number, whose type has this size.
     #[inline]
     pub(super) fn column(&self, term: usize, size: usize) -> Option<NonNull<u8>> {
-        /// A tag has no column, and this address suits any alignment that flecs honours.
-        const ANYWHERE: NonNull<u8> =
-            NonNull::without_provenance(NonZeroUsize::new(FlecsWorld::MAX_ALIGN).unwrap());
-
         let field = self.compiled.fields[term].filter(|field| self.iter.set_fields & 1 << field != 0)?;
         if size == 0 {
-            return Some(ANYWHERE);
+            // A tag has no column, and this address suits any alignment that flecs honours.
+            return NonNull::new(ptr::without_provenance_mut(FlecsWorld::MAX_ALIGN));
         }
         // SAFETY: the iterator stands on a table in which this field is set.
         NonNull::new(unsafe { sys::ecs_field_w_size(&self.iter, size, field) }.cast())

@@ -7,7 +7,7 @@ use flecs_ecs::sys;
 
 use super::{FlecsWorld, query::Compiled, world::Raw};
 use crate::{
-    backend::{MAX_TERMS, Presence, Selection, Tables, Term},
+    backend::{MAX_TERMS, Presence, Selection, Store, Tables, Term},
     types::{Entity, Error},
 };
 
@@ -17,11 +17,10 @@ pub struct Matched {
     sizes: Vec<usize>,
     /// The id of each filter inside an `Or`, if the world has met its type.
     alternatives: Vec<Option<u64>>,
-    // These three borrow the world, and dangle between runs.
+    // These two borrow the world, and dangle between runs.
     results: Vec<Found>,
-    /// Each result's table and first row, sorted, with its number.
-    starts: Vec<((*mut sys::ecs_table_t, usize), usize)>,
-    world: Raw<'static>,
+    /// Each result's table and first row, sorted, with its length and its number.
+    starts: Vec<((*mut sys::ecs_table_t, usize), usize, usize)>,
 }
 
 struct Found {
@@ -33,12 +32,13 @@ struct Found {
 // SAFETY: a query without wildcards yields each row once, and `list` takes every pointer anew.
 unsafe impl Tables for Matched {
     type Store = FlecsWorld;
+    type Listing<'w> = Raw<'w>;
     type Place = ();
     type Column = NonNull<u8>;
 
     const KEEPS_NUMBERS: bool = false;
 
-    unsafe fn new(store: &FlecsWorld, selection: &Selection<FlecsWorld>) -> Result<Self, Error> {
+    fn new(store: &FlecsWorld, selection: &Selection<FlecsWorld>) -> Result<Self, Error> {
         let id_in_tables = |term: &Term<FlecsWorld>| match store.known_id(&term.ty.key) {
             Some(id) if store.raw().is_sparse(id) => {
                 Err(term.ty.unsupported("it is stored sparsely, so no `Or` can name it"))
@@ -51,15 +51,13 @@ unsafe impl Tables for Matched {
             sizes: selection.data.iter().map(|term| term.ty.size).collect(),
             results: Vec::new(),
             starts: Vec::new(),
-            // SAFETY: it is used only while it is listed, and the identity keeps the world the same.
-            world: unsafe { Raw::new(store.raw().ptr) },
         })
     }
 
-    unsafe fn list(&mut self, store: &FlecsWorld) -> usize {
+    unsafe fn list<'w>(&mut self, store: <FlecsWorld as Store>::Cell<'w>) -> (Raw<'w>, usize) {
         self.results.clear();
         self.starts.clear();
-        let Some(compiled) = &self.compiled else { return 0 };
+        let Some(compiled) = &self.compiled else { return (store.raw(), 0) };
         // SAFETY: the caller promises the world of `new`.
         let mut results = unsafe { compiled.results(store.raw()) };
         while results.advance() {
@@ -68,20 +66,20 @@ unsafe impl Tables for Matched {
                 .iter()
                 .enumerate()
                 .for_each(|(term, size)| columns[term] = results.column(term, *size));
-            self.starts.push((results.start(), self.results.len()));
+            self.starts.push((results.start(), results.entities().len(), self.results.len()));
             self.results.push(Found { table: results.start().0, entities: results.entities(), columns });
         }
         self.starts.sort_unstable();
-        self.results.len()
+        (store.raw(), self.results.len())
     }
 
     #[inline]
-    unsafe fn place(&self, table: usize, term: &Term<FlecsWorld>) -> Option<()> {
+    fn place(&self, world: Raw<'_>, table: usize, term: &Term<FlecsWorld>) -> Option<()> {
         let found = &self.results[table];
         let has = match (term.access, term.presence) {
             (Some(_), _) => found.columns[term.number].is_some(),
             (None, Presence::Optional) => {
-                self.alternatives[term.number].is_some_and(|id| self.world.ids_of(found.table).contains(&id))
+                self.alternatives[term.number].is_some_and(|id| world.ids_of(found.table).contains(&id))
             }
             // flecs has matched these.
             (None, presence) => presence == Presence::Required,
@@ -90,27 +88,26 @@ unsafe impl Tables for Matched {
     }
 
     #[inline]
-    unsafe fn len(&self, table: usize) -> usize {
+    fn len(&self, _: Raw<'_>, table: usize) -> usize {
         self.results[table].entities.len()
     }
 
     #[inline]
-    unsafe fn column(&self, table: usize, (): (), term: &Term<FlecsWorld>) -> NonNull<u8> {
+    unsafe fn column(&self, _: Raw<'_>, table: usize, (): (), term: &Term<FlecsWorld>) -> NonNull<u8> {
         self.results[table].columns[term.number].expect("it has a place")
     }
 
     #[inline]
-    unsafe fn handles(&self, table: usize, row: usize) -> *const () {
+    fn handles(&self, _: Raw<'_>, table: usize, row: usize) -> *const () {
         self.results[table].entities.cast::<Entity>().wrapping_add(row).cast()
     }
 
-    #[inline]
-    unsafe fn locate(&self, entity: Entity) -> Option<(usize, usize)> {
-        let record = self.world.record(entity)?;
+    #[inline(always)]
+    fn locate(&self, world: Raw<'_>, entity: Entity) -> Option<(usize, usize)> {
+        let record = world.record(entity)?;
         let row = (record.row & sys::ECS_ROW_MASK) as usize;
-        let after = self.starts.partition_point(|(start, _)| *start <= (record.table, row));
-        let ((table, first), number) = *self.starts[..after].last()?;
-        (table == record.table && row - first < self.results[number].entities.len())
-            .then(|| (number, row - first))
+        let after = self.starts.partition_point(|(start, ..)| *start <= (record.table, row));
+        let ((table, first), len, number) = *self.starts[..after].last()?;
+        (table == record.table && row - first < len).then(|| (number, row - first))
     }
 }

@@ -67,7 +67,8 @@ impl Drop for FlecsWorld {
                 return;
             }
         }
-        Raw::of(&world).despawn_users();
+        let raw = Raw::of(&world);
+        raw.users().filter_map(|entity| raw.user(entity)).for_each(|entity| entity.despawn());
         if let Ok(helper) = thread::Builder::new().spawn(|| drop(world)) {
             _ = helper.join();
         }

@@ -52,110 +52,91 @@ pub trait OnArchetypes: for<'w> Store<Cell<'w> = &'w World> {
 pub struct Archetypes<S> {
     /// An archetype that had an entity when last seen.
     sample: usize,
-    // These two borrow the world, and dangle between runs.
-    world: *const World,
-    slots: *const [Slot],
     _store: PhantomData<S>,
 }
 
-impl<S> Archetypes<S> {
-    pub(super) fn unlisted() -> Self {
-        LazyLock::force(&LAYOUT);
-        Self { sample: 0, world: std::ptr::null(), slots: &[], _store: PhantomData }
-    }
+#[derive(Clone, Copy)]
+pub struct Listing<'w> {
+    pub(super) world: &'w World,
+    pub(super) slots: &'w [Slot],
+}
 
-    /// [`Tables::list`]. Without `with_slots`, no handle may be read or located.
+impl<'w> Listing<'w> {
     #[inline(always)]
-    pub(super) fn list_in(&mut self, world: &World, with_slots: bool) -> usize {
-        self.world = world;
-        if with_slots {
-            if world.archetypes().nth(self.sample).is_none_or(Archetype::is_empty) {
-                self.sample = world.archetypes().position(|archetype| !archetype.is_empty()).unwrap_or(0);
-            }
-            let any_id = world.archetypes().nth(self.sample).and_then(|archetype| archetype.ids().first());
-            // SAFETY: an archetype's ids are those of live entities.
-            self.slots = any_id.map_or(&[], |id| slots(world, unsafe { world.find_entity_from_id(*id) }));
-        }
-        world.archetypes().len()
-    }
-
-    /// # Safety
-    ///
-    /// Must be listed.
-    #[inline(always)]
-    pub(super) unsafe fn get(&self, table: usize) -> &Archetype {
-        // SAFETY: as the caller promises.
-        unsafe { (*self.world).archetypes().nth(table).unwrap_unchecked() }
-    }
-
-    pub(super) fn slots(&self) -> *const [Slot] {
-        self.slots
+    pub(super) fn get(self, table: usize) -> &'w Archetype {
+        self.world.archetypes().nth(table).expect("hecs only ever appends archetypes")
     }
 }
 
-// SAFETY: an entity is in one archetype, hecs only ever appends those, and `list` takes the pointers anew.
+// SAFETY: an entity is in one archetype, and hecs only ever appends those.
 unsafe impl<S: OnArchetypes> Tables for Archetypes<S> {
     type Store = S;
+    type Listing<'w> = Listing<'w>;
     type Place = u16;
     type Column = S::Column;
 
-    unsafe fn new(_: &World, _: &Selection<S>) -> Result<Self, Error> {
-        Ok(Self::unlisted())
+    fn new(_: &S, _: &Selection<S>) -> Result<Self, Error> {
+        LazyLock::force(&LAYOUT);
+        Ok(Self { sample: 0, _store: PhantomData })
     }
 
     #[inline]
-    unsafe fn list(&mut self, world: &World) -> usize {
-        self.list_in(world, true)
+    unsafe fn list<'w>(&mut self, world: S::Cell<'w>) -> (Listing<'w>, usize) {
+        if world.archetypes().nth(self.sample).is_none_or(Archetype::is_empty) {
+            self.sample = world.archetypes().position(|archetype| !archetype.is_empty()).unwrap_or(0);
+        }
+        let slots = world.archetypes().nth(self.sample).map_or(&[][..], |sample| slots(world, sample));
+        (Listing { world, slots }, world.archetypes().len())
     }
 
-    unsafe fn place(&self, table: usize, term: &Term<S>) -> Option<u16> {
-        // SAFETY: it is listed.
-        let place = (S::column_key(&term.ty.key).place)(unsafe { self.get(table) })?;
+    fn place(&self, world: Listing<'_>, table: usize, term: &Term<S>) -> Option<u16> {
+        let place = (S::column_key(&term.ty.key).place)(world.get(table))?;
         Some(place.try_into().expect("fewer than 65,536 components"))
     }
 
     #[inline(always)]
-    unsafe fn len(&self, table: usize) -> usize {
-        // SAFETY: it is listed.
-        unsafe { self.get(table) }.len() as usize
+    fn len(&self, world: Listing<'_>, table: usize) -> usize {
+        world.get(table).len() as usize
     }
 
     #[inline]
-    unsafe fn column(&self, table: usize, place: u16, term: &Term<S>) -> S::Column {
-        // SAFETY: it is listed, and the place is that of the term's type.
-        unsafe { (S::column_key(&term.ty.key).column)(self.get(table), place) }.into()
+    unsafe fn column(&self, world: Listing<'_>, table: usize, place: u16, term: &Term<S>) -> S::Column {
+        // SAFETY: the place is that of the term's type.
+        unsafe { (S::column_key(&term.ty.key).column)(world.get(table), place) }.into()
     }
 
     #[inline(always)]
-    unsafe fn stretch(&self, _: usize, skipped: usize, len: usize) -> Range<usize> {
-        skipped..if S::IS_BOXED { skipped + 1 } else { len }
+    fn stretch(&self, _: Listing<'_>, _: usize, rest: Range<usize>) -> Range<usize> {
+        if S::IS_BOXED { rest.start..rest.start + 1 } else { rest }
     }
 
     #[inline(always)]
-    unsafe fn handles(&self, table: usize, row: usize) -> *const () {
-        // SAFETY: it is listed, and the archetype has the row.
-        unsafe { self.get(table).ids().as_ptr().add(row).cast() }
+    fn handles(&self, world: Listing<'_>, table: usize, row: usize) -> *const () {
+        world.get(table).ids().as_ptr().wrapping_add(row).cast()
     }
 
+    /// An archetype has the ids of its entities, and the world their generations.
     #[inline(always)]
-    unsafe fn entity(&self, handles: *const (), offset: usize) -> Entity {
-        // SAFETY: it is listed, and the handles are an archetype's ids.
-        unsafe { entity(self.slots, *handles.cast::<u32>().add(offset)) }
+    unsafe fn entity(world: Listing<'_>, handles: *const (), offset: usize) -> Entity {
+        // SAFETY: the id is that of a live entity, and no generation is zero.
+        unsafe {
+            let id = *handles.cast::<u32>().add(offset);
+            let generation = world.slots.get_unchecked(id as usize).generation();
+            Entity(NonZeroU64::new_unchecked(u64::from(generation) << 32 | u64::from(id)))
+        }
     }
 
     /// A free or a reserved slot names the archetype without components.
     #[inline(always)]
-    unsafe fn locate(&self, entity: Entity) -> Option<(usize, usize)> {
-        let bits = entity.0.get();
-        // SAFETY: it is listed.
-        let slot = unsafe { &*self.slots }.get(bits as u32 as usize)?;
-        (slot.generation() == (bits >> 32) as u32).then(|| slot.location())
+    fn locate(&self, world: Listing<'_>, entity: Entity) -> Option<(usize, usize)> {
+        let slot = world.slots.get(entity.0.get() as u32 as usize)?;
+        (slot.generation() == (entity.0.get() >> 32) as u32).then(|| slot.location())
     }
 }
 
 /// hecs's private `EntityMeta`: the generation of an id, with the archetype and the row of its entity.
 #[repr(transparent)]
-pub(super) struct Slot([u32; 3]);
+pub struct Slot([u32; 3]);
 
 impl Slot {
     /// The generation is the one word that cannot be zero, so that is where an `Option` keeps its `None`.
@@ -175,21 +156,9 @@ impl Slot {
     }
 }
 
-/// # Safety
-///
-/// The id must be that of a live entity, and the slots those of its world as it is.
-#[inline(always)]
-pub(super) unsafe fn entity(slots: *const [Slot], id: u32) -> Entity {
-    // SAFETY: as the caller promises, and no generation is zero.
-    unsafe {
-        let generation = (*slots.cast::<Slot>().add(id as usize)).generation();
-        Entity(NonZeroU64::new_unchecked(u64::from(generation) << 32 | u64::from(id)))
-    }
-}
-
-/// hecs shows its slots only to a query that is fetching a row, so this needs a live entity.
+/// hecs shows its slots only to a query that is fetching a row, so there are none if the sample is empty.
 #[inline]
-fn slots(world: &World, entity: hecs::Entity) -> *const [Slot] {
+fn slots<'w>(world: &'w World, sample: &Archetype) -> &'w [Slot] {
     struct Slots;
 
     impl hecs::Query for Slots {
@@ -201,7 +170,12 @@ fn slots(world: &World, entity: hecs::Entity) -> *const [Slot] {
         }
     }
 
-    world.query_one::<Slots>(entity).get().expect("a live entity") as *const [Slot]
+    // SAFETY: an archetype's ids are those of live entities. The slots live in the borrowed world, and ours
+    // is as large as hecs's and has no invalid value.
+    sample.ids().first().map_or(&[], |id| unsafe {
+        let slots = world.query_one::<Slots>(world.find_entity_from_id(*id)).get().expect("a live entity");
+        &*(slots as *const [Slot])
+    })
 }
 
 /// Checks the layout of a [`Slot`], on an entity whose numbers all differ.
@@ -212,8 +186,7 @@ static LAYOUT: LazyLock<()> = LazyLock::new(|| {
     world.despawn(dead).expect("it is alive");
     let probe = world.spawn((0_u8,));
 
-    // SAFETY: the world is borrowed, and a slot is as large as hecs's and has no invalid value.
-    let slot = &unsafe { &*slots(&world, probe) }[probe.id() as usize];
+    let slot = &slots(&world, world.archetypes().last().expect("that of the probe"))[probe.id() as usize];
     let is_as_assumed = (slot.generation(), slot.location()) == (2, (1, 3));
     assert!(is_as_assumed, "this build lays hecs's entities out in a way that polyecs does not know");
 });

@@ -6,18 +6,17 @@ use std::{marker::PhantomData, ptr::NonNull, slice, sync::Arc};
 use hecs::{Archetype, World};
 
 use crate::{
-    backend::{ComponentType, EntityPointer, Filter, MAX_TERMS, Pointers, Selection, Source},
-    backends::archetypes::{self, Archetypes, Slot},
+    backend::{ComponentType, EntityPointer, Filter, MAX_TERMS, Pointers, Selection, Source, Tables},
+    backends::archetypes::{self, Archetypes, Listing},
     query::{Data, Match, Matches, NativeData, native_selection},
     system::{
-        SystemAccess,
-        param::{Context, Param},
+        kept::{KeptQuery, NativeQuery},
         rows::Column,
     },
     types::{Entity, Error},
 };
 
-/// The hecs query `Q`, kept between runs.
+/// The hecs query `Q`, with the archetypes that it has matched.
 pub struct ColumnQuery<Q> {
     selection: Arc<Selection<World>>,
     tables: Archetypes<World>,
@@ -25,14 +24,9 @@ pub struct ColumnQuery<Q> {
     _query: PhantomData<fn() -> Q>,
 }
 
-// SAFETY: the pointers in it are read only during a run, on the thread that then has the world.
-unsafe impl<Q> Send for ColumnQuery<Q> {}
-
-impl<Q: hecs::Query + NativeData<World>> ColumnQuery<Q> {
-    /// A query that has met no world yet.
-    pub fn new() -> Self {
-        let selection = native_selection::<World, Q, ()>();
-        Self { selection, tables: Archetypes::unlisted(), matches: Matches::new(), _query: PhantomData }
+impl<Q: hecs::Query + Data + NativeData<World> + 'static> NativeQuery<World> for ColumnQuery<Q> {
+    fn selection() -> Arc<Selection<World>> {
+        native_selection::<World, Q, ()>()
     }
 }
 
@@ -62,32 +56,29 @@ macro_rules! impl_filter {
 impl_filter!(With Without);
 
 // SAFETY: the item reaches the columns of `Q` in the archetypes that its selection matches.
-unsafe impl<Q: Data + 'static> Param<World> for ColumnQuery<Q> {
+unsafe impl<Q: Data + 'static> KeptQuery<World> for ColumnQuery<Q> {
     type Item<'w> = Matching<'w, Q::Pointers>;
 
-    fn declare(&self, access: &mut SystemAccess<World>) {
-        access.add_selection(&self.selection);
-    }
-
-    fn bind(&mut self, _: &mut World) -> Result<(), Error> {
-        self.matches.clear();
-        Ok(())
+    fn new(world: &mut World, selection: &Arc<Selection<World>>) -> Result<Self, Error> {
+        let (tables, selection) = (Archetypes::new(world, selection)?, selection.clone());
+        Ok(Self { selection, tables, matches: Matches::new(), _query: PhantomData })
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, World>) -> Result<Self::Item<'w>, Error> {
-        let count = self.tables.list_in(context.cell, Q::Pointers::WANTS_ENTITY);
-        // SAFETY: the tables are listed, and are those of the world of the last `bind`.
-        unsafe { self.matches.update(&self.tables, count, &self.selection) };
-        let (world, slots, matches) = (context.cell, self.tables.slots(), self.matches.found.iter());
-        Ok(Matching { world, slots, matches, _pointers: PhantomData })
+    unsafe fn lend<'w>(&'w mut self, world: &'w World) -> Self::Item<'w> {
+        let listed = match Q::Pointers::WANTS_ENTITY {
+            // SAFETY: passed on to the caller.
+            true => unsafe { self.tables.list(world) },
+            false => (Listing { world, slots: &[] }, world.archetypes().len()),
+        };
+        self.matches.update(&self.tables, listed, &self.selection);
+        Matching { world: listed.0, matches: self.matches.found.iter(), _pointers: PhantomData }
     }
 }
 
 /// The columns of each matching archetype that is not empty.
 pub struct Matching<'w, P> {
-    world: &'w World,
-    slots: *const [Slot],
+    world: Listing<'w>,
     matches: slice::Iter<'w, Match<Archetypes<World>>>,
     _pointers: PhantomData<P>,
 }
@@ -99,12 +90,12 @@ impl<'w, P: Pointers> Iterator for Matching<'w, P> {
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             let Match { table, places } = self.matches.next()?;
-            let archetype = self.world.archetypes().nth(*table)?;
+            let archetype = self.world.world.archetypes().nth(*table)?;
             if let ids @ [_, ..] = archetype.ids() {
-                // SAFETY: the archetype matches and comes once, and `fetch` was promised the access.
+                // SAFETY: the archetype matches and comes once, and `lend` was promised the access.
                 return Some(unsafe {
                     let pointers = P::fetch(&FirstRow(archetype, places), 0).unwrap_unchecked();
-                    pointers.slices(ids.len(), Handles { ids, slots: &*self.slots })
+                    pointers.slices(ids.len(), Handles { ids, world: self.world })
                 });
             }
         }
@@ -121,11 +112,11 @@ impl Source for FirstRow<'_> {
     }
 }
 
-/// An archetype's handles. It stores their ids; the generations are the world's.
+/// An archetype's handles.
 #[derive(Clone, Copy)]
 pub struct Handles<'w> {
     ids: &'w [u32],
-    slots: &'w [Slot],
+    world: Listing<'w>,
 }
 
 impl Column for Handles<'_> {
@@ -144,6 +135,6 @@ impl Column for Handles<'_> {
     #[inline(always)]
     unsafe fn row(&mut self, row: usize) -> Entity {
         // SAFETY: as the caller promises. Only a query that wants entities has this column, and the slots.
-        unsafe { archetypes::entity(self.slots, *self.ids.get_unchecked(row)) }
+        unsafe { Archetypes::<World>::entity(self.world, self.ids.as_ptr().cast(), row) }
     }
 }

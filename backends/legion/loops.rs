@@ -11,41 +11,33 @@ use legion::{
 use crate::{
     backend::{ComponentType, Filter, Selection},
     query::{NativeData, NativeFilter, native_selection},
-    system::{
-        SystemAccess,
-        param::{Context, Param},
-    },
+    system::kept::{KeptQuery, NativeQuery},
     types::Error,
 };
 
-/// A `legion::Query`, made anew for each world, as it never forgets one that it has seen.
-pub struct Kept<Q>(Option<Q>, Arc<Selection<World>>);
-
-impl<V: IntoQuery + NativeData<World>, F: EntityFilter + NativeFilter<World>> Kept<Query<V, F>> {
-    /// A query that has met no world yet.
-    pub fn new() -> Self {
-        Self(None, native_selection::<World, V, F>())
+impl<V, F> NativeQuery<World> for Query<V, F>
+where
+    V: IntoQuery + NativeData<World> + Send + 'static,
+    F: EntityFilter + NativeFilter<World> + 'static,
+{
+    fn selection() -> Arc<Selection<World>> {
+        native_selection::<World, V, F>()
     }
 }
 
 // SAFETY: the item reaches the components of `V` in the archetypes that pass `F`. The selection may
 // require more than `F` does, but legion lends nothing of an archetype that lacks a component of `V`.
-unsafe impl<V: IntoQuery + Send + 'static, F: EntityFilter + 'static> Param<World> for Kept<Query<V, F>> {
+unsafe impl<V: IntoQuery + Send + 'static, F: EntityFilter + 'static> KeptQuery<World> for Query<V, F> {
     type Item<'w> = ChunkIter<'w, 'w, V::View, F>;
 
-    fn declare(&self, access: &mut SystemAccess<World>) {
-        access.add_selection(&self.1);
-    }
-
-    fn bind(&mut self, _: &mut World) -> Result<(), Error> {
-        self.0 = Some(Query::new());
-        Ok(())
+    fn new(_: &mut World, _: &Arc<Selection<World>>) -> Result<Self, Error> {
+        Ok(Query::new())
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, World>) -> Result<Self::Item<'w>, Error> {
-        // SAFETY: `bind` made the query, and the caller promises the access.
-        Ok(unsafe { self.0.as_mut().unwrap_unchecked().iter_chunks_unchecked(context.cell) })
+    unsafe fn lend<'w>(&'w mut self, world: &'w World) -> Self::Item<'w> {
+        // SAFETY: the caller promises the access.
+        unsafe { self.iter_chunks_unchecked(world) }
     }
 }
 

@@ -31,9 +31,7 @@ pub mod bounds {
 }
 
 /// For the macros' output.
-pub mod generated {
-    pub use super::loops::Kept;
-}
+pub mod generated {}
 
 #[derive(Clone, Copy)]
 pub struct Key {
@@ -91,8 +89,7 @@ unsafe impl Store for World {
 
     #[inline]
     unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
-        // SAFETY: passed on to the caller.
-        unsafe { spawn::fill(self, entities, columns) };
+        self.extend(spawn::NewRows { entities, columns });
     }
 
     #[inline]

@@ -24,18 +24,11 @@ pub(super) fn next_id() -> Entity {
     IDS.with_borrow_mut(Allocate::next).expect("ids never run out").into()
 }
 
-/// # Safety
-///
-/// As `Store::fill`.
-#[inline]
-pub(super) unsafe fn fill(world: &mut World, entities: &[Entity], columns: &[Values<World>]) {
-    world.extend(NewRows { entities, columns });
-}
-
+/// The arguments of `Store::fill`, which alone makes one.
 #[derive(Clone, Copy)]
-struct NewRows<'a> {
-    entities: &'a [Entity],
-    columns: &'a [Values<World>],
+pub(super) struct NewRows<'a> {
+    pub(super) entities: &'a [Entity],
+    pub(super) columns: &'a [Values<World>],
 }
 
 impl IntoComponentSource for NewRows<'_> {

@@ -1,6 +1,6 @@
 //! legion's archetypes as tables.
 
-use std::{mem, ptr, ptr::NonNull};
+use std::{mem, ptr::NonNull};
 
 use legion::{
     EntityStore, World,
@@ -9,82 +9,66 @@ use legion::{
 
 use super::{archetypes, native::to_native};
 use crate::{
-    backend::{Access, Selection, Tables, Term},
+    backend::{Access, Selection, Store, Tables, Term},
     types::{Entity, Error},
 };
 
-/// Both borrow the world, and dangle between runs.
-pub struct Archetypes {
-    world: *const World,
-    archetypes: *const [Archetype],
-}
+pub struct Archetypes;
 
-impl Archetypes {
-    /// # Safety
-    ///
-    /// Must be listed.
-    #[inline]
-    unsafe fn get(&self, table: usize) -> &Archetype {
-        // SAFETY: as the caller promises.
-        unsafe { &(*self.archetypes)[table] }
-    }
-}
+type Listing<'w> = (&'w World, &'w [Archetype]);
 
-// SAFETY: an entity is in one archetype, legion only ever appends those, and `list` takes the pointers anew.
+// SAFETY: an entity is in one archetype, and legion only ever appends those. Its handles have the bits of ours.
 unsafe impl Tables for Archetypes {
     type Store = World;
+    type Listing<'w> = Listing<'w>;
     /// legion finds a column by its type and its archetype.
     type Place = ();
     type Column = NonNull<u8>;
 
-    unsafe fn new(_: &World, _: &Selection<World>) -> Result<Self, Error> {
-        Ok(Self { world: ptr::null(), archetypes: &[] })
+    fn new(_: &World, _: &Selection<World>) -> Result<Self, Error> {
+        Ok(Self)
     }
 
-    unsafe fn list(&mut self, world: &World) -> usize {
-        (self.world, self.archetypes) = (world, archetypes(world));
-        self.archetypes.len()
+    unsafe fn list<'w>(&mut self, world: <World as Store>::Cell<'w>) -> (Listing<'w>, usize) {
+        let all = archetypes(world);
+        ((world, all), all.len())
     }
 
-    unsafe fn place(&self, table: usize, term: &Term<World>) -> Option<()> {
-        // SAFETY: it is listed.
-        unsafe { self.get(table) }.layout().has_component_by_id((term.ty.key.id)()).then_some(())
+    fn place(&self, (_, all): Listing<'_>, table: usize, term: &Term<World>) -> Option<()> {
+        all[table].layout().has_component_by_id((term.ty.key.id)()).then_some(())
     }
 
     #[inline]
-    unsafe fn len(&self, table: usize) -> usize {
-        // SAFETY: it is listed.
-        unsafe { self.get(table) }.entities().len()
+    fn len(&self, (_, all): Listing<'_>, table: usize) -> usize {
+        all[table].entities().len()
     }
 
-    unsafe fn column(&self, table: usize, (): (), term: &Term<World>) -> NonNull<u8> {
+    unsafe fn column(
+        &self,
+        (world, _): Listing<'_>,
+        table: usize,
+        (): (),
+        term: &Term<World>,
+    ) -> NonNull<u8> {
         let index = ArchetypeIndex(table as u32);
-        // SAFETY: it is listed, and the query may write a mutable column. That also bumps the column's
-        // version, for `maybe_changed`.
-        let first = unsafe {
-            (*self.world).components().get((term.ty.key.id)()).and_then(|storage| match term.access {
-                Some(Access::Write) => Some(storage.get_mut_raw(index)?.0),
-                _ => Some(storage.get_raw(index)?.0.cast_mut()),
-            })
-        };
+        let first = world.components().get((term.ty.key.id)()).and_then(|storage| match term.access {
+            // SAFETY: the query may write this column. This also bumps its version, for `maybe_changed`.
+            Some(Access::Write) => Some(unsafe { storage.get_mut_raw(index) }?.0),
+            _ => Some(storage.get_raw(index)?.0.cast_mut()),
+        });
         first.and_then(NonNull::new).expect("the archetype has the component")
     }
 
     #[inline]
-    unsafe fn handles(&self, table: usize, row: usize) -> *const () {
-        // SAFETY: it is listed. legion's handle has the bits of ours, as `to_native` relies on.
-        unsafe { self.get(table) }.entities()[row..].as_ptr().cast()
+    fn handles(&self, (_, all): Listing<'_>, table: usize, row: usize) -> *const () {
+        all[table].entities()[row..].as_ptr().cast()
     }
 
     #[inline]
-    unsafe fn locate(&self, entity: Entity) -> Option<(usize, usize)> {
-        // SAFETY: it is listed. The index has one field, the row, and `transmute` checks that it has no more room.
-        unsafe {
-            let location = (*self.world).entry_ref(to_native(entity)).ok()?.location();
-            Some((
-                location.archetype().0 as usize,
-                mem::transmute::<ComponentIndex, usize>(location.component()),
-            ))
-        }
+    fn locate(&self, (world, _): Listing<'_>, entity: Entity) -> Option<(usize, usize)> {
+        let location = world.entry_ref(to_native(entity)).ok()?.location();
+        // SAFETY: the index has one field, the row, and `transmute` checks that it has no room for more.
+        let row = unsafe { mem::transmute::<ComponentIndex, usize>(location.component()) };
+        Some((location.archetype().0 as usize, row))
     }
 }

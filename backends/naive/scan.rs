@@ -12,8 +12,6 @@ use crate::{
 };
 
 pub struct Scan {
-    /// `None` if nothing can match.
-    test: Option<Test>,
     order: Option<Permutation>,
     /// It dangles between runs.
     store: *const Records,
@@ -30,14 +28,24 @@ struct Test {
 }
 
 impl Test {
-    fn of(sets: &OpenSets<Scan>) -> Option<Self> {
-        let word = sets.required().next().filter(|_| sets.required().all(|bit| *bit != Bit::NONE))?.word();
-        let join = |bits, bit: &Bit| if bit.word() == word { bits | bit.mask() } else { bits };
-        let required = sets.required().fold(0, join);
-        let excluded =
-            sets.filters.iter().filter(|(_, is_wanted)| !is_wanted).map(|(bit, _)| bit).fold(0, join);
-        let covers_filters = !sets.has_choices && sets.filters.iter().all(|(bit, _)| bit.word() == word);
-        (required & excluded == 0).then_some(Self { word, required, excluded, covers_filters })
+    /// `None` if nothing can match.
+    #[inline]
+    fn of<P: Pointers>(sets: &OpenSets<Scan>) -> Option<Self> {
+        let word = Some(sets.leader).filter(|bit| *bit != Bit::NONE)?.word();
+        let mask = |bit: Bit| if bit.word() == word { bit.mask() } else { 0 };
+        let data =
+            (0..P::TERMS).filter(|term| P::OPTIONAL >> term & 1 == 0).map(|term| mask(sets.data[term]));
+        let mut test = Self {
+            word,
+            required: data.fold(0, |bits, bit| bits | bit),
+            excluded: 0,
+            covers_filters: !sets.has_choices,
+        };
+        for &(bit, is_wanted) in &sets.filters {
+            *if is_wanted { &mut test.required } else { &mut test.excluded } |= mask(bit);
+            test.covers_filters &= bit.word() == word;
+        }
+        (test.required & test.excluded == 0).then_some(test)
     }
 
     /// The next place in the visit order whose entity passes, and that entity's row.
@@ -62,11 +70,16 @@ unsafe impl Sets for Scan {
     const EMPTY: Bit = Bit::NONE;
 
     fn new(_: &Records, _: &Selection<Records>) -> Result<Self, Error> {
-        Ok(Self { test: None, order: None, store: ptr::null() })
+        Ok(Self { order: None, store: ptr::null() })
     }
 
-    fn open(store: &Records, term: &Term<Records>) -> Option<Bit> {
-        store.bit(term.ty.id)
+    fn open(store: &Records, term: &Term<Records>) -> Bit {
+        store.bit(term.ty.id).unwrap_or(Bit::NONE)
+    }
+
+    /// Every scan goes through all entities.
+    fn extent(bit: &Bit) -> usize {
+        usize::from(*bit != Bit::NONE)
     }
 
     #[inline(always)]
@@ -75,11 +88,11 @@ unsafe impl Sets for Scan {
         Some(unsafe { record.as_ref() }.value(*bit)?.cast())
     }
 
-    unsafe fn plan(&mut self, store: &Records, sets: &OpenSets<Self>) {
+    fn plan(&mut self, store: &Records, _: &OpenSets<Self>) {
         let (order, state) =
             store.shuffle.get().map(|state| Permutation::draw(state, store.entities().len())).unzip();
         store.shuffle.set(state);
-        *self = Self { test: Test::of(sets), order, store };
+        *self = Self { order, store };
     }
 
     #[inline]
@@ -89,29 +102,22 @@ unsafe impl Sets for Scan {
     }
 
     #[inline(always)]
-    unsafe fn entity(&self, start: Start, _: usize) -> Entity {
-        // SAFETY: a stretch points to its one handle.
-        unsafe { *start.handles.cast() }
-    }
-
-    #[inline(always)]
     unsafe fn scan<P: Pointers>(
         &self,
         sets: &OpenSets<Self>,
         cursor: Cursor,
         mut visit: impl FnMut(Stretch<P>, Cursor) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let (Some(test), mut place) = (self.test, cursor.row) else { return ControlFlow::Continue(()) };
+        let Some(test) = Test::of::<P>(sets) else { return ControlFlow::Continue(()) };
         // SAFETY: the sets are open.
         unsafe {
-            let store = &*self.store;
-            while let Some((found, row)) = test.next(store.masks(test.word), self.order, place) {
+            let (store, order, mut place) = (&*self.store, self.order, cursor.row);
+            let (masks, entities) = (store.masks(test.word), store.entities());
+            while let Some((found, row)) = test.next(masks, order, place) {
                 place = found + 1;
-                let entity = &store.entities()[row];
-                if let Some(pointers) =
-                    self.handle(*entity).and_then(|record| sets.fetch(record, !test.covers_filters))
-                {
-                    let start = Start { handles: ptr::from_ref(entity).cast(), ..Start::NOWHERE };
+                let record = store.record(entities[row]).expect("it is listed");
+                if let Some(pointers) = sets.fetch(record.into(), !test.covers_filters) {
+                    let start = Start { handles: ptr::from_ref(&entities[row]).cast(), ..Start::NOWHERE };
                     visit(Stretch { pointers, start, len: 1 }, Cursor { table: 0, row: place })?;
                 }
             }

@@ -24,9 +24,7 @@ const BATCH: usize = u64::BITS as usize;
 /// The row of an optional component that an entity lacks.
 const ABSENT: usize = usize::MAX;
 
-pub struct Join {
-    leader: Set,
-}
+pub struct Join;
 
 /// Where each term's values start, and a function from a term to its row.
 struct Row<'a, F>(&'a [NonNull<u8>; MAX_TERMS], F);
@@ -39,7 +37,7 @@ impl<F: Fn(usize) -> Option<usize>> Source for Row<'_, F> {
     }
 }
 
-// In all of these, the sets must be open and planned for.
+// In all of these, the sets must be open.
 impl Join {
     #[inline(always)]
     fn start(entities: *const EntityId, row: usize) -> Start {
@@ -48,37 +46,42 @@ impl Join {
 
     /// The stretch that starts at a row of the leader, if that is a match.
     #[inline]
-    unsafe fn stretch_at<P: Pointers>(&self, sets: &OpenSets<Self>, first: usize) -> Option<Stretch<P>> {
-        let is_alone = P::TERMS == 1 && sets.filters.is_empty() && sets.alternatives.is_empty();
+    unsafe fn stretch_at<P: Pointers>(sets: &OpenSets<Self>, first: usize) -> Option<Stretch<P>> {
+        let rest = sets.leader.len - first;
+        let is_whole = rest == 1 || P::TERMS == 1 && sets.filters.is_empty() && sets.alternatives.is_empty();
         // SAFETY: the sets are open, and the leader has the row.
         unsafe {
-            let pointers = sets.fetch(*self.leader.entities.add(first), true)?;
-            let len = if is_alone { self.leader.len - first } else { self.measure(sets, P::TERMS, first) };
-            Some(Stretch { pointers, start: Self::start(self.leader.entities, first), len })
+            let pointers = sets.fetch(*sets.leader.entities.add(first), true)?;
+            let len = if is_whole { rest } else { Self::measure(sets, P::TERMS, first) };
+            Some(Stretch { pointers, start: Self::start(sets.leader.entities, first), len })
         }
     }
 
     /// For how many rows every set treats the leader's entities as it does the first.
-    unsafe fn measure(&self, sets: &OpenSets<Self>, terms: usize, first: usize) -> usize {
+    unsafe fn measure(sets: &OpenSets<Self>, terms: usize, first: usize) -> usize {
         // SAFETY: the sets are open, each slice is within its set, and all sets have the stretch's rows.
         unsafe {
             let listed = |set: &Set, row: usize| slice::from_raw_parts(set.entities.add(row), set.len - row);
-            let (ahead, mut len) = (listed(&self.leader, first), 0);
+            let (ahead, mut len) = (listed(&sets.leader, first), 0);
             loop {
                 // Each step is as long as the stretch so far, so that finding its end wastes little.
                 let mut step = &ahead[len..ahead.len().min(len + len.max(2 * BATCH))];
                 let whole = step.len();
-                let all = sets.data[..terms]
-                    .iter()
-                    .chain(sets.filters.iter().map(|(set, _)| set))
-                    .chain(&sets.alternatives);
-                all.filter(|set| set.len > 0 && set.entities != self.leader.entities).for_each(|set| {
+                let mut narrow = |set: &Set| {
                     let agreed = match set.row_of(ahead[0]) {
                         Some(row) => common_start(step, &listed(set, row)[len..]),
                         None => step.iter().take_while(|entity| set.row_of(**entity).is_none()).count(),
                     };
                     step = &step[..agreed];
-                });
+                };
+                let is_other = |set: &&Set| set.len > 0 && set.entities != sets.leader.entities;
+                sets.data[..terms].iter().filter(is_other).for_each(&mut narrow);
+                sets.filters
+                    .iter()
+                    .map(|(set, _)| set)
+                    .chain(&sets.alternatives)
+                    .filter(is_other)
+                    .for_each(narrow);
                 len += step.len();
                 if step.len() < whole || len == ahead.len() {
                     return len;
@@ -89,7 +92,6 @@ impl Join {
 
     /// Writes each term's row for up to a batch of the leader's, and gives a bit for each match.
     unsafe fn look_up(
-        &self,
         sets: &OpenSets<Self>,
         batch: Range<usize>,
         rows: &mut [[MaybeUninit<usize>; BATCH]],
@@ -98,9 +100,9 @@ impl Join {
         let mut matches = u64::MAX >> (BATCH - batch.len());
         // SAFETY: the sets are open, and the leader has these rows.
         unsafe {
-            let entities = slice::from_raw_parts(self.leader.entities.add(batch.start), batch.len());
+            let entities = slice::from_raw_parts(sets.leader.entities.add(batch.start), batch.len());
             for (term, (set, rows)) in sets.data.iter().copied().zip(rows).enumerate() {
-                if set.entities == self.leader.entities {
+                if set.entities == sets.leader.entities {
                     rows.iter_mut().zip(batch.start..).for_each(|(place, row)| _ = place.write(row));
                     continue;
                 }
@@ -113,7 +115,7 @@ impl Join {
                 }
             }
             matches
-                & sets.admit(|set| match set.entities == self.leader.entities {
+                & sets.admit(|set| match set.entities == sets.leader.entities {
                     true => u64::MAX,
                     false => entities
                         .iter()
@@ -149,14 +151,22 @@ unsafe impl Sets for Join {
             Some(term) => {
                 Err(term.ty.unsupported("its modifications are tracked, and polyecs would not mark them"))
             }
-            None => Ok(Self { leader: Set::EMPTY }),
+            None => Ok(Self),
         }
     }
 
     #[inline]
-    fn open(world: &World, term: &Term<World>) -> Option<Set> {
-        let open = if term.access == Some(Access::Write) { term.ty.key.write } else { term.ty.key.read };
-        Some(open(world)).filter(|set| set.len > 0)
+    fn open(world: &World, term: &Term<World>) -> Set {
+        if term.access == Some(Access::Write) {
+            (term.ty.key.write)(world)
+        } else {
+            (term.ty.key.read)(world)
+        }
+    }
+
+    #[inline]
+    fn extent(set: &Set) -> usize {
+        set.len
     }
 
     #[inline(always)]
@@ -165,20 +175,9 @@ unsafe impl Sets for Join {
         unsafe { Some(set.values.cast().add(set.row_of(entity)?)) }
     }
 
-    #[inline]
-    unsafe fn plan(&mut self, _: &World, sets: &OpenSets<Self>) {
-        self.leader = *sets.required().min_by_key(|set| set.len).expect("a required component");
-    }
-
     #[inline(always)]
     unsafe fn handle(&self, entity: Entity) -> Option<EntityId> {
         to_native(entity)
-    }
-
-    #[inline(always)]
-    unsafe fn entity(&self, start: Start, offset: usize) -> Entity {
-        // SAFETY: the handles are the leader's, and reach this far.
-        unsafe { start.handles.cast::<EntityId>().add(offset).read() }.into()
     }
 
     #[inline(always)]
@@ -188,20 +187,20 @@ unsafe impl Sets for Join {
         cursor: Cursor,
         mut visit: impl FnMut(Stretch<P>, Cursor) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let (Set { entities, len, .. }, mut first) = (self.leader, cursor.row);
+        let (Set { entities, len, .. }, mut first) = (sets.leader, cursor.row);
         let values = std::array::from_fn(|term| sets.data[term].values);
         let mut rows = [[MaybeUninit::uninit(); BATCH]; MAX_TERMS];
         while first < len {
             // SAFETY: the sets are open, the rows are the leader's, and `look_up` wrote those of each match.
             unsafe {
                 let is_long = |stretch: &Stretch<P>| stretch.len >= SHORTEST_STRETCH.min(len - first);
-                if let Some(stretch) = self.stretch_at(sets, first).filter(is_long) {
+                if let Some(stretch) = Self::stretch_at(sets, first).filter(is_long) {
                     first += stretch.len;
                     visit(stretch, Cursor { table: 0, row: first })?;
                     continue;
                 }
                 let end = len.min(first + BATCH);
-                let mut matches = self.look_up(sets, first..end, &mut rows[..P::TERMS], P::OPTIONAL);
+                let mut matches = Self::look_up(sets, first..end, &mut rows[..P::TERMS], P::OPTIONAL);
                 while matches != 0 {
                     let place = matches.trailing_zeros() as usize;
                     matches &= matches - 1;
@@ -222,9 +221,9 @@ unsafe impl Sets for Join {
     /// `scan` would look a whole batch up for each row.
     #[inline]
     unsafe fn next<P: Pointers>(&self, sets: &OpenSets<Self>, cursor: &mut Cursor) -> Option<Stretch<P>> {
-        while cursor.row < self.leader.len {
+        while cursor.row < sets.leader.len {
             // SAFETY: the sets are open, and the leader has the row.
-            let stretch = unsafe { self.stretch_at::<P>(sets, cursor.row) };
+            let stretch = unsafe { Self::stretch_at::<P>(sets, cursor.row) };
             cursor.row += stretch.map_or(1, |stretch| stretch.len);
             if stretch.is_some() {
                 return stretch;

@@ -17,8 +17,9 @@ use self::{
     native::{RETIRED, to_native},
     sets::Key,
 };
+use super::NativeBundle;
 use crate::{
-    backend::{Access, ComponentType, Epoch, Layout, Membership, Store, Stores, Values, layouts_of_sets},
+    backend::{Access, ComponentType, Epoch, Layout, Membership, Store, Stores, layouts_of_sets},
     query::{Queryable, SetView},
     types::Entity,
 };
@@ -45,13 +46,10 @@ impl Queryable for World {
 
 const UNBORROWED: &str = "polyecs holds no borrow between its calls";
 
-/// An entity whose id can be deleted.
+/// Calls `make` until it gives an id that can be deleted.
 #[inline]
-fn fresh(entities: &mut EntitiesViewMut<'_>) -> Entity {
-    std::iter::repeat_with(|| entities.add_entity((), ()))
-        .find(|id| id.r#gen() < RETIRED)
-        .expect("endless")
-        .into()
+fn fresh(make: impl FnMut() -> EntityId) -> EntityId {
+    std::iter::repeat_with(make).find(|id| id.r#gen() < RETIRED).expect("it never ends")
 }
 
 #[inline]
@@ -86,13 +84,8 @@ unsafe impl Store for World {
 
     #[inline]
     unsafe fn reserve(world: &World) -> Entity {
-        fresh(&mut world.borrow::<EntitiesViewMut<'_>>().expect(UNBORROWED))
-    }
-
-    #[inline]
-    unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
-        // SAFETY: passed on to the caller.
-        unsafe { Values::insert_all(columns, self, entities) };
+        let mut entities = world.borrow::<EntitiesViewMut<'_>>().expect(UNBORROWED);
+        fresh(|| entities.add_entity((), ())).into()
     }
 
     #[inline]
@@ -127,7 +120,19 @@ unsafe impl Store for World {
 
     fn reserve_many(&mut self, count: usize) -> Vec<Entity> {
         let mut entities = self.borrow::<EntitiesViewMut<'_>>().expect(UNBORROWED);
-        (0..count).map(|_| fresh(&mut entities)).collect()
+        (0..count).map(|_| fresh(|| entities.add_entity((), ())).into()).collect()
+    }
+
+    /// It takes shipyard's lock once, where `reserve` and `fill` would for each step.
+    #[inline]
+    unsafe fn spawn<N: NativeBundle>(&mut self, bundle: N) -> Entity {
+        let mut all = self.all_storages_mut().expect(UNBORROWED);
+        let (id, now) = (fresh(|| all.add_entity(())), all.get_tracking_timestamp());
+        // SAFETY: each column has the bundle's one value.
+        bundle.give_away::<Self, _>(|columns| {
+            columns.iter().for_each(|column| unsafe { (column.key().add)(column.first, &mut all, id, now) })
+        });
+        id.into()
     }
 }
 
@@ -157,12 +162,10 @@ unsafe impl<T: Component> Stores<T> for World {
     }
 
     fn insert_components(&mut self, values: impl ExactSizeIterator<Item = (Entity, T)>) {
-        let (entities, mut set) = self.borrow::<(EntitiesView<'_>, ViewMut<'_, T>)>().expect(UNBORROWED);
+        let mut set = self.borrow::<ViewMut<'_, T>>().expect(UNBORROWED);
         set.reserve(values.len());
         for (id, value) in values.filter_map(|(entity, value)| Some((to_native(entity)?, value))) {
-            if entities.is_alive(id) {
-                set.add_component_unchecked(id, value);
-            }
+            set.add_component_unchecked(id, value);
         }
     }
 }

@@ -4,9 +4,10 @@ use std::{any::TypeId, ptr, ptr::NonNull};
 
 use shipyard::{
     EntityId, View, ViewMut, World,
-    advanced::Storage,
+    advanced::{Storage, tracking::TrackingTimestamp},
+    all_storages::AllStorages,
     iter::{IntoShiperator, ShiperatorCaptain},
-    sparse_set::{SparseArray, SparseSet},
+    sparse_set::{SparseArray, SparseSet, TupleAddComponent},
 };
 
 use super::{UNBORROWED, bounds::Component};
@@ -47,13 +48,25 @@ pub struct Key {
     pub(super) read: fn(&World) -> Set,
     pub(super) write: fn(&World) -> Set,
     pub(super) tracks_writes: fn(&World) -> bool,
+    /// Moves a value into a live entity.
+    pub(super) add: unsafe fn(NonNull<u8>, &mut AllStorages, EntityId, TrackingTimestamp),
 }
 
 impl Key {
     pub(super) const fn of<T: Component>() -> Self {
         let tracks_writes =
             |world: &World| world.borrow::<View<'_, T>>().expect(UNBORROWED).is_tracking_modification();
-        Self { storage: TypeId::of::<SparseSet<T>>(), read: open::<T>, write: open_mut::<T>, tracks_writes }
+        // SAFETY: the pointer is to a `T` that the caller gives up.
+        let add = |value: NonNull<u8>, all: &mut AllStorages, id, now| {
+            unsafe { value.cast::<T>().read() }.add_component(all, id, now)
+        };
+        Self {
+            storage: TypeId::of::<SparseSet<T>>(),
+            read: open::<T>,
+            write: open_mut::<T>,
+            tracks_writes,
+            add,
+        }
     }
 }
 

@@ -16,8 +16,6 @@ use crate::{
 pub struct Join {
     /// It dangles between runs.
     entities: *const EntitiesRes,
-    /// No match is in a later word.
-    words: usize,
 }
 
 /// A matching entity's id.
@@ -74,16 +72,22 @@ unsafe impl Sets for Join {
     const EMPTY: Set = Set::EMPTY;
 
     fn new(_: &World, _: &Selection<World>) -> Result<Self, Error> {
-        Ok(Self { entities: ptr::null(), words: 0 })
+        Ok(Self { entities: ptr::null() })
     }
 
     #[inline]
-    fn open(world: &World, term: &Term<World>) -> Option<Set> {
+    fn open(world: &World, term: &Term<World>) -> Set {
         if term.access == Some(Access::Write) {
             (term.ty.key.write)(world)
         } else {
             (term.ty.key.read)(world)
         }
+    }
+
+    /// In words.
+    #[inline]
+    fn extent(set: &Set) -> usize {
+        set.layers[0].len()
     }
 
     #[inline(always)]
@@ -93,9 +97,8 @@ unsafe impl Sets for Join {
     }
 
     #[inline]
-    unsafe fn plan(&mut self, world: &World, sets: &OpenSets<Self>) {
+    fn plan(&mut self, world: &World, _: &OpenSets<Self>) {
         self.entities = &*world.entities();
-        self.words = sets.required().map(|set| set.layers[0].len()).min().unwrap_or(0);
     }
 
     #[inline(always)]
@@ -122,16 +125,17 @@ unsafe impl Sets for Join {
         mut visit: impl FnMut(Stretch<P>, Cursor) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (mut place, mut unseen) = (cursor.row / BITS, usize::MAX << (cursor.row % BITS));
+        let end = Self::extent(&sets.leader);
         // SAFETY: the sets are open, and only matches become stretches.
         unsafe {
             let stretch = |id, len| {
                 let pointers = P::fetch(&Row::<P>(sets, id, PhantomData), 0).unwrap_unchecked();
                 Stretch { pointers, start: Start { row: id, ..Start::NOWHERE }, len }
             };
-            while place < self.words {
+            while place < end {
                 let mut bits = matches::<P>(sets, 0, place) & std::mem::replace(&mut unseen, usize::MAX);
                 if bits == usize::MAX
-                    && let words @ 1.. = full_words::<P>(sets, place, self.words)
+                    && let words @ 1.. = full_words::<P>(sets, place, end)
                 {
                     visit(
                         stretch(place * BITS, words * BITS),
@@ -147,7 +151,7 @@ unsafe impl Sets for Join {
                     visit(stretch(id, 1), Cursor { table: 0, row: id + 1 })?;
                 }
                 place += 1;
-                while is_barren && place < self.words {
+                while is_barren && place < end {
                     match matches::<P>(sets, 1, place / BITS) >> (place % BITS) {
                         0 => place += BITS - place % BITS,
                         ahead => {

@@ -15,7 +15,7 @@ use specs::{
 use self::{bounds::Component, native::to_native, storages::Key};
 use super::NativeBundle;
 use crate::{
-    backend::{Access, ComponentType, Epoch, Layout, Membership, Store, Stores, Values, layouts_of_sets},
+    backend::{Access, ComponentType, Epoch, Layout, Membership, Store, Stores, layouts_of_sets},
     query::{Queryable, SetView},
     types::Entity,
 };
@@ -79,12 +79,6 @@ unsafe impl Store for World {
     }
 
     #[inline]
-    unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
-        // SAFETY: passed on to the caller.
-        unsafe { Values::insert_all(columns, self, entities) };
-    }
-
-    #[inline]
     fn despawn(&mut self, entity: Entity) -> bool {
         let found = self.get_mut::<EntitiesRes>().and_then(|entities| alive(entities, entity));
         found.is_some_and(|entity| self.delete_entity(entity).is_ok())
@@ -103,12 +97,13 @@ unsafe impl Store for World {
     }
 
     fn layouts(&self, known: &[ComponentType<Self>]) -> Vec<Layout> {
-        let membership = |ty: &ComponentType<Self>| -> Option<Membership<'_>> {
-            let set = (ty.key.read)(self)?;
+        let membership = |ty: &ComponentType<Self>| -> Membership<'_> {
+            let set = (ty.key.read)(self);
             // SAFETY: the world is borrowed.
-            Some((Some(ty.id), Box::new(move |entity| unsafe { set.has(entity.0.get() as u32 as usize) })))
+            (Some(ty.id), Box::new(move |entity| unsafe { set.has(entity.0.get() as u32 as usize) }))
         };
-        let mut sets: Vec<_> = known.iter().filter_map(membership).collect();
+        let mut sets: Vec<_> =
+            known.iter().filter(|ty| (ty.key.is_registered)(self)).map(membership).collect();
         // specs does not tell who has a component of a type that polyecs has never met.
         if self.fetch::<MetaTable<dyn AnyStorage>>().iter(self).count() > sets.len() {
             sets.push((None, Box::new(|_| true)));

@@ -67,25 +67,27 @@ impl Set {
     }
 }
 
-/// `read` and `write` give `None` if the type is not registered with the world.
 #[derive(Clone, Copy)]
 pub struct Key {
     pub(super) register: fn(&mut World),
-    pub(super) read: fn(&World) -> Option<Set>,
-    pub(super) write: fn(&World) -> Option<Set>,
+    pub(super) is_registered: fn(&World) -> bool,
+    pub(super) read: fn(&World) -> Set,
+    pub(super) write: fn(&World) -> Set,
 }
 
 impl Key {
     pub(super) const fn of<T: Component>() -> Self {
         Self {
             register: World::register::<T>,
+            is_registered: World::has_value::<MaskedStorage<T>>,
             read: |world| {
                 read::<T>(world)
-                    .map(|storage| Set::new(NonNull::from(storage.as_slice()).cast(), storage.mask()))
+                    .map_or(Set::EMPTY, |all| Set::new(NonNull::from(all.as_slice()).cast(), all.mask()))
             },
             write: |world| {
-                write::<T>(world)
-                    .map(|mut storage| Set::new(NonNull::from(storage.as_mut_slice()).cast(), storage.mask()))
+                write::<T>(world).map_or(Set::EMPTY, |mut all| {
+                    Set::new(NonNull::from(all.as_mut_slice()).cast(), all.mask())
+                })
             },
         }
     }

@@ -122,13 +122,19 @@ impl<S: Store> Values<S> {
         &self.description.ty.key
     }
 
+    /// Of one value.
+    #[inline(always)]
+    pub(crate) fn size(&self) -> usize {
+        self.description.ty.size
+    }
+
     /// # Safety
     ///
     /// There must be a value at this row.
     #[inline(always)]
     pub(crate) unsafe fn row(&self, row: usize) -> NonNull<u8> {
         // SAFETY: as the caller promises.
-        unsafe { self.first.add(row * self.description.ty.size) }
+        unsafe { self.first.add(row * self.size()) }
     }
 
     /// Moves the value at a row into the entity, and says whether that was alive.
@@ -151,7 +157,12 @@ impl<S: Store> Values<S> {
     pub(crate) unsafe fn insert_all(columns: &[Self], store: &mut S, entities: &[Entity]) {
         for column in columns {
             // SAFETY: as the caller promises.
-            unsafe { (column.description.insert_each)(store, entities, column.first) };
+            unsafe {
+                match entities {
+                    [entity] => _ = column.insert(0, store, *entity),
+                    _ => (column.description.insert_each)(store, entities, column.first),
+                }
+            }
         }
     }
 }
@@ -188,6 +199,14 @@ impl<S: Store> Batch<S> {
     pub(crate) fn push<T: NativeComponent>(&mut self, values: Vec<T>) {
         assert!(values.len() == self.len && self.types().all(|ty| ty.id != TypeId::of::<T>()));
         self.columns.push((S::describe::<T>(), Box::new(values)));
+    }
+
+    /// Gives the handles in the order of the rows.
+    pub(crate) fn spawn(self, store: &mut S) -> Vec<Entity> {
+        let (len, mut entities) = (self.len, Vec::new());
+        // SAFETY: there is a row at least. The columns differ in type, and each has `len` values to give up.
+        self.give_away(|columns| entities = unsafe { store.spawn_columns(len, columns) });
+        entities
     }
 
     /// Calls `take` with values that it has to move out, unless there are no entities.

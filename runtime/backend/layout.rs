@@ -18,10 +18,20 @@ pub type Membership<'w> = (Option<TypeId>, Box<dyn Fn(Entity) -> bool + 'w>);
 
 /// The layouts of a library that has no tables to read them from.
 pub fn layouts_of_sets(entities: impl Iterator<Item = Entity>, sets: &[Membership<'_>]) -> Vec<Layout> {
+    layouts_by(entities, |entity, types| {
+        types.extend(sets.iter().filter(|(_, has)| has(entity)).map(|(id, _)| *id))
+    })
+}
+
+/// Groups entities by the types that `list` appends for each.
+pub fn layouts_by(
+    entities: impl Iterator<Item = Entity>,
+    list: impl Fn(Entity, &mut Vec<Option<TypeId>>),
+) -> Vec<Layout> {
     let (mut layouts, mut places, mut types) = (Vec::<Layout>::new(), FxHashMap::default(), Vec::new());
     for entity in entities {
         types.clear();
-        types.extend(sets.iter().filter(|(_, has)| has(entity)).map(|(id, _)| *id));
+        list(entity, &mut types);
         let place = places.get(&types).copied().unwrap_or_else(|| {
             places.insert(types.clone(), layouts.len());
             layouts.push(Layout { types: types.clone(), entities: Vec::new() });

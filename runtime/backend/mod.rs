@@ -17,7 +17,7 @@ mod tables;
 
 pub use self::{
     description::{Batch, ComponentType, Description, Values},
-    layout::{Layout, Membership, layouts_of_sets},
+    layout::{Layout, Membership, layouts_by, layouts_of_sets},
     parts::Parts,
     pointers::{Cursor, EntityPointer, MAX_TERMS, Pointer, Pointers, Source, Start, Stretch},
     selection::{Access, Filter, Presence, Selection, Term},

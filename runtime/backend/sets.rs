@@ -28,22 +28,29 @@ pub unsafe trait Sets: Sized + 'static {
     /// # Errors
     ///
     /// If the library cannot lend a component in the way asked for.
-    fn new(cell: Cell<'_, Self>, selection: &Selection<Self::Store>) -> Result<Self, Error>;
+    fn new(store: &Self::Store, selection: &Selection<Self::Store>) -> Result<Self, Error>;
 
-    /// `None` may stand for a set without values.
-    fn open(cell: Cell<'_, Self>, term: &Term<Self::Store>) -> Option<Self::Set>;
+    fn open(cell: Cell<'_, Self>, term: &Term<Self::Store>) -> Self::Set;
+
+    /// How long a scan of the set is, in any unit. It is 0 only for a set without values.
+    fn extent(set: &Self::Set) -> usize;
 
     /// The entity's value. Must be open, and `T` must be the set's type or `()`.
     unsafe fn find<T>(set: &Self::Set, handle: Self::Handle) -> Option<NonNull<T>>;
 
-    /// Decides how this run goes through the sets. Must be open.
-    unsafe fn plan(&mut self, cell: Cell<'_, Self>, sets: &OpenSets<Self>);
+    /// Takes whatever else this run needs from the world.
+    #[inline]
+    fn plan(&mut self, _: Cell<'_, Self>, _: &OpenSets<Self>) {}
 
     /// `None` if the handle could be taken for that of another entity. Must be open.
     unsafe fn handle(&self, entity: Entity) -> Option<Self::Handle>;
 
     /// Must be open, and the stretch must reach this far.
-    unsafe fn entity(&self, start: Start, offset: usize) -> Entity;
+    #[inline(always)]
+    unsafe fn entity(&self, start: Start, offset: usize) -> Entity {
+        // SAFETY: a backend that keeps this default has a list of handles with the bits of ours.
+        unsafe { start.handles.cast::<Entity>().add(offset).read() }
+    }
 
     /// Visits the stretches from `cursor` on, each with the cursor after it. Where the length is the
     /// constant 1, a system's function is called in line. Must be open.
@@ -79,6 +86,8 @@ pub struct OpenSets<X: Sets> {
     pub(crate) filters: Vec<(X::Set, bool)>,
     pub(crate) alternatives: Vec<X::Set>,
     pub(crate) has_choices: bool,
+    /// The shortest of the sets that hold every match.
+    pub(crate) leader: X::Set,
 }
 
 impl<X: Sets> OpenSets<X> {
@@ -88,32 +97,32 @@ impl<X: Sets> OpenSets<X> {
             filters: Vec::with_capacity(selection.filters.len()),
             alternatives: vec![X::EMPTY; selection.alternatives.len()],
             has_choices: selection.has_choices(),
+            leader: X::EMPTY,
             selection,
         }
     }
 
     #[inline]
     pub(crate) fn open(&mut self, cell: Cell<'_, X>) {
+        let mut shortest = usize::MAX;
+        let mut open = |term: &Term<X::Store>| {
+            let set = X::open(cell, term);
+            if term.presence == Presence::Required && X::extent(&set) < shortest {
+                (self.leader, shortest) = (set, X::extent(&set));
+            }
+            set
+        };
         for (set, term) in self.data.iter_mut().zip(&self.selection.data) {
-            *set = X::open(cell, term).unwrap_or(X::EMPTY);
+            *set = open(term);
         }
         self.filters.clear();
         for term in &self.selection.filters {
-            let is_wanted = term.presence == Presence::Required;
-            let set = X::open(cell, term).or(is_wanted.then_some(X::EMPTY));
-            self.filters.extend(set.map(|set| (set, is_wanted)));
+            let (set, is_wanted) = (open(term), term.presence == Presence::Required);
+            self.filters.extend((is_wanted || X::extent(&set) > 0).then_some((set, is_wanted)));
         }
         for (set, term) in self.alternatives.iter_mut().zip(&self.selection.alternatives) {
-            *set = X::open(cell, term).unwrap_or(X::EMPTY);
+            *set = X::open(cell, term);
         }
-    }
-
-    /// The sets that hold every match. There is one at least.
-    #[inline]
-    pub(crate) fn required(&self) -> impl Iterator<Item = &X::Set> {
-        let data = self.data.iter().zip(&self.selection.data);
-        let data = data.filter(|(_, term)| term.presence == Presence::Required).map(|(set, _)| set);
-        data.chain(self.filters.iter().filter(|(_, is_wanted)| *is_wanted).map(|(set, _)| set))
     }
 
     /// Which of up to 64 entities pass the filters. `has` gives a bit for each one that is in a set.

@@ -59,14 +59,19 @@ pub unsafe trait Store: Listed + Send + 'static {
     /// may be given to `fill` or `spawn_reserved` once.
     unsafe fn reserve(cell: Self::Cell<'_>) -> Entity;
 
-    /// Spawns reserved entities, and moves one value of each column into each.
+    /// Spawns reserved entities, and moves one value of each column into each. The default suits a library
+    /// of sets in which a reserved entity is alive already.
     ///
     /// # Safety
     ///
     /// The handles must be from `reserve`, and there must be one at least. The columns must differ in
     /// type, and each must have a value per entity, which the caller gives up. The entities must not
     /// have been edited since, unless this is the call of the default `spawn_reserved`.
-    unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]);
+    #[inline]
+    unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
+        // SAFETY: passed on to the caller.
+        unsafe { Values::insert_all(columns, self, entities) };
+    }
 
     /// Says whether the entity was alive.
     fn despawn(&mut self, entity: Entity) -> bool;
@@ -80,12 +85,24 @@ pub unsafe trait Store: Listed + Send + 'static {
     /// Has each of the user's entities once. `known` is every type that this backend has met.
     fn layouts(&self, known: &[ComponentType<Self>]) -> Vec<Layout>;
 
-    // The next four are for a library that has a faster way than `reserve` and `fill`.
+    // The next five are for a library that has a faster way than `reserve` and `fill`.
 
     fn reserve_many(&mut self, count: usize) -> Vec<Entity> {
         let cell = self.exclusive();
         // SAFETY: the cell is exclusive, and only this thread has it.
         (0..count).map(|_| unsafe { Self::reserve(cell) }).collect()
+    }
+
+    /// Spawns `len` new entities.
+    ///
+    /// # Safety
+    ///
+    /// As `fill`, for so many entities.
+    unsafe fn spawn_columns(&mut self, len: usize, columns: &[Values<Self>]) -> Vec<Entity> {
+        let entities = self.reserve_many(len);
+        // SAFETY: the entities were just reserved, and the rest is passed on to the caller.
+        unsafe { self.fill(&entities, columns) };
+        entities
     }
 
     /// # Safety
@@ -117,11 +134,7 @@ pub unsafe trait Store: Listed + Send + 'static {
     ///
     /// The types of the bundle must differ, and `bundles` must not panic.
     unsafe fn spawn_batch<N: NativeBundle>(&mut self, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
-        let batch = Batch::of_bundles(bundles);
-        let entities = self.reserve_many(batch.len());
-        // SAFETY: the entities were just reserved, one for each row of the batch.
-        batch.give_away(|columns| unsafe { self.fill(&entities, columns) });
-        entities
+        Batch::of_bundles(bundles).spawn(self)
     }
 
     // Resources live beside the world, unless the library has its own.
@@ -167,7 +180,7 @@ pub unsafe trait Stores<T>: Store {
     /// No system may be running on the world. To write, the cell must be from `exclusive`.
     unsafe fn find_component(cell: Self::Cell<'_>, entity: Entity, access: Access) -> Option<NonNull<T>>;
 
-    /// Gives each of some new entities its value. A library of sets overrides it, to borrow the set once.
+    /// Gives each of several new and live entities its value. A library of sets overrides it, to borrow the set once.
     #[inline]
     fn insert_components(&mut self, values: impl ExactSizeIterator<Item = (Entity, T)>) {
         values.for_each(|(entity, value)| _ = self.insert_component(entity, value));

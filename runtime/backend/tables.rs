@@ -5,89 +5,97 @@ use std::{ops::Range, ptr::NonNull};
 use super::{Selection, Store, Term};
 use crate::types::{Entity, Error};
 
-/// One query's access to the tables of one world. Tables are named by number.
-///
-/// All the methods after `list` have the same precondition, which they call *listed*: the cell of the
-/// last `list` is still live and grants the access of the query's terms, and each table, row and column
-/// comes from this value since then.
+/// What one query keeps to reach the tables of one world. Tables are named by number.
 ///
 /// # Safety
 ///
 /// An entity must be at one row of one table at most, and `locate` must agree with `stretch` on which.
-/// A table that has a component for one of its entities has it for all. Pointers must stay valid for as
-/// long as the cell is live, and `entity` must be safe to call from several threads.
+/// A table that has a component for one of its entities has it for all. Columns and handles must stay
+/// valid for as long as the listing does, and `entity` must be safe to call from several threads.
 pub unsafe trait Tables: Sized + 'static {
     type Store: Store;
+    /// The world during one run.
+    type Listing<'w>: Copy;
     /// Where a table keeps one component. It holds for as long as the table's number does.
     type Place: Copy + Send;
-    /// The values of one component in one table. It dangles once the world changes.
+    /// The values of one component in one table.
     type Column: ColumnPointer;
 
-    /// Whether `list` only ever appends, so that a table has to be matched only once.
+    /// Whether the library only ever appends tables, so that each has to be matched only once.
     const KEEPS_NUMBERS: bool = true;
 
     /// # Errors
     ///
     /// If the library cannot lend a component in the way asked for.
+    fn new(store: &Self::Store, selection: &Selection<Self::Store>) -> Result<Self, Error>;
+
+    /// Catches up with the world, and gives the number of its tables. One that cannot match may be left out.
     ///
     /// # Safety
     ///
-    /// No system may be running on the world.
-    unsafe fn new(cell: Cell<'_, Self>, selection: &Selection<Self::Store>) -> Result<Self, Error>;
+    /// The world must have the identity that it had in `new`, and grant the access of the selection.
+    /// The other methods must be given the last listing, and tables below its number.
+    unsafe fn list<'w>(&mut self, cell: <Self::Store as Store>::Cell<'w>) -> (Self::Listing<'w>, usize);
 
-    /// Catches up with the world, and gives the number of its tables. A table that cannot match may
-    /// be left out.
-    ///
-    /// # Safety
-    ///
-    /// The world must have the identity that it had in `new`, and grant the access of the terms.
-    unsafe fn list(&mut self, cell: Cell<'_, Self>) -> usize;
-
-    /// Whether the library keeps this table's entities out of queries. Must be listed.
-    unsafe fn is_hidden(&self, _table: usize) -> bool {
+    /// Whether the library keeps this table's entities out of queries.
+    fn is_hidden(&self, _: Self::Listing<'_>, _table: usize) -> bool {
         false
     }
 
-    /// `None` if the table lacks the component. Must be listed.
-    unsafe fn place(&self, table: usize, term: &Term<Self::Store>) -> Option<Self::Place>;
+    /// `None` if the table lacks the component.
+    fn place(&self, world: Self::Listing<'_>, table: usize, term: &Term<Self::Store>) -> Option<Self::Place>;
 
-    /// The number of entities. Must be listed.
-    unsafe fn len(&self, table: usize) -> usize;
+    /// The number of entities.
+    fn len(&self, world: Self::Listing<'_>, table: usize) -> usize;
 
-    /// Must be listed, and the table must not be empty.
-    unsafe fn column(&self, table: usize, place: Self::Place, term: &Term<Self::Store>) -> Self::Column;
+    /// # Safety
+    ///
+    /// The place must be that of this data term in this table, which must not be empty.
+    unsafe fn column(
+        &self,
+        world: Self::Listing<'_>,
+        table: usize,
+        place: Self::Place,
+        term: &Term<Self::Store>,
+    ) -> Self::Column;
 
-    /// The rows of the table's entities from the `skipped`-th on, as far as they lie side by side. There
-    /// are `len` entities, and more than `skipped`. Must be listed.
+    /// Given a range of a table's entities that reaches to its last, the rows of as many of them as lie
+    /// side by side.
     #[inline(always)]
-    unsafe fn stretch(&self, _table: usize, skipped: usize, len: usize) -> Range<usize> {
-        skipped..len
+    fn stretch(&self, _: Self::Listing<'_>, _table: usize, rest: Range<usize>) -> Range<usize> {
+        rest
     }
 
-    /// The table's handles from this row on, for `entity`. Must be listed.
-    unsafe fn handles(&self, table: usize, row: usize) -> *const ();
+    /// The table's handles from this row on, for `entity`.
+    fn handles(&self, world: Self::Listing<'_>, table: usize, row: usize) -> *const ();
 
-    /// Must be listed, and there must be a handle at that offset.
+    /// # Safety
+    ///
+    /// The handles must be from this listing, and reach this far.
     #[inline(always)]
-    unsafe fn entity(&self, handles: *const (), offset: usize) -> Entity {
-        // SAFETY: a backend that keeps this default stores the bits of whole handles.
+    unsafe fn entity(_: Self::Listing<'_>, handles: *const (), offset: usize) -> Entity {
+        // SAFETY: a backend that keeps this default has handles with the bits of ours.
         unsafe { handles.cast::<Entity>().add(offset).read() }
     }
 
-    /// The table and the row of an entity. The table is below the count that `list` gave. A handle that
-    /// is not alive gives `None`, or a table without components. Must be listed.
-    unsafe fn locate(&self, entity: Entity) -> Option<(usize, usize)>;
+    /// The table and the row of an entity. A handle that is not alive gives `None`, or a table without
+    /// components.
+    fn locate(&self, world: Self::Listing<'_>, entity: Entity) -> Option<(usize, usize)>;
 
-    /// Notes that these rows of a mutable column count as changed. Must be listed.
+    /// Notes that these rows count as changed.
+    ///
+    /// # Safety
+    ///
+    /// The column must be from this listing, and the caller must be free to write these rows of it.
     #[inline(always)]
-    unsafe fn mark(&self, _column: Self::Column, _rows: Range<usize>) {}
+    unsafe fn mark(_: Self::Listing<'_>, _: Self::Column, _rows: Range<usize>) {}
 }
 
 /// How a column leads to the value at a row.
 pub trait ColumnPointer: Copy {
     /// # Safety
     ///
-    /// The column must be listed and have the row, and `T` must be its type.
+    /// The column's listing must be live, the column must have the row, and `T` must be its type.
     unsafe fn value<T>(self, row: usize) -> NonNull<T>;
 }
 
@@ -99,5 +107,3 @@ impl ColumnPointer for NonNull<u8> {
         unsafe { self.cast().add(row) }
     }
 }
-
-type Cell<'w, T> = <<T as Tables>::Store as Store>::Cell<'w>;

@@ -19,44 +19,32 @@ impl<T: Tables> Matches<T> {
         Self { seen: 0, found: Vec::new() }
     }
 
-    /// Forgets the world.
-    pub(crate) fn clear(&mut self) {
-        self.seen = 0;
-        self.found.clear();
-    }
-
-    /// Looks at the tables that are new, and says whether there may have been any.
-    ///
-    /// # Safety
-    ///
-    /// `tables` must be listed, with `count` tables, and be those of one world since the last `clear`.
+    /// Looks at the tables that are new, and says whether there may have been any. `tables` is the same on
+    /// every call, and has just listed `count` tables.
     #[inline]
-    pub(crate) unsafe fn update(
+    pub(crate) fn update(
         &mut self,
         tables: &T,
-        count: usize,
+        (world, count): (T::Listing<'_>, usize),
         selection: &Selection<T::Store>,
     ) -> bool {
         if !T::KEEPS_NUMBERS {
-            self.clear();
+            self.seen = 0;
+            self.found.clear();
         } else if self.seen == count {
             return false;
         }
-        // SAFETY: passed on to the caller.
-        unsafe { self.add(tables, count, selection) };
+        self.add(tables, world, count, selection);
         true
     }
 
     #[inline(never)]
-    unsafe fn add(&mut self, tables: &T, count: usize, selection: &Selection<T::Store>) {
-        for table in self.seen..count {
-            // SAFETY: the tables are listed, and this one is among them.
-            unsafe {
-                if !tables.is_hidden(table) && selection.matches(|term| tables.place(table, term).is_some()) {
-                    let mut places = [None; MAX_TERMS];
-                    selection.data.iter().for_each(|term| places[term.number] = tables.place(table, term));
-                    self.found.push(Match { table, places });
-                }
+    fn add(&mut self, tables: &T, world: T::Listing<'_>, count: usize, selection: &Selection<T::Store>) {
+        for table in (self.seen..count).filter(|table| !tables.is_hidden(world, *table)) {
+            if selection.matches(|term| tables.place(world, table, term).is_some()) {
+                let mut places = [None; MAX_TERMS];
+                selection.data.iter().for_each(|term| places[term.number] = tables.place(world, table, term));
+                self.found.push(Match { table, places });
             }
         }
         self.seen = count;

@@ -46,22 +46,27 @@ pub struct Query<'w, Q, F = ()> {
 impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     /// # Safety
     ///
-    /// No system may be running on the world, and `cell` must grant the access that `Q` names.
-    pub(crate) unsafe fn owning<S: Queryable>(cell: S::Cell<'w>) -> Self {
+    /// `view` must be from [`Self::view_of`] for the store of `cell`, which must grant the access that `Q` names.
+    pub(crate) unsafe fn owning<S: Queryable>(mut view: S::View, cell: S::Cell<'w>) -> Self {
+        // SAFETY: as the caller promises.
+        unsafe { view.refresh(cell) };
+        let owner = Rc::new(view);
+        Self {
+            view: AnyView::new::<S>(&owner),
+            _owner: Some(owner),
+            _borrow: PhantomData,
+            _invariant: PhantomData,
+        }
+    }
+
+    pub(crate) fn view_of<S: Queryable>(store: &S) -> S::View {
         const { assert_shape::<Q::Pointers, F>() };
         let selection = selection::<S, Q, F>();
         if let Some(ty) = selection.alias() {
             panic!("`{}` is in this query mutably and also in another term; name it once", (ty.name)());
         }
         selection.terms().for_each(|term| known_types::meet(&term.ty));
-        // SAFETY: as the caller promises, and the shape requires a component.
-        let owner = unsafe {
-            let mut view = S::View::new(cell, selection).unwrap_or_else(|error| panic!("{error}"));
-            view.refresh(cell);
-            Rc::new(view)
-        };
-        let view = AnyView::new::<S>(&owner);
-        Self { view, _owner: Some(owner), _borrow: PhantomData, _invariant: PhantomData }
+        S::View::new(store, selection).unwrap_or_else(|error| panic!("{error}"))
     }
 }
 

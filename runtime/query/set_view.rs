@@ -19,14 +19,14 @@ unsafe impl<X: Sets> Send for SetView<X> {}
 
 // SAFETY: by the contract of `Sets`, a scan gives each match once. A fresh view's sets are open.
 unsafe impl<S: Store, X: Sets<Store = S>> View<S> for SetView<X> {
-    unsafe fn new(cell: S::Cell<'_>, selection: Arc<Selection<S>>) -> Result<Self, Error> {
-        Ok(Self { backend: X::new(cell, &selection)?, sets: OpenSets::new(selection) })
+    fn new(store: &S, selection: Arc<Selection<S>>) -> Result<Self, Error> {
+        Ok(Self { backend: X::new(store, &selection)?, sets: OpenSets::new(selection) })
     }
 
+    #[inline]
     unsafe fn refresh(&mut self, cell: S::Cell<'_>) {
         self.sets.open(cell);
-        // SAFETY: the sets were just opened.
-        unsafe { self.backend.plan(cell, &self.sets) };
+        self.backend.plan(cell, &self.sets);
     }
 
     #[inline(always)]

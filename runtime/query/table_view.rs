@@ -1,7 +1,7 @@
 //! The view over tables. It takes the columns of each matching table once per run, so a lookup is the
 //! library's own step from a handle to a row, and one load per component.
 
-use std::{ops::Range, ptr::NonNull, sync::Arc};
+use std::{mem::MaybeUninit, ops::Range, ptr::NonNull, sync::Arc};
 
 use super::{Matches, View};
 use crate::{
@@ -11,6 +11,8 @@ use crate::{
 
 pub struct TableView<T: Tables> {
     tables: T,
+    /// That of the last `refresh`. It dangles between runs.
+    listing: MaybeUninit<T::Listing<'static>>,
     selection: Arc<Selection<T::Store>>,
     matches: Matches<T>,
     /// By table.
@@ -37,6 +39,15 @@ impl<T: Tables> Source for Row<'_, T> {
 impl<T: Tables> TableView<T> {
     /// # Safety
     ///
+    /// Must be fresh.
+    #[inline(always)]
+    unsafe fn world(&self) -> T::Listing<'_> {
+        // SAFETY: `refresh` wrote it, and only its lifetime differs.
+        unsafe { self.listing.as_ptr().cast::<T::Listing<'_>>().read() }
+    }
+
+    /// # Safety
+    ///
     /// Must be fresh, and the table must be listed.
     #[inline(always)]
     unsafe fn columns_of<P: Pointers>(&self, table: usize) -> &[Option<T::Column>] {
@@ -57,9 +68,12 @@ impl<T: Tables> TableView<T> {
     ) -> Stretch<P> {
         // SAFETY: as the caller promises. A table that matches has every required component.
         unsafe {
-            let Range { start: row, end } = self.tables.stretch(table, skipped, len);
-            let handles =
-                if P::WANTS_ENTITY { self.tables.handles(table, row) } else { Start::NOWHERE.handles };
+            let Range { start: row, end } = self.tables.stretch(self.world(), table, skipped..len);
+            let handles = if P::WANTS_ENTITY {
+                self.tables.handles(self.world(), table, row)
+            } else {
+                Start::NOWHERE.handles
+            };
             let pointers = P::fetch(&Row::<T>(columns, row), 0).unwrap_unchecked();
             Stretch { pointers, start: Start { handles, table, row }, len: end - row }
         }
@@ -69,19 +83,26 @@ impl<T: Tables> TableView<T> {
 // SAFETY: by the contract of `Tables`, an entity is at one row of one table. `refresh` takes the columns
 // of every matching table that has a row.
 unsafe impl<S: Store, T: Tables<Store = S>> View<S> for TableView<T> {
-    unsafe fn new(cell: S::Cell<'_>, selection: Arc<Selection<S>>) -> Result<Self, Error> {
-        // SAFETY: passed on to the caller.
-        let tables = unsafe { T::new(cell, &selection) }?;
-        Ok(Self { tables, selection, matches: Matches::new(), is_match: Vec::new(), columns: Vec::new() })
+    fn new(store: &S, selection: Arc<Selection<S>>) -> Result<Self, Error> {
+        let (tables, listing) = (T::new(store, &selection)?, MaybeUninit::uninit());
+        Ok(Self {
+            tables,
+            listing,
+            selection,
+            matches: Matches::new(),
+            is_match: Vec::new(),
+            columns: Vec::new(),
+        })
     }
 
     unsafe fn refresh(&mut self, cell: S::Cell<'_>) {
-        let Self { tables, selection, matches, is_match, columns } = self;
+        let Self { tables, listing, selection, matches, is_match, columns } = self;
         let terms = selection.data.len();
         // SAFETY: the caller promises the world of `new`, and the places are those of each table.
         unsafe {
-            let count = tables.list(cell);
-            if matches.update(tables, count, selection) {
+            let (world, count) = tables.list(cell);
+            listing.as_mut_ptr().cast::<T::Listing<'_>>().write(world);
+            if matches.update(tables, (world, count), selection) {
                 if !T::KEEPS_NUMBERS {
                     is_match.clear();
                     columns.clear();
@@ -90,10 +111,10 @@ unsafe impl<S: Store, T: Tables<Store = S>> View<S> for TableView<T> {
                 columns.resize(count * terms, None);
                 matches.found.iter().for_each(|found| is_match[found.table] = true);
             }
-            for found in matches.found.iter().filter(|found| tables.len(found.table) > 0) {
+            for found in matches.found.iter().filter(|found| tables.len(world, found.table) > 0) {
                 let columns = &mut columns[found.table * terms..][..terms];
                 for ((column, place), term) in columns.iter_mut().zip(&found.places).zip(&selection.data) {
-                    *column = place.map(|place| tables.column(found.table, place, term));
+                    *column = place.map(|place| tables.column(world, found.table, place, term));
                 }
             }
         }
@@ -104,7 +125,7 @@ unsafe impl<S: Store, T: Tables<Store = S>> View<S> for TableView<T> {
         // SAFETY: the view is fresh, and an entity's table is listed and not empty. A table without
         // components never matches, as the selection requires one.
         unsafe {
-            let (table, row) = self.tables.locate(entity)?;
+            let (table, row) = self.tables.locate(self.world(), entity)?;
             // Otherwise the missing column says as much.
             if !P::REQUIRES_COMPONENT && !*self.is_match.get_unchecked(table) {
                 return None;
@@ -120,7 +141,7 @@ unsafe impl<S: Store, T: Tables<Store = S>> View<S> for TableView<T> {
             let table = self.matches.found.get(cursor.table)?.table;
             // SAFETY: the view is fresh, and the table matches.
             unsafe {
-                let len = self.tables.len(table);
+                let len = self.tables.len(self.world(), table);
                 if cursor.row < len {
                     let stretch = self.stretch(table, self.columns_of::<P>(table), cursor.row, len);
                     cursor.row += stretch.len;
@@ -139,7 +160,7 @@ unsafe impl<S: Store, T: Tables<Store = S>> View<S> for TableView<T> {
                 // A copy stays in registers, whatever `visit` writes.
                 let mut columns = [None; MAX_TERMS];
                 columns[..P::TERMS].copy_from_slice(self.columns_of::<P>(found.table));
-                let (mut skipped, len) = (0, self.tables.len(found.table));
+                let (mut skipped, len) = (0, self.tables.len(self.world(), found.table));
                 while skipped < len {
                     let stretch = self.stretch(found.table, &columns, skipped, len);
                     skipped += stretch.len;
@@ -152,7 +173,7 @@ unsafe impl<S: Store, T: Tables<Store = S>> View<S> for TableView<T> {
     #[inline(always)]
     unsafe fn entity(&self, start: Start, offset: usize) -> Entity {
         // SAFETY: passed on to the caller.
-        unsafe { self.tables.entity(start.handles, offset) }
+        unsafe { T::entity(self.world(), start.handles, offset) }
     }
 
     #[inline(always)]
@@ -161,7 +182,7 @@ unsafe impl<S: Store, T: Tables<Store = S>> View<S> for TableView<T> {
             // SAFETY: the view is fresh, and the caller may write these rows.
             unsafe {
                 if let Some(column) = self.columns_of::<P>(start.table)[term] {
-                    self.tables.mark(column, start.row + offsets.start..start.row + offsets.end);
+                    T::mark(self.world(), column, start.row + offsets.start..start.row + offsets.end);
                 }
             }
         }

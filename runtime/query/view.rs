@@ -23,10 +23,8 @@ pub trait Queryable: Store {
 /// Each match must be in exactly one stretch, and no other entity in any. `entity` must be safe to call
 /// from several threads.
 pub unsafe trait View<S: Store>: Sized + Send + 'static {
-    /// # Safety
-    ///
-    /// No system may be running on the world, and the selection must require a component.
-    unsafe fn new(cell: S::Cell<'_>, selection: Arc<Selection<S>>) -> Result<Self, Error>;
+    /// The selection has passed `assert_shape`, so it requires a component.
+    fn new(store: &S, selection: Arc<Selection<S>>) -> Result<Self, Error>;
 
     /// Catches up with changes to the world.
     ///

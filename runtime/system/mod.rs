@@ -2,8 +2,10 @@
 
 mod access;
 pub(crate) mod diagnostics;
+pub(crate) mod kept;
 pub(crate) mod param;
 pub(crate) mod rows;
+pub(crate) mod tracked;
 pub(crate) mod view;
 
 use std::any::Any;

@@ -3,9 +3,9 @@
 use std::{marker::PhantomData, sync::Arc};
 
 use super::{
-    SystemAccess,
-    param::{Context, Param},
+    kept::{KeptQuery, QueryParam},
     rows::{Column, Columns, RowLoop},
+    tracked::Tracked,
 };
 use crate::{
     backend::{Pointers, Selection, Start, Stretch},
@@ -13,7 +13,7 @@ use crate::{
         Data, Fetch, FilterShape, NativeData, NativeFilter, Query, QueryData, Queryable, View, assert_shape,
         filter::QueryFilter, native_selection, selection,
     },
-    types::{Entity, Error, Mut},
+    types::{Entity, Error},
     world::Backend,
 };
 
@@ -23,7 +23,7 @@ use crate::{
 pub fn view<B: Backend, Q: QueryData<Pointers = P>, F: QueryFilter, P: Pointers>()
 -> ViewParam<B::__Store, P, F> {
     const { assert_shape::<P, F>() };
-    ViewParam { kept: Kept { selection: selection::<_, Q, F>(), view: None }, _shape: PhantomData }
+    QueryParam::new(selection::<_, Q, F>())
 }
 
 /// As [`view`], for components that only the library of `B` may know, or in that library's own types.
@@ -33,48 +33,26 @@ where
     F: FilterShape + NativeFilter<B::__Store>,
 {
     const { assert_shape::<P, F>() };
-    ViewParam { kept: Kept { selection: native_selection::<_, D, F>(), view: None }, _shape: PhantomData }
+    QueryParam::new(native_selection::<_, D, F>())
 }
 
-pub struct ViewParam<S: Queryable, P, F> {
-    kept: Kept<S>,
-    _shape: PhantomData<fn(P, F) -> (P, F)>,
-}
+type ViewParam<S, P, F> = QueryParam<S, KeptView<S, P, F>>;
 
-/// The part that is compiled once per backend, and not once per query.
-struct Kept<S: Queryable> {
-    selection: Arc<Selection<S>>,
-    view: Option<S::View>,
-}
+pub struct KeptView<S: Queryable, P, F>(S::View, PhantomData<fn(P, F) -> (P, F)>);
 
-impl<S: Queryable> Kept<S> {
-    fn bind(&mut self, store: &mut S) -> Result<(), Error> {
-        // SAFETY: the store is borrowed exclusively, and the selection's shape has been asserted.
-        self.view = Some(unsafe { View::new(store.exclusive(), self.selection.clone()) }?);
-        Ok(())
-    }
-}
-
-// SAFETY: the item reaches what the view of the declared selection gives, and nothing else.
-unsafe impl<S: Queryable, P: Pointers, F: 'static> Param<S> for ViewParam<S, P, F> {
+// SAFETY: the item reaches what the view of the selection gives, and nothing else.
+unsafe impl<S: Queryable, P: Pointers, F: 'static> KeptQuery<S> for KeptView<S, P, F> {
     type Item<'w> = Lender<'w, S, P, F>;
 
-    fn declare(&self, access: &mut SystemAccess<S>) {
-        access.add_selection(&self.kept.selection);
-    }
-
-    fn bind(&mut self, store: &mut S) -> Result<(), Error> {
-        self.kept.bind(store)
+    fn new(store: &mut S, selection: &Arc<Selection<S>>) -> Result<Self, Error> {
+        Ok(Self(View::new(store, selection.clone())?, PhantomData))
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Self::Item<'w>, Error> {
-        // SAFETY: `bind` made the view for this world, and the caller promises the access.
-        unsafe {
-            let view = self.kept.view.as_mut().unwrap_unchecked();
-            view.refresh(context.cell);
-            Ok(Lender(view, PhantomData))
-        }
+    unsafe fn lend<'w>(&'w mut self, cell: S::Cell<'w>) -> Self::Item<'w> {
+        // SAFETY: passed on to the caller.
+        unsafe { self.0.refresh(cell) };
+        Lender(&self.0, PhantomData)
     }
 }
 
@@ -219,37 +197,13 @@ pub struct Marker<'w, S: Queryable, P> {
 impl<S: Queryable, P: Pointers> Marker<'_, S, P> {
     /// `value` is the row's component for the term with this number.
     #[inline(always)]
-    pub fn track<'a, T>(&'a self, term: u32, value: &'a mut T) -> Tracked<'a, T, impl FnMut()> {
-        Tracked { value, is_written: false, mark: move || self.mark(1 << term) }
+    pub fn track<'a, T>(&'a self, term: u32, value: &'a mut T) -> Tracked<(&'a mut T, impl FnMut())> {
+        Tracked::new((value, move || self.mark(1 << term)))
     }
 
     #[inline(always)]
     fn mark(&self, terms: u32) {
         // SAFETY: the view is fresh, and this system may write the row's mutable terms.
         unsafe { self.view.mark::<P>(self.start, self.offset..self.offset + 1, terms & P::WRITTEN) };
-    }
-}
-
-/// A component for `Mut<T>`. It is marked when this is dropped, so a panic does not hide a write.
-pub struct Tracked<'a, T, M: FnMut()> {
-    value: &'a mut T,
-    is_written: bool,
-    mark: M,
-}
-
-impl<T, M: FnMut()> Tracked<'_, T, M> {
-    /// The function's argument.
-    #[inline(always)]
-    pub fn lend(&mut self) -> Mut<'_, T> {
-        Mut { value: self.value, written: Some(&mut self.is_written) }
-    }
-}
-
-impl<T, M: FnMut()> Drop for Tracked<'_, T, M> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        if self.is_written {
-            (self.mark)();
-        }
     }
 }

@@ -74,10 +74,9 @@ impl<S: Store> Editor<'_, S> {
     #[cfg(feature = "serde")]
     pub(crate) fn spawn_columns(&mut self, batch: crate::backend::Batch<S>) -> Vec<Entity> {
         let types: Vec<_> = batch.types().map(|ty| ty.id).collect();
-        let entities = self.store.reserve_many(batch.len());
-        // SAFETY: the entities were just reserved.
-        unsafe { self.restore(&entities, batch) };
-        self.tell(Edit::Spawned(&entities, &types));
+        batch.types().for_each(known_types::meet);
+        let entities = batch.spawn(self.store);
+        self.spawned(&entities, &types);
         entities
     }
 
@@ -146,13 +145,8 @@ impl<S: Store> Editor<'_, S> {
     #[inline]
     fn spawned(&mut self, entities: &[Entity], types: &[TypeId]) {
         self.tally.alive = self.tally.alive.wrapping_add(entities.len());
-        self.tell(Edit::Spawned(entities, types));
-    }
-
-    #[inline]
-    fn tell(&mut self, edit: Edit<'_>) {
         if hooks::any_attached() {
-            self.call_hooks(edit);
+            self.call_hooks(Edit::Spawned(entities, types));
         }
     }
 

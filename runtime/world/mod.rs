@@ -254,7 +254,7 @@ impl<B: Backend> World<B> {
     /// ```
     pub fn query_filtered<Q: ReadOnlyQueryData, F: QueryFilter>(&self) -> Query<'_, Q, F> {
         // SAFETY: `Q` only reads, and the query borrows the world.
-        unsafe { Query::owning::<B::__Store>(self.store.shared()) }
+        unsafe { Query::owning::<B::__Store>(Query::<Q, F>::view_of(&self.store), self.store.shared()) }
     }
 
     /// As [`query_mut`](Self::query_mut), for the entities that also pass the [filter](crate::filter) `F`.
@@ -264,7 +264,7 @@ impl<B: Backend> World<B> {
     /// As [`query_mut`](Self::query_mut).
     pub fn query_filtered_mut<Q: QueryData, F: QueryFilter>(&mut self) -> Query<'_, Q, F> {
         // SAFETY: the query borrows the world exclusively.
-        unsafe { Query::owning::<B::__Store>(self.store.exclusive()) }
+        unsafe { Query::owning::<B::__Store>(Query::<Q, F>::view_of(&self.store), self.store.exclusive()) }
     }
 
     /// Adds a resource, dropping any other of its type.

@@ -150,9 +150,9 @@ impl<'a> Site<'a> {
             .map(|component| 1 << number(&component.name))
             .sum();
         let call = self.call(|term| match term {
-            Term::Component(Component { name, mode: Mode::Track, optional, .. }) => match (number(name), optional) {
-                (number, false) => quote!(#marker.track(#number, #name).lend()),
-                (number, true) => quote!(#name.map(|#name| #marker.track(#number, #name)).as_mut().map(|#name| #name.lend())),
+            Term::Component(Component { name, ty, mode: Mode::Track, optional }) => match (number(name), optional) {
+                (number, false) => quote!(#marker.track(#number, #name).lend::<#ty>()),
+                (number, true) => quote!(#name.map(|#name| #marker.track(#number, #name)).as_mut().map(|#name| #name.lend::<#ty>())),
             },
             _ => self.variable(term),
         });
@@ -168,6 +168,12 @@ impl<'a> Site<'a> {
             if mode == Mode::Read { quote!(#read<'static, #ty>) } else { quote!(#write<'static, #ty>) }
         });
         RowLoop { query: self.view(true, data, self.filter()), is_mut: false, run: self.for_each_stretch() }
+    }
+
+    /// Keeps a query of the library's own.
+    pub fn query(&self, native: TokenStream) -> TokenStream {
+        let (private, marker) = (self.krate.private(), self.marker());
+        quote!(#private::query::<#marker, #native>())
     }
 
     fn for_each_stretch(&self) -> TokenStream {

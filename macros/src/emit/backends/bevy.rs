@@ -64,11 +64,7 @@ fn native_loop(site: &Site<'_>) -> RowLoop {
             }
         },
     };
-    RowLoop {
-        query: quote!(#support::Kept::<#bevy::query::QueryState<#data, #filter>>::new()),
-        is_mut: true,
-        run,
-    }
+    RowLoop { query: site.query(quote!(#bevy::query::QueryState<#data, #filter>)), is_mut: true, run }
 }
 
 fn derive(derived: Derived, derive: &Derive) -> TokenStream {
@@ -103,15 +99,15 @@ fn derive(derived: Derived, derive: &Derive) -> TokenStream {
 
 /// The argument for a term whose variable holds an item of bevy's own iterator.
 fn item_argument(site: &Site<'_>, term: Term<'_>) -> TokenStream {
-    let (name, support) = (term.name(), &site.support);
+    let (name, private) = (term.name(), site.krate.private());
     let Term::Component(component) = term else { return quote!(::core::convert::From::from(#name)) };
     let ty = &component.ty;
     match (component.mode, component.optional) {
         (Mode::Read, _) => site.convert(component, |item| site.lend(component, item)),
         (Mode::Write, _) => site.convert(component, |item| site.lend(component, quote!(#item.into_inner()))),
-        (Mode::Track, false) => quote!(#support::Tracked::new(#name).lend::<#ty>()),
+        (Mode::Track, false) => quote!(#private::Tracked::new(#name).lend::<#ty>()),
         (Mode::Track, true) => {
-            quote!(#name.map(#support::Tracked::new).as_mut().map(#support::Tracked::lend::<#ty>))
+            quote!(#name.map(#private::Tracked::new).as_mut().map(#private::Tracked::lend::<#ty>))
         }
     }
 }

@@ -22,7 +22,7 @@ fn native_loop(site: &Site<'_>) -> RowLoop {
     let (query, columns) = (&system.query, site.pattern(usize::MAX));
     let rows = site.for_each_row(|term| site.variable(term), |entity| quote!(*#entity));
     RowLoop {
-        query: quote!(#support::CachedQuery::<#data, #filter>::new()),
+        query: site.query(quote!(#support::CachedQuery<#data, #filter>)),
         is_mut: false,
         run: quote!(for #columns in #query { #rows }),
     }

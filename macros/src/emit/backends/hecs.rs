@@ -24,7 +24,7 @@ fn native_loop(site: &Site<'_>) -> RowLoop {
     let (query, columns) = (&system.query, site.pattern(MAX_TUPLE));
     let rows = site.for_each_row(|term| site.variable(term), |entity| quote!(#entity));
     RowLoop {
-        query: quote!(#support::ColumnQuery::<#native>::new()),
+        query: site.query(quote!(#support::ColumnQuery<#native>)),
         is_mut: false,
         run: quote!(for #columns in #query { #rows }),
     }

@@ -10,7 +10,7 @@ const MAX_TUPLE: usize = 8;
 pub const EMITTER: Emitter = Emitter { native_loop: Some(native_loop), ..Emitter::plain("legion", "Legion") };
 
 fn native_loop(site: &Site<'_>) -> RowLoop {
-    let Site { krate, support, system, .. } = site;
+    let Site { krate, system, .. } = site;
     let legion = quote!(#krate::native::legion);
     let view = site.data(&quote!(#legion::Entity), MAX_TUPLE);
 
@@ -27,7 +27,7 @@ fn native_loop(site: &Site<'_>) -> RowLoop {
     let rows =
         site.for_each_row(|term| site.variable(term), |entity| quote!(::core::convert::From::from(*#entity)));
     RowLoop {
-        query: quote!(#support::Kept::<#legion::Query<#view, #filter>>::new()),
+        query: site.query(quote!(#legion::Query<#view, #filter>)),
         is_mut: false,
         run: quote! {
             for #chunk in #query {

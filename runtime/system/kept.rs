@@ -1,0 +1,73 @@
+//! The parameter for a query that a system keeps between runs, whether a library's own or a view.
+
+use std::sync::Arc;
+
+use super::{
+    SystemAccess,
+    param::{Context, Param},
+};
+use crate::{
+    backend::{Selection, Store},
+    types::Error,
+    world::Backend,
+};
+
+/// A query for one world.
+///
+/// # Safety
+///
+/// What it lends must reach only the data of its selection, in entities that the selection matches.
+pub unsafe trait KeptQuery<S: Store>: Sized + Send + 'static {
+    type Item<'w>;
+
+    /// The selection's components are registered in the store.
+    fn new(store: &mut S, selection: &Arc<Selection<S>>) -> Result<Self, Error>;
+
+    /// # Safety
+    ///
+    /// The world must have the identity that it had in `new`, and grant the access of the selection.
+    unsafe fn lend<'w>(&'w mut self, cell: S::Cell<'w>) -> Self::Item<'w>;
+}
+
+/// A library's own query, whose type says what it selects.
+pub trait NativeQuery<S: Store>: KeptQuery<S> {
+    fn selection() -> Arc<Selection<S>>;
+}
+
+/// The query `Q` of the library of `B`. It is made for the first world that its system meets, and again
+/// for each other.
+pub fn query<B: Backend, Q: NativeQuery<B::__Store>>() -> QueryParam<B::__Store, Q> {
+    QueryParam::new(Q::selection())
+}
+
+pub struct QueryParam<S: Store, Q> {
+    selection: Arc<Selection<S>>,
+    kept: Option<Q>,
+}
+
+impl<S: Store, Q> QueryParam<S, Q> {
+    /// The selection must be that of the types in `Q`.
+    pub(super) fn new(selection: Arc<Selection<S>>) -> Self {
+        Self { selection, kept: None }
+    }
+}
+
+// SAFETY: the item keeps to the declared selection.
+unsafe impl<S: Store, Q: KeptQuery<S>> Param<S> for QueryParam<S, Q> {
+    type Item<'w> = Q::Item<'w>;
+
+    fn declare(&self, access: &mut SystemAccess<S>) {
+        access.add_selection(&self.selection);
+    }
+
+    fn bind(&mut self, store: &mut S) -> Result<(), Error> {
+        self.kept = Some(Q::new(store, &self.selection)?);
+        Ok(())
+    }
+
+    #[inline]
+    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Self::Item<'w>, Error> {
+        // SAFETY: `bind` made the query for this world, and the caller promises the access.
+        Ok(unsafe { self.kept.as_mut().unwrap_unchecked().lend(context.cell) })
+    }
+}
