@@ -32,20 +32,12 @@ impl Test {
     #[inline]
     fn of<P: Pointers>(sets: &OpenSets<Scan>) -> Option<Self> {
         let word = Some(sets.leader).filter(|bit| *bit != Bit::NONE)?.word();
-        let mask = |bit: Bit| if bit.word() == word { bit.mask() } else { 0 };
-        let data =
-            (0..P::TERMS).filter(|term| P::OPTIONAL >> term & 1 == 0).map(|term| mask(sets.data[term]));
-        let mut test = Self {
-            word,
-            required: data.fold(0, |bits, bit| bits | bit),
-            excluded: 0,
-            covers_filters: !sets.has_choices,
-        };
-        for &(bit, is_wanted) in &sets.filters {
-            *if is_wanted { &mut test.required } else { &mut test.excluded } |= mask(bit);
-            test.covers_filters &= bit.word() == word;
-        }
-        (test.required & test.excluded == 0).then_some(test)
+        let join = |bits, bit: &Bit| if bit.word() == word { bits | bit.mask() } else { bits };
+        let (required, excluded) = sets.required_and_excluded();
+        let data = (0..P::TERMS).filter(|term| P::OPTIONAL >> term & 1 == 0).map(|term| &sets.data[term]);
+        let (required, excluded) = (data.chain(required).fold(0, join), excluded.iter().fold(0, join));
+        let covers_filters = !sets.has_choices() && sets.filters.iter().all(|bit| bit.word() == word);
+        (required & excluded == 0).then_some(Self { word, required, excluded, covers_filters })
     }
 
     /// The next place in the visit order whose entity passes, and that entity's row.

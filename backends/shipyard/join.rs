@@ -1,12 +1,7 @@
 //! Queries and loops on shipyard. The smallest required set leads, and each of its entities is looked
 //! up in the others. From there on, a stretch lasts for as long as all sets list the same entities.
 
-use std::{
-    mem::MaybeUninit,
-    ops::{ControlFlow, Range},
-    ptr::NonNull,
-    slice,
-};
+use std::{mem::MaybeUninit, ops::ControlFlow, ptr::NonNull, slice};
 
 use shipyard::{EntityId, World};
 
@@ -48,7 +43,7 @@ impl Join {
     #[inline]
     unsafe fn stretch_at<P: Pointers>(sets: &OpenSets<Self>, first: usize) -> Option<Stretch<P>> {
         let rest = sets.leader.len - first;
-        let is_whole = rest == 1 || P::TERMS == 1 && sets.filters.is_empty() && sets.alternatives.is_empty();
+        let is_whole = rest == 1 || P::TERMS == 1 && sets.filters.is_empty();
         // SAFETY: the sets are open, and the leader has the row.
         unsafe {
             let pointers = sets.fetch(*sets.leader.entities.add(first), true)?;
@@ -67,21 +62,15 @@ impl Join {
                 // Each step is as long as the stretch so far, so that finding its end wastes little.
                 let mut step = &ahead[len..ahead.len().min(len + len.max(2 * BATCH))];
                 let whole = step.len();
-                let mut narrow = |set: &Set| {
-                    let agreed = match set.row_of(ahead[0]) {
-                        Some(row) => common_start(step, &listed(set, row)[len..]),
-                        None => step.iter().take_while(|entity| set.row_of(**entity).is_none()).count(),
-                    };
-                    step = &step[..agreed];
-                };
-                let is_other = |set: &&Set| set.len > 0 && set.entities != sets.leader.entities;
-                sets.data[..terms].iter().filter(is_other).for_each(&mut narrow);
-                sets.filters
-                    .iter()
-                    .map(|(set, _)| set)
-                    .chain(&sets.alternatives)
-                    .filter(is_other)
-                    .for_each(narrow);
+                for list in [&sets.data[..terms], &sets.filters] {
+                    for set in list.iter().filter(|set| set.len > 0 && set.entities != sets.leader.entities) {
+                        let agreed = match set.row_of(ahead[0]) {
+                            Some(row) => common_start(step, &listed(set, row)[len..]),
+                            None => step.iter().take_while(|entity| set.row_of(**entity).is_none()).count(),
+                        };
+                        step = &step[..agreed];
+                    }
+                }
                 len += step.len();
                 if step.len() < whole || len == ahead.len() {
                     return len;
@@ -90,20 +79,21 @@ impl Join {
         }
     }
 
-    /// Writes each term's row for up to a batch of the leader's, and gives a bit for each match.
+    /// Writes each term's row for up to a batch of the leader's, and gives a bit for each that has the data.
     unsafe fn look_up(
         sets: &OpenSets<Self>,
-        batch: Range<usize>,
+        first: usize,
+        len: usize,
         rows: &mut [[MaybeUninit<usize>; BATCH]],
         optional: u32,
     ) -> u64 {
-        let mut matches = u64::MAX >> (BATCH - batch.len());
+        let mut matches = u64::MAX >> (BATCH - len);
         // SAFETY: the sets are open, and the leader has these rows.
         unsafe {
-            let entities = slice::from_raw_parts(sets.leader.entities.add(batch.start), batch.len());
+            let entities = slice::from_raw_parts(sets.leader.entities.add(first), len);
             for (term, (set, rows)) in sets.data.iter().copied().zip(rows).enumerate() {
                 if set.entities == sets.leader.entities {
-                    rows.iter_mut().zip(batch.start..).for_each(|(place, row)| _ = place.write(row));
+                    rows.iter_mut().zip(first..).for_each(|(place, row)| _ = place.write(row));
                     continue;
                 }
                 for (bit, (place, entity)) in rows.iter_mut().zip(entities).enumerate() {
@@ -115,12 +105,6 @@ impl Join {
                 }
             }
             matches
-                & sets.admit(|set| match set.entities == sets.leader.entities {
-                    true => u64::MAX,
-                    false => entities
-                        .iter()
-                        .rfold(0, |bits, entity| bits << 1 | u64::from(set.row_of(*entity).is_some())),
-                })
         }
     }
 }
@@ -200,7 +184,14 @@ unsafe impl Sets for Join {
                     continue;
                 }
                 let end = len.min(first + BATCH);
-                let mut matches = Self::look_up(sets, first..end, &mut rows[..P::TERMS], P::OPTIONAL);
+                let mut matches = Self::look_up(sets, first, end - first, &mut rows[..P::TERMS], P::OPTIONAL);
+                let batch = slice::from_raw_parts(entities.add(first), end - first);
+                matches &= sets.admit(|set| match set.entities == entities {
+                    true => u64::MAX,
+                    false => batch
+                        .iter()
+                        .rfold(0, |bits, entity| bits << 1 | u64::from(set.row_of(*entity).is_some())),
+                });
                 while matches != 0 {
                     let place = matches.trailing_zeros() as usize;
                     matches &= matches - 1;

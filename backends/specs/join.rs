@@ -39,11 +39,7 @@ unsafe fn matches<P: Pointers>(sets: &OpenSets<Join>, layer: usize, place: usize
     let bits = required.fold(usize::MAX, |bits, term| bits & word(&sets.data[term]));
     match layer {
         0 => bits & sets.admit(move |set| word(set) as u64) as usize,
-        _ => sets
-            .filters
-            .iter()
-            .filter(|(_, is_wanted)| *is_wanted)
-            .fold(bits, |bits, (set, _)| bits & word(set)),
+        _ => sets.required_and_excluded().0.iter().fold(bits, |bits, set| bits & word(set)),
     }
 }
 

@@ -82,10 +82,12 @@ type Cell<'w, X> = <<X as Sets>::Store as Store>::Cell<'w>;
 pub struct OpenSets<X: Sets> {
     selection: Arc<Selection<X::Store>>,
     pub(crate) data: [X::Set; MAX_TERMS],
-    /// Each with whether an entity must be in it. An excluded set that is empty is left out.
-    pub(crate) filters: Vec<(X::Set, bool)>,
-    pub(crate) alternatives: Vec<X::Set>,
-    pub(crate) has_choices: bool,
+    /// Those that a match is in, then those that it is not in, then the alternatives. An excluded set that
+    /// is empty is left out.
+    pub(crate) filters: Vec<X::Set>,
+    /// Where the first two parts of `filters` end.
+    ends: [usize; 2],
+    has_filters: bool,
     /// The shortest of the sets that hold every match.
     pub(crate) leader: X::Set,
 }
@@ -94,9 +96,9 @@ impl<X: Sets> OpenSets<X> {
     pub(crate) fn new(selection: Arc<Selection<X::Store>>) -> Self {
         Self {
             data: [X::EMPTY; MAX_TERMS],
-            filters: Vec::with_capacity(selection.filters.len()),
-            alternatives: vec![X::EMPTY; selection.alternatives.len()],
-            has_choices: selection.has_choices(),
+            filters: Vec::with_capacity(selection.filters.len() + selection.alternatives.len()),
+            ends: [0; 2],
+            has_filters: !selection.filters.is_empty() || selection.has_choices(),
             leader: X::EMPTY,
             selection,
         }
@@ -104,34 +106,52 @@ impl<X: Sets> OpenSets<X> {
 
     #[inline]
     pub(crate) fn open(&mut self, cell: Cell<'_, X>) {
-        let mut shortest = usize::MAX;
-        let mut open = |term: &Term<X::Store>| {
-            let set = X::open(cell, term);
-            if term.presence == Presence::Required && X::extent(&set) < shortest {
-                (self.leader, shortest) = (set, X::extent(&set));
-            }
-            set
-        };
+        let mut leader: Option<&X::Set> = None;
         for (set, term) in self.data.iter_mut().zip(&self.selection.data) {
-            *set = open(term);
-        }
-        self.filters.clear();
-        for term in &self.selection.filters {
-            let (set, is_wanted) = (open(term), term.presence == Presence::Required);
-            self.filters.extend((is_wanted || X::extent(&set) > 0).then_some((set, is_wanted)));
-        }
-        for (set, term) in self.alternatives.iter_mut().zip(&self.selection.alternatives) {
             *set = X::open(cell, term);
+            if term.presence == Presence::Required {
+                leader = Some(shorter::<X>(leader, set));
+            }
         }
+        if self.has_filters {
+            let opened = |presence| {
+                let terms = self.selection.filters.iter().filter(move |term| term.presence == presence);
+                terms.map(move |term| X::open(cell, term))
+            };
+            self.filters.clear();
+            self.filters.extend(opened(Presence::Required));
+            self.ends[0] = self.filters.len();
+            self.filters.extend(opened(Presence::Excluded).filter(|set| X::extent(set) > 0));
+            self.ends[1] = self.filters.len();
+            self.filters.extend(self.selection.alternatives.iter().map(|term| X::open(cell, term)));
+            leader = self.filters[..self.ends[0]]
+                .iter()
+                .fold(leader, |leader, set| Some(shorter::<X>(leader, set)));
+        }
+        self.leader = *leader.expect("a selection requires a component");
+    }
+
+    /// The filters' sets that a match is in, and those that it is not in.
+    #[inline(always)]
+    pub(crate) fn required_and_excluded(&self) -> (&[X::Set], &[X::Set]) {
+        self.filters[..self.ends[1]].split_at(self.ends[0])
+    }
+
+    pub(crate) fn has_choices(&self) -> bool {
+        self.has_filters && self.selection.has_choices()
     }
 
     /// Which of up to 64 entities pass the filters. `has` gives a bit for each one that is in a set.
     #[inline(always)]
     pub(crate) fn admit(&self, has: impl Fn(&X::Set) -> u64 + Copy) -> u64 {
-        let passes = |(set, is_wanted): &(X::Set, bool)| if *is_wanted { has(set) } else { !has(set) };
-        let bits = self.filters.iter().fold(u64::MAX, |bits, filter| bits & passes(filter));
-        if self.has_choices {
-            bits & self.selection.choose(move |number| has(&self.alternatives[number]))
+        if !self.has_filters {
+            return u64::MAX;
+        }
+        let (required, excluded) = self.required_and_excluded();
+        let bits = required.iter().fold(u64::MAX, |bits, set| bits & has(set));
+        let bits = excluded.iter().fold(bits, |bits, set| bits & !has(set));
+        if self.has_choices() {
+            bits & self.selection.choose(move |number| has(&self.filters[self.ends[1] + number]))
         } else {
             bits
         }
@@ -151,6 +171,11 @@ impl<X: Sets> OpenSets<X> {
             (!is_filtered || self.admit(has) & 1 == 1).then_some(pointers)
         }
     }
+}
+
+#[inline(always)]
+fn shorter<'a, X: Sets>(so_far: Option<&'a X::Set>, next: &'a X::Set) -> &'a X::Set {
+    so_far.filter(|so_far| X::extent(so_far) <= X::extent(next)).unwrap_or(next)
 }
 
 struct Row<'a, X: Sets>(&'a [X::Set; MAX_TERMS], X::Handle);

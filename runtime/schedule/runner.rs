@@ -82,8 +82,11 @@ impl<S: Store> Runner<S> {
     #[inline]
     fn apply_commands(&mut self, world: &mut Editor<'_, S>) {
         if !self.queue().is_empty() {
+            // A copy, so that a run without commands keeps the original in registers.
+            let mut world =
+                Editor { store: &mut *world.store, resources: world.resources, tally: world.tally };
             // SAFETY: `run` has just recorded the commands on this world.
-            unsafe { self.queue().apply(world) };
+            unsafe { self.queue().apply(&mut world) };
         }
     }
 
