@@ -104,31 +104,39 @@ impl<X: Sets> OpenSets<X> {
         }
     }
 
+    /// `P` is the pointers of the selection. Knowing them unrolls the loop, which most of a short run is.
     #[inline]
-    pub(crate) fn open(&mut self, cell: Cell<'_, X>) {
-        let mut leader: Option<&X::Set> = None;
-        for (set, term) in self.data.iter_mut().zip(&self.selection.data) {
-            *set = X::open(cell, term);
-            if term.presence == Presence::Required {
+    pub(crate) fn open<P: Pointers>(&mut self, cell: Cell<'_, X>) {
+        let (terms, mut leader) = (&self.selection.data[..P::TERMS], None);
+        for (number, term) in terms.iter().enumerate() {
+            let set = X::open(cell, term);
+            self.data[number] = set;
+            if P::OPTIONAL >> number & 1 == 0 {
                 leader = Some(shorter::<X>(leader, set));
             }
         }
         if self.has_filters {
-            let opened = |presence| {
-                let terms = self.selection.filters.iter().filter(move |term| term.presence == presence);
-                terms.map(move |term| X::open(cell, term))
-            };
-            self.filters.clear();
-            self.filters.extend(opened(Presence::Required));
-            self.ends[0] = self.filters.len();
-            self.filters.extend(opened(Presence::Excluded).filter(|set| X::extent(set) > 0));
-            self.ends[1] = self.filters.len();
-            self.filters.extend(self.selection.alternatives.iter().map(|term| X::open(cell, term)));
-            leader = self.filters[..self.ends[0]]
+            self.open_filters(cell);
+            leader = self
+                .required_and_excluded()
+                .0
                 .iter()
-                .fold(leader, |leader, set| Some(shorter::<X>(leader, set)));
+                .fold(leader, |leader, set| Some(shorter::<X>(leader, *set)));
         }
-        self.leader = *leader.expect("a selection requires a component");
+        self.leader = leader.expect("a selection requires a component");
+    }
+
+    fn open_filters(&mut self, cell: Cell<'_, X>) {
+        let opened = |presence| {
+            let terms = self.selection.filters.iter().filter(move |term| term.presence == presence);
+            terms.map(move |term| X::open(cell, term))
+        };
+        self.filters.clear();
+        self.filters.extend(opened(Presence::Required));
+        self.ends[0] = self.filters.len();
+        self.filters.extend(opened(Presence::Excluded).filter(|set| X::extent(set) > 0));
+        self.ends[1] = self.filters.len();
+        self.filters.extend(self.selection.alternatives.iter().map(|term| X::open(cell, term)));
     }
 
     /// The filters' sets that a match is in, and those that it is not in.
@@ -174,8 +182,8 @@ impl<X: Sets> OpenSets<X> {
 }
 
 #[inline(always)]
-fn shorter<'a, X: Sets>(so_far: Option<&'a X::Set>, next: &'a X::Set) -> &'a X::Set {
-    so_far.filter(|so_far| X::extent(so_far) <= X::extent(next)).unwrap_or(next)
+fn shorter<X: Sets>(so_far: Option<X::Set>, next: X::Set) -> X::Set {
+    so_far.filter(|so_far| X::extent(so_far) <= X::extent(&next)).unwrap_or(next)
 }
 
 struct Row<'a, X: Sets>(&'a [X::Set; MAX_TERMS], X::Handle);

@@ -49,7 +49,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     /// `view` must be from [`Self::view_of`] for the store of `cell`, which must grant the access that `Q` names.
     pub(crate) unsafe fn owning<S: Queryable>(mut view: S::View, cell: S::Cell<'w>) -> Self {
         // SAFETY: as the caller promises.
-        unsafe { view.refresh(cell) };
+        unsafe { view.refresh::<Q::Pointers>(cell) };
         let owner = Rc::new(view);
         Self {
             view: AnyView::new::<S>(&owner),

@@ -24,8 +24,8 @@ unsafe impl<S: Store, X: Sets<Store = S>> View<S> for SetView<X> {
     }
 
     #[inline]
-    unsafe fn refresh(&mut self, cell: S::Cell<'_>) {
-        self.sets.open(cell);
+    unsafe fn refresh<P: Pointers>(&mut self, cell: S::Cell<'_>) {
+        self.sets.open::<P>(cell);
         self.backend.plan(cell, &self.sets);
     }
 

@@ -37,6 +37,32 @@ impl<T: Tables> Source for Row<'_, T> {
 }
 
 impl<T: Tables> TableView<T> {
+    /// [`View::refresh`], compiled once per backend and not once per query.
+    unsafe fn take_columns(&mut self, cell: <T::Store as Store>::Cell<'_>) {
+        let Self { tables, listing, selection, matches, is_match, columns } = self;
+        let terms = selection.data.len();
+        // SAFETY: the caller promises the world of `new`, and the places are those of each table.
+        unsafe {
+            let (world, count) = tables.list(cell);
+            listing.as_mut_ptr().cast::<T::Listing<'_>>().write(world);
+            if matches.update(tables, (world, count), selection) {
+                if !T::KEEPS_NUMBERS {
+                    is_match.clear();
+                    columns.clear();
+                }
+                is_match.resize(count, false);
+                columns.resize(count * terms, None);
+                matches.found.iter().for_each(|found| is_match[found.table] = true);
+            }
+            for found in matches.found.iter().filter(|found| tables.len(world, found.table) > 0) {
+                let columns = &mut columns[found.table * terms..][..terms];
+                for ((column, place), term) in columns.iter_mut().zip(&found.places).zip(&selection.data) {
+                    *column = place.map(|place| tables.column(world, found.table, place, term));
+                }
+            }
+        }
+    }
+
     /// # Safety
     ///
     /// Must be fresh.
@@ -95,29 +121,10 @@ unsafe impl<S: Store, T: Tables<Store = S>> View<S> for TableView<T> {
         })
     }
 
-    unsafe fn refresh(&mut self, cell: S::Cell<'_>) {
-        let Self { tables, listing, selection, matches, is_match, columns } = self;
-        let terms = selection.data.len();
-        // SAFETY: the caller promises the world of `new`, and the places are those of each table.
-        unsafe {
-            let (world, count) = tables.list(cell);
-            listing.as_mut_ptr().cast::<T::Listing<'_>>().write(world);
-            if matches.update(tables, (world, count), selection) {
-                if !T::KEEPS_NUMBERS {
-                    is_match.clear();
-                    columns.clear();
-                }
-                is_match.resize(count, false);
-                columns.resize(count * terms, None);
-                matches.found.iter().for_each(|found| is_match[found.table] = true);
-            }
-            for found in matches.found.iter().filter(|found| tables.len(world, found.table) > 0) {
-                let columns = &mut columns[found.table * terms..][..terms];
-                for ((column, place), term) in columns.iter_mut().zip(&found.places).zip(&selection.data) {
-                    *column = place.map(|place| tables.column(world, found.table, place, term));
-                }
-            }
-        }
+    #[inline]
+    unsafe fn refresh<P: Pointers>(&mut self, cell: S::Cell<'_>) {
+        // SAFETY: passed on to the caller.
+        unsafe { self.take_columns(cell) };
     }
 
     #[inline(always)]

@@ -31,8 +31,8 @@ pub unsafe trait View<S: Store>: Sized + Send + 'static {
     /// # Safety
     ///
     /// The world must have the identity that it had in `new`, and the cell must grant the access of
-    /// the selection.
-    unsafe fn refresh(&mut self, cell: S::Cell<'_>);
+    /// the selection, whose pointers are `P`.
+    unsafe fn refresh<P: Pointers>(&mut self, cell: S::Cell<'_>);
 
     /// The entity's row. `is_filtered` is false only if the selection has no filter. Must be fresh.
     unsafe fn locate<P: Pointers>(&self, entity: Entity, is_filtered: bool) -> Option<(P, Start)>;

@@ -51,7 +51,7 @@ unsafe impl<S: Queryable, P: Pointers, F: 'static> KeptQuery<S> for KeptView<S, 
     #[inline]
     unsafe fn lend<'w>(&'w mut self, cell: S::Cell<'w>) -> Self::Item<'w> {
         // SAFETY: passed on to the caller.
-        unsafe { self.0.refresh(cell) };
+        unsafe { self.0.refresh::<P>(cell) };
         Lender(&self.0, PhantomData)
     }
 }
