@@ -1,22 +1,25 @@
 //! What `cargo expand` shows, by its own steps: the compiler's expansion, then prettyplease.
 //! `SNAPSHOTS=overwrite` renews the snapshots.
 
+mod layers;
+
 use std::{env, fs, process::Command};
 
 use polyecs::__private::KNOWN_BACKENDS;
 
-fn expand(feature: &str) -> String {
+fn expand(example: &str, feature: &str) -> String {
     let output = Command::new(env!("CARGO"))
         .args([
             "rustc",
             "--profile=check",
-            "--example=movement",
+            "--example",
+            example,
             "--no-default-features",
             "--features",
             feature,
         ])
         .args(["--", "-Zunpretty=expanded"])
-        .env("RUSTC_BOOTSTRAP", "movement")
+        .env("RUSTC_BOOTSTRAP", example)
         .output()
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -34,13 +37,17 @@ fn loops(expansion: &str) -> String {
 #[test]
 #[ignore = "builds polyecs once per backend; `.ci/run` runs it"]
 fn each_feature_expands_to_its_own_library_alone() {
-    for feature in KNOWN_BACKENDS {
-        let expansion = expand(feature);
+    let examples = |feature| ["movement", "combat"].map(|example| (example, feature));
+    for (example, feature) in KNOWN_BACKENDS.iter().flat_map(examples) {
+        let expansion = expand(example, feature);
         for other in KNOWN_BACKENDS.iter().filter(|other| *other != feature) {
             let mut code = expansion.lines().filter(|line| !line.starts_with("//"));
             assert_eq!(code.find(|line| line.to_lowercase().contains(other)), None, "with {feature} alone");
         }
-        let path = format!("tests/expand/{feature}.expanded");
+        if !["boxed", "naive"].contains(feature) {
+            assert!(loops(&expansion).contains(&format!("::native::{feature}")), "{example} on {feature}");
+        }
+        let path = format!("tests/expand/{example}/{feature}.expanded");
         if env::var("SNAPSHOTS").is_ok_and(|mode| mode == "overwrite") {
             fs::write(&path, loops(&expansion)).unwrap();
         }
@@ -52,5 +59,5 @@ fn each_feature_expands_to_its_own_library_alone() {
 fn the_docs_show_the_current_snapshot_and_example() {
     let example = include_str!("../../benches/harness/examples/particles.rs").split_once("\n\n").unwrap().1;
     assert!(include_str!("../../docs/benchmark-your-game.md").contains(example));
-    assert!(include_str!("../../docs/guide.md").contains(include_str!("bevy.expanded")));
+    assert!(include_str!("../../docs/guide.md").contains(include_str!("movement/bevy.expanded")));
 }

@@ -10,9 +10,9 @@ use village::{
 };
 
 use crate::{
-    app::cli::{self, WINDOW},
     art::{self, Picture},
     camera::Camera,
+    cli::{self, WINDOW},
     game::{self, Beginning, Game},
     gpu::{self, Gpu, grid::GridSampler, screenshot},
     inspect::narrate,

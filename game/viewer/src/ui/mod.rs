@@ -18,8 +18,8 @@ use village::model::{scenario::Scenario, space::Origin};
 
 use self::{inspector::Selection, world_view::Tool};
 use crate::{
-    app::cli::WINDOW,
     camera::{Camera, START_ZOOM},
+    cli::WINDOW,
     game::{self, Beginning, Game},
     gpu::{self, Gpu, Renderer},
     history::History,
