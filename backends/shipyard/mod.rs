@@ -128,8 +128,8 @@ unsafe impl Store for World {
     unsafe fn spawn<N: NativeBundle>(&mut self, bundle: N) -> Entity {
         let mut all = self.all_storages_mut().expect(UNBORROWED);
         let (id, now) = (fresh(|| all.add_entity(())), all.get_tracking_timestamp());
-        // SAFETY: each column has the bundle's one value.
         bundle.give_away::<Self, _>(|columns| {
+            // SAFETY: each column has the bundle's one value.
             columns.iter().for_each(|column| unsafe { (column.key().add)(column.first, &mut all, id, now) })
         });
         id.into()

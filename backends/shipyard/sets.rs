@@ -56,8 +56,8 @@ impl Key {
     pub(super) const fn of<T: Component>() -> Self {
         let tracks_writes =
             |world: &World| world.borrow::<View<'_, T>>().expect(UNBORROWED).is_tracking_modification();
-        // SAFETY: the pointer is to a `T` that the caller gives up.
         let add = |value: NonNull<u8>, all: &mut AllStorages, id, now| {
+            // SAFETY: the pointer is to a `T` that the caller gives up.
             unsafe { value.cast::<T>().read() }.add_component(all, id, now)
         };
         Self {

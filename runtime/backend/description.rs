@@ -88,8 +88,8 @@ impl<S: Store> Description<S> {
                 );
             },
             remove: S::remove_component,
-            // SAFETY: passed on to the caller.
             find: |cell, entity, access| {
+                // SAFETY: passed on to the caller.
                 unsafe { S::find_component(cell, entity, access) }.map(NonNull::cast)
             },
         }

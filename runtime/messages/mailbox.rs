@@ -8,11 +8,12 @@ use std::{
     },
 };
 
+use polyecs_macros::Resource;
+
 use super::{
     Message, Post,
     keys::{Keys, Shape},
 };
-use crate::Resource;
 
 /// The unread messages of one subscription, oldest first. Dropping it ends the subscription.
 ///

@@ -7,6 +7,7 @@ use std::{
     },
 };
 
+use polyecs_macros::Resource;
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -16,7 +17,6 @@ use super::{
     observers::{HOOK, Subject},
     topic::Topic,
 };
-use crate::Resource;
 
 /// Delivers each published message, at once, to every [`Mailbox`] whose pattern matches it.
 ///

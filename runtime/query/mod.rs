@@ -17,6 +17,7 @@ mod view;
 pub(crate) use self::{
     data::{Data, Fetch},
     matches::{Match, Matches},
+    public::Invariant,
     select::{
         FilterShape, NativeData, NativeFilter, assert_shape, impl_storage_data, native_selection, selection,
     },

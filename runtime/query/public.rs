@@ -16,6 +16,9 @@ use crate::{
     types::{Entity, Error, QueryName},
 };
 
+/// Ties a value to `T` exactly, without owning one.
+pub(crate) type Invariant<T> = PhantomData<fn(T) -> T>;
+
 /// The entities that have the data `Q` and pass the [filter](crate::filter) `F`, to look up by handle
 /// or to iterate over.
 ///
@@ -40,7 +43,7 @@ pub struct Query<'w, Q, F = ()> {
     /// Keeps the view of a query that a world made. In a system, the system keeps it.
     _owner: Option<Rc<dyn Any>>,
     _borrow: PhantomData<&'w ()>,
-    _invariant: PhantomData<fn(Q, F) -> (Q, F)>,
+    _invariant: Invariant<(Q, F)>,
 }
 
 impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {

@@ -10,8 +10,8 @@ use super::{
 use crate::{
     backend::{Pointers, Selection, Start, Stretch},
     query::{
-        Data, Fetch, FilterShape, NativeData, NativeFilter, Query, QueryData, Queryable, View, assert_shape,
-        filter::QueryFilter, native_selection, selection,
+        Data, Fetch, FilterShape, Invariant, NativeData, NativeFilter, Query, QueryData, Queryable, View,
+        assert_shape, filter::QueryFilter, native_selection, selection,
     },
     types::{Entity, Error},
     world::Backend,
@@ -38,7 +38,7 @@ where
 
 type ViewParam<S, P, F> = QueryParam<S, KeptView<S, P, F>>;
 
-pub struct KeptView<S: Queryable, P, F>(S::View, PhantomData<fn(P, F) -> (P, F)>);
+pub struct KeptView<S: Queryable, P, F>(S::View, Invariant<(P, F)>);
 
 // SAFETY: the item reaches what the view of the selection gives, and nothing else.
 unsafe impl<S: Queryable, P: Pointers, F: 'static> KeptQuery<S> for KeptView<S, P, F> {
@@ -57,7 +57,7 @@ unsafe impl<S: Queryable, P: Pointers, F: 'static> KeptQuery<S> for KeptView<S, 
 }
 
 /// A fresh view, with the access to its matches.
-pub struct Lender<'w, S: Queryable, P, F>(&'w S::View, PhantomData<fn(P, F) -> (P, F)>);
+pub struct Lender<'w, S: Queryable, P, F>(&'w S::View, Invariant<(P, F)>);
 
 impl<'w, S: Queryable, P: Pointers, F> Lender<'w, S, P, F> {
     /// Makes a `Query` for one call of the function, so that the optimiser sees its backend there.

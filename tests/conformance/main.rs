@@ -1,6 +1,8 @@
 //! What polyecs means, checked on every enabled backend. The rules are numbered as in
 //! `docs/architecture.md`. Nothing here names a library.
 
+#![allow(clippy::type_complexity, reason = "filtered queries are what is tested")]
+
 #[macro_use]
 mod support;
 

@@ -60,6 +60,7 @@ struct Report {
 
 /// The loop requires a component through its data, and the query through its filter.
 #[system(filter(F))]
+#[allow(clippy::extra_unused_type_parameters, reason = "the filter uses it")]
 fn in_a_loop<F: QueryFilter>(entity: Entity, a: &A, #[resource] report: &mut Report) {
     report.looped.push((entity, Some(a.0)));
 }
