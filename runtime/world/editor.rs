@@ -176,6 +176,7 @@ pub(crate) struct AnyEditor<'w> {
 }
 
 impl AnyEditor<'_> {
+    #[allow(clippy::extra_unused_type_parameters, reason = "it is unused only without a backend")]
     pub(crate) fn has<T: Component>(&self, entity: Entity) -> bool {
         dispatch!(self.backend, S => has(self.store::<S>(), entity, S::describe::<T::__Native>()))
     }

@@ -44,7 +44,8 @@ fn each_feature_expands_to_its_own_library_alone() {
             let mut code = expansion.lines().filter(|line| !line.starts_with("//"));
             assert_eq!(code.find(|line| line.to_lowercase().contains(other)), None, "with {feature} alone");
         }
-        if !["boxed", "naive"].contains(feature) {
+        // A reference design has no library, and flecs's cached query is a C type.
+        if !["boxed", "naive", "flecs"].contains(feature) {
             assert!(loops(&expansion).contains(&format!("::native::{feature}")), "{example} on {feature}");
         }
         let path = format!("tests/expand/{example}/{feature}.expanded");
