@@ -31,3 +31,8 @@ fn not_a_component(_: &Query<&Position, Without<Plain>>) {}
 fn not_a_filter(_: &Query<&Position, Player>) {}
 
 fn main() {}
+
+// rustc prints the path of a name that two crates have. bevy has these, so they are doubled here.
+pub mod namesakes {
+    pub struct QueryFilter;
+}

@@ -19,3 +19,9 @@ impl polyecs::__private::Same<Impostor> for Bag {
 }
 
 fn main() {}
+
+// rustc prints the path of a name that two crates have. bevy has these, so they are doubled here.
+pub mod namesakes {
+    pub struct QueryFilter;
+    pub struct ReadOnlyQueryData;
+}
