@@ -49,12 +49,22 @@ macro_rules! backends {
 
                     #[inline(always)]
                     fn component_type<T: NativeComponent>() -> ComponentType<Self> {
-                        const { ComponentType::of::<T>() }
+                        const { ComponentType::of_ours::<T>() }
                     }
 
                     #[inline(always)]
                     fn describe<T: NativeComponent>() -> &'static Description<Self> {
-                        const { &Description::of::<T>() }
+                        const { &Description::of::<T>().known_as(ComponentType::of_ours::<T>()) }
+                    }
+
+                    #[inline(always)]
+                    fn describe_wrapper<W: NativeComponent>() -> &'static Description<Self> {
+                        const { &Description::of_wrapper::<W>() }
+                    }
+
+                    #[inline(always)]
+                    fn describe_with_take<T: NativeComponent>() -> &'static Description<Self> {
+                        const { &Description::with_take::<T>().known_as(ComponentType::of_ours::<T>()) }
                     }
                 }
             };
@@ -107,8 +117,8 @@ macro_rules! backends {
             ($d B:ident => $d body:expr $d(,)?) => {{
                 $(
                     $d crate::__private::$keep! {{
-                        #[allow(dead_code)]
                         type $d B = $d crate::$type;
+                        let _ = <$d B as $d crate::Backend>::NAME;
                         $d body;
                     }}
                 )*
@@ -131,9 +141,9 @@ macro_rules! backends {
             )*
         }
 
-        /// A component of every enabled library.
-        pub trait NativeComponent: Sized + Send + Sync + 'static $(+ bounds::$folder::Component)* {}
-        impl<T: Send + Sync + 'static $(+ bounds::$folder::Component)*> NativeComponent for T {}
+        /// A component of polyecs and of every enabled library.
+        pub trait NativeComponent: crate::types::Component $(+ bounds::$folder::Component)* {}
+        impl<T: crate::types::Component $(+ bounds::$folder::Component)*> NativeComponent for T {}
 
         /// A resource of every enabled library.
         pub trait NativeResource: Sized + Send + Sync + 'static $(+ bounds::$folder::Resource)* {}

@@ -76,11 +76,11 @@ pub mod __private;
 pub use backends::public::*;
 #[doc(inline)]
 pub use messages::{Mailbox, Message, Post};
-pub use polyecs_macros::{Component, Message, Resource, system};
+pub use polyecs_macros::{Bundle, Component, Message, Resource, system};
 pub use query::{Query, QueryData, QueryIter, QueryIterMut, ReadOnlyQueryData, filter};
-pub use schedule::Schedule;
+pub use schedule::{Condition, Schedule, Systems};
 pub use system::System;
-pub use types::{Bundle, Component, Entity, Error, Mut, Resource, Resources};
+pub use types::{Bundle, Component, Entity, Error, Foreign, Mut, Resource, Resources};
 pub use world::{Backend, Commands, World};
 
 #[cfg(doctest)]
@@ -100,6 +100,29 @@ mod messages_page {}
 #[doc = include_str!("../docs/snapshots.md")]
 mod serde_pages {}
 
+/// Parents and children, the same on every backend.
+///
+/// Inserting, replacing or removing a [`ChildOf`](hierarchy::ChildOf) updates the parent's
+/// [`Children`](hierarchy::Children), and despawning an entity takes all its descendants. A dead parent or a
+/// cycle is an [`Error`] from [`World::insert`]; in a spawn or a command, that `ChildOf` is dropped.
+///
+/// ```
+/// use polyecs::{hierarchy::{ChildOf, Children}, prelude::*};
+///
+/// polyecs::for_each_backend!(B => {
+///     let mut world = World::<B>::new();
+///     let knight = world.spawn(());
+///     let sword = world.spawn((ChildOf::new(knight),));
+///     assert_eq!(**world.get::<Children>(knight).unwrap(), [sword]);
+///
+///     world.despawn(knight).unwrap();
+///     assert!(!world.contains(sword));
+/// });
+/// ```
+pub mod hierarchy {
+    pub use crate::types::{ChildOf, Children};
+}
+
 /// The enabled libraries, at the versions that polyecs drives.
 pub mod native {
     #[allow(unused_imports, reason = "a reference design has no library")]
@@ -110,8 +133,10 @@ pub mod native {
 pub mod prelude {
     pub use crate::backends::public::*;
     pub use crate::{
-        Backend, Bundle, Commands, Component, Entity, Mailbox, Message, Mut, Post, Query, Resource, Schedule,
-        System, World,
+        Backend, Commands, Component, Entity, Mailbox, Message, Mut, Post, Query, Resource, Schedule, System,
+        World,
     };
+    // The trait without its derive, which would clash with the one in bevy's prelude.
+    pub use crate::types::Bundle;
     pub use polyecs_macros::system;
 }

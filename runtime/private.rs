@@ -5,12 +5,15 @@
 pub use crate::{
     backends::{KNOWN_BACKENDS, STORAGE_DESIGNS, generated::*},
     encoding::decode,
-    messages::{diagnostics::*, keys::Key},
+    messages::{diagnostics::*, keys::Key, subscription::subscription},
+    query::AsForeign,
     system::{
         Slot,
         diagnostics::*,
         kept::query,
-        param::{commands, resource, resource_mut, state},
+        outcome::{Returned, outcome},
+        param::{commands, state, state_from, typed},
+        resource::{optional, resource, resource_mut},
         rows::row_loop,
         tracked::Tracked,
         view::{native_view, view},

@@ -11,7 +11,7 @@ use bevy_ecs::{
 
 use crate::{
     backend::{ComponentType, Filter, Selection},
-    query::{NativeData, NativeFilter, native_selection},
+    query::{Leaf, NativeData, NativeFilter, native_selection},
     system::kept::{KeptQuery, NativeQuery},
     types::Error,
 };
@@ -48,8 +48,8 @@ impl NativeData<World> for bevy_ecs::entity::Entity {
 macro_rules! impl_filter {
     ($($filter:ident)*) => {$(
         impl<T: Component> NativeFilter<World> for $filter<T> {
-            fn filter() -> Filter<ComponentType<World>> {
-                Filter::$filter(ComponentType::of::<T>())
+            fn filter() -> Filter<Leaf<World>> {
+                Filter::$filter(ComponentType::of::<T>().into())
             }
         }
     )*};

@@ -1,5 +1,7 @@
 //! bevy_ecs: a library of tables, whose change ticks are kept as bevy keeps them.
 
+mod hosted;
+mod limited;
 mod loops;
 mod native;
 mod resources;
@@ -19,11 +21,11 @@ use bevy_ecs::{
 };
 
 use self::native::to_native;
-use super::{NativeBundle, NativeResource};
+use super::NativeBundle;
 use crate::{
-    backend::{Access, ComponentType, Epoch, Layout, Store, Stores, Values},
+    backend::{Access, ComponentType, Description, Epoch, Layout, Store, Stores, Values},
     query::{Queryable, TableView},
-    types::{Entity, Resources},
+    types::{Entity, Error, Resource, Resources},
 };
 
 /// The [bevy_ecs](https://docs.rs/bevy_ecs) backend.
@@ -48,7 +50,8 @@ pub mod bounds {
 /// For the macros' output.
 pub mod generated {
     pub use super::{
-        resources::{require_is_resource, resource, resource_mut},
+        limited::{resource, resource_mut},
+        resources::require_is_resource,
         ticks::written,
     };
 }
@@ -81,6 +84,8 @@ unsafe impl Store for World {
     /// Registers the type, if need be.
     type Key = fn(&mut World) -> ComponentId;
 
+    const WRAPS_FOREIGN: bool = true;
+
     fn empty() -> Self {
         World::new()
     }
@@ -102,6 +107,18 @@ unsafe impl Store for World {
 
     fn register(&mut self, ty: &ComponentType<Self>) {
         (ty.key)(self);
+    }
+
+    fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {
+        Ok(hosted::is_component(self, TypeId::of::<T>())
+            .then_some(const { &Description::of_host::<hosted::ById<T>, T>() }))
+    }
+
+    fn holds_any(&self, ty: &ComponentType<Self>) -> bool {
+        let archetypes = self.archetypes();
+        let having =
+            self.components().get_valid_id(ty.id).and_then(|id| archetypes.component_index().get(&id));
+        having.is_some_and(|having| having.keys().any(|id| !archetypes[*id].is_empty()))
     }
 
     /// bevy logs every removal until this is called.
@@ -166,20 +183,31 @@ unsafe impl Store for World {
         World::spawn_batch(self, bundles).map(Entity::from).collect()
     }
 
-    fn put_resource<R: NativeResource>(&mut self, _: &mut Resources, resource: R) {
-        self.insert_resource(resource);
+    fn register_resource<R: Resource>(&mut self) {
+        resources::register::<R>(self);
     }
 
-    fn take_resource<R: NativeResource>(&mut self, _: &mut Resources) -> Option<R> {
-        self.remove_resource()
+    fn is_resource(&self, id: TypeId) -> bool {
+        resources::id_of(self.components(), id).is_some()
     }
 
-    fn find_resource<'w, R: NativeResource>(&'w self, _: &'w Resources) -> Option<&'w R> {
-        self.get_resource()
+    fn put_resource<R: Resource>(&mut self, _: &mut Resources, resource: R) {
+        resources::put(self, resource);
     }
 
-    fn find_resource_mut<'w, R: NativeResource>(&'w mut self, _: &'w mut Resources) -> Option<&'w mut R> {
-        Some(self.get_resource_mut::<R>()?.into_inner())
+    fn take_resource<R: Resource>(&mut self, _: &mut Resources) -> Option<R> {
+        resources::take(self)
+    }
+
+    #[inline]
+    unsafe fn find_resource<R: Resource>(
+        world: UnsafeWorldCell<'_>,
+        _: &Resources,
+        access: Access,
+        hint: &mut usize,
+    ) -> Result<NonNull<R>, Error> {
+        // SAFETY: passed on to the caller.
+        unsafe { resources::find(world, access, hint) }
     }
 }
 
@@ -197,6 +225,10 @@ unsafe impl<T: Component> Stores<T> for World {
         user_entity(self, entity).map(|mut entity| _ = entity.remove::<T>()).is_some()
     }
 
+    fn take_component(&mut self, entity: Entity) -> Result<Option<T>, Error> {
+        Ok(user_entity(self, entity).and_then(|mut entity| entity.take()))
+    }
+
     #[inline]
     unsafe fn find_component(
         world: UnsafeWorldCell<'_>,
@@ -204,8 +236,8 @@ unsafe impl<T: Component> Stores<T> for World {
         access: Access,
     ) -> Option<NonNull<T>> {
         let entity = world.get_entity(to_native(entity)?).ok()?;
-        // SAFETY: the caller has the access that it asks for. Only polyecs's components are described,
-        // and they are mutable.
+        // SAFETY: the caller has the access that it asks for. Only polyecs's components are described by
+        // their types, and they are mutable.
         unsafe {
             match access {
                 Access::Read => entity.get::<T>().map(NonNull::from),

@@ -14,11 +14,11 @@ use bevy_ecs::{
     world::{DeferredWorld, World, unsafe_world_cell::UnsafeWorldCell},
 };
 
-use super::Bevy;
+use super::{Bevy, resources};
 use crate::{
-    backend::{Access, Presence},
-    schedule::Runner,
-    system::{System, SystemAccess},
+    backend::{Access, Epoch, Origin, Presence},
+    schedule::{Place, Runner},
+    system::{System, SystemAccess, param::Reach},
     types::{Error, Resources},
     world::{Editor, Queue, Tally},
 };
@@ -29,6 +29,9 @@ impl Bevy {
     /// It declares what it reads and writes, with its filters, so bevy can run it beside others, and
     /// it can be named in `before` and `after`. Its commands are applied when bevy applies its own,
     /// also after a one-shot run. An [`Error`] goes to bevy's error handler.
+    ///
+    /// A foreign type that bevy does not know when the system is initialised may turn up anywhere later. The
+    /// system then declares access to everything, and runs beside fewer others.
     ///
     /// ```
     /// use polyecs::native::bevy_ecs::{schedule::Schedule, world::World};
@@ -54,17 +57,32 @@ impl Bevy {
     }
 }
 
-fn run<S>(Scheduled { state, world, .. }: Scheduled<'_, '_, S>) -> Result<(), BevyError> {
+fn run<S: System>(Scheduled { state, world, .. }: Scheduled<'_, '_, S>) -> Result<(), BevyError> {
     state.bound.clone()?;
-    let runner = state.runner();
+    std::mem::replace(&mut state.applied, Ok(()))?;
+    let runner = state.runner.get_mut().unwrap_or_else(PoisonError::into_inner);
+    // SAFETY: a storage is found from metadata alone.
+    if state.is_unbound || !runner.storages.still_hold(unsafe { world.world_metadata() }) {
+        state.is_unbound = true;
+        if !state.reads_all {
+            let ty = runner.access.components().find(|ty| ty.is_foreign()).expect("its storage has changed");
+            return Err(Error::TwoStorages { type_name: (ty.name)(), system: Some(S::NAME) }.into());
+        }
+        // SAFETY: the system has declared that it reads everything.
+        runner.bind(Reach::Shared(unsafe { world.world() }), place())?;
+        state.is_unbound = false;
+    }
     // SAFETY: bevy runs a system only on the world that it was set up for, and grants it the access
     // that `init_access` declared.
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| unsafe { runner.call(world, &Resources::new()) }));
-    let result = outcome.unwrap_or_else(|payload| {
+    if !matches!(outcome, Ok(Ok(()))) {
         runner.queue().cancel();
-        panic::resume_unwind(payload)
-    });
-    Ok(result?)
+    }
+    Ok(outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))?)
+}
+
+fn place() -> Place {
+    Place { birth: None, epoch: Epoch::next() }
 }
 
 /// The one parameter of the bevy system, standing for all those of `S`.
@@ -78,7 +96,12 @@ pub struct State {
     /// Never locked: bevy wants its states `Sync`, and this is reached through `&mut` alone.
     runner: Mutex<Runner<World>>,
     bound: Result<(), Error>,
+    /// Whether the storage of a foreign type has changed since the last binding that succeeded.
+    is_unbound: bool,
+    /// Of the last commands. Applying them cannot report an error, so the next run does.
+    applied: Result<(), Error>,
     access: FilteredAccessSet,
+    reads_all: bool,
     has_commands: bool,
 }
 
@@ -91,7 +114,7 @@ impl State {
 /// In bevy's terms. An `Or` is left out, which only makes the access look wider than it is.
 fn translate(ours: &SystemAccess<World>, world: &World) -> FilteredAccessSet {
     let mut all = FilteredAccessSet::new();
-    for selection in &ours.selections {
+    for selection in ours.selections.iter().chain(&ours.watched) {
         let mut one = FilteredAccess::matches_everything();
         for (term, id) in
             selection.terms().filter_map(|term| Some((term, world.components().get_id(term.ty.id)?)))
@@ -110,20 +133,33 @@ fn translate(ours: &SystemAccess<World>, world: &World) -> FilteredAccessSet {
         all.add(one);
     }
     for resource in &ours.resources {
-        match (world.components().get_id(resource.id), resource.access) {
-            (Some(id), Access::Read) => all.add_resource_read(id),
-            (Some(id), Access::Write) => all.add_resource_write(id),
-            (None, _) => {}
+        for id in resource.ids.iter().filter_map(|ty| resources::id_of(world.components(), *ty)) {
+            match resource.access {
+                Access::Read => all.add_resource_read(id),
+                Access::Write => all.add_resource_write(id),
+            }
         }
     }
     all
 }
 
-fn apply(queue: &mut Queue<World>, store: &mut World) {
+/// The strongest access to a foreign type that bevy does not know yet, if the system has one.
+fn unsettled(runner: &Runner<World>, world: &World) -> Option<Access> {
+    let terms = runner.access.selections.iter().flat_map(|selection| selection.terms());
+    let components = terms
+        .filter(|term| matches!(runner.storages.storage(&term.ty).origin, Origin::Wrapper(_)))
+        .map(|term| term.access.unwrap_or(Access::Read));
+    let resources = (runner.access.resources.iter())
+        .filter(|resource| resources::id_of(world.components(), resource.ids[0]).is_none())
+        .map(|resource| resource.access);
+    components.chain(resources).max_by_key(|access| *access == Access::Write)
+}
+
+fn apply(queue: &mut Queue<World>, store: &mut World) -> Result<(), Error> {
     // SAFETY: on bevy, spawning at a handle of another world fails or spawns, and does no harm.
     unsafe {
         queue.apply(&mut Editor { store, resources: &mut Resources::new(), tally: &mut Tally::default() })
-    };
+    }
 }
 
 // SAFETY: a successful `bind` registers each component and resource of the system, and without one the
@@ -134,9 +170,29 @@ unsafe impl<S: System> SystemParam for Scheduled<'_, '_, S> {
 
     fn init_state(world: &mut World) -> State {
         let mut runner = Runner::new::<S>();
-        let bound = runner.bind(world, world.id());
-        let (access, has_commands) = (translate(&runner.access, world), runner.access.commands > 0);
-        State { runner: Mutex::new(runner), bound, access, has_commands }
+        let bound = runner.bind(Reach::Exclusive(world), place());
+        runner.prepare(world, &Resources::new());
+        let (mut access, mut reads_all) = (FilteredAccessSet::new(), false);
+        if bound.is_ok() {
+            access = translate(&runner.access.located(&runner.storages), world);
+            if let Some(widest) = unsettled(&runner, world) {
+                reads_all = true;
+                match widest {
+                    Access::Read => access.add_unfiltered_read_all_components(),
+                    Access::Write => access.add_unfiltered_write_all_components(),
+                }
+            }
+        }
+        let has_commands = runner.access.commands > 0;
+        State {
+            runner: Mutex::new(runner),
+            bound,
+            is_unbound: false,
+            applied: Ok(()),
+            access,
+            reads_all,
+            has_commands,
+        }
     }
 
     fn init_access(
@@ -161,14 +217,16 @@ unsafe impl<S: System> SystemParam for Scheduled<'_, '_, S> {
     }
 
     fn apply(state: &mut State, _: &SystemMeta, world: &mut World) {
-        apply(state.runner().queue(), world);
+        if let Err(error) = apply(state.runner().queue(), world) {
+            state.applied = Err(error.in_system(S::NAME));
+        }
     }
 
     /// This is how the commands of a one-shot system or an observer reach the world.
     fn queue(state: &mut State, _: &SystemMeta, mut world: DeferredWorld<'_>) {
         if !state.runner().queue().is_empty() {
             let mut queue = std::mem::take(state.runner().queue());
-            world.commands().queue(move |world: &mut World| apply(&mut queue, world));
+            world.commands().queue(move |world: &mut World| Ok::<_, BevyError>(apply(&mut queue, world)?));
         }
     }
 

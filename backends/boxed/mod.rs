@@ -10,9 +10,9 @@ use super::{
     archetypes::{self, Archetypes, ColumnKey, OnArchetypes, to_native},
 };
 use crate::{
-    backend::{Access, ColumnPointer, ComponentType, Epoch, Layout, Store, Stores, Values},
+    backend::{Access, ColumnPointer, ComponentType, Description, Epoch, Layout, Store, Stores, Values},
     query::{Queryable, TableView},
-    types::Entity,
+    types::{Entity, Error},
 };
 
 /// A reference design to measure against: archetypes whose components are each in a `Box`.
@@ -103,6 +103,11 @@ unsafe impl Store for Native {
         &self.world
     }
 
+    #[inline(always)]
+    fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {
+        Ok(Some(const { &Description::with_take::<T>() }))
+    }
+
     #[inline]
     unsafe fn reserve(world: &hecs::World) -> Entity {
         Entity(world.reserve_entity().to_bits())
@@ -171,6 +176,10 @@ unsafe impl<T: hecs::Component> Stores<T> for Native {
     fn remove_component(&mut self, entity: Entity) -> bool {
         let removal = to_native(entity).map(|entity| self.world.remove_one::<Box<T>>(entity));
         !matches!(removal, None | Some(Err(hecs::ComponentError::NoSuchEntity)))
+    }
+
+    fn take_component(&mut self, entity: Entity) -> Result<Option<T>, Error> {
+        Ok(to_native(entity).and_then(|entity| Some(*self.world.remove_one::<Box<T>>(entity).ok()?)))
     }
 
     #[inline]

@@ -93,6 +93,18 @@ impl Raw<'_> {
         }
     }
 
+    /// The id of a type with polyecs's derive, if this world has met it.
+    pub(super) fn derived_id(self, ty: TypeId) -> Option<u64> {
+        let index = INDICES.read().unwrap_or_else(PoisonError::into_inner).get(&ty)?.core;
+        self.known_id(index)
+    }
+
+    /// Whether some entity has the component.
+    pub(super) fn is_held(self, component: u64) -> bool {
+        // SAFETY: the world and the component are alive, and this iterator holds nothing that has to be freed.
+        unsafe { sys::ecs_each_next(&mut sys::ecs_each_id(self.ptr, component)) }
+    }
+
     /// The world's components that have polyecs's derive.
     pub(super) fn derived_types(self) -> BTreeMap<u64, TypeId> {
         let all = INDICES.read().unwrap_or_else(PoisonError::into_inner);

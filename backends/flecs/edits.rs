@@ -5,6 +5,7 @@
 //! had is edited through flecs's command queue, whose batches write the values first.
 
 use std::{
+    any::{TypeId, type_name},
     mem::{self, ManuallyDrop},
     ptr::{self, NonNull},
     slice,
@@ -16,11 +17,12 @@ use super::{
     FlecsWorld,
     component::stored_size,
     entities::{Live, handle},
+    lifecycle,
     world::Raw,
 };
 use crate::{
-    backend::{MAX_TERMS, Values},
-    types::{Entity, unwind::abort_on_panic},
+    backend::{MAX_TERMS, Values, unsupported},
+    types::{Entity, Error, unwind::abort_on_panic},
 };
 
 /// Runs `edit` with its effects queued, and then applies them.
@@ -75,6 +77,28 @@ impl Live<'_> {
                     sys::ecs_modified_id(world.ptr, id, component);
                 }
             }
+        }
+    }
+
+    /// `component` must be the id of `T`.
+    pub(super) fn take<T: 'static>(self, component: u64) -> Result<Option<T>, Error> {
+        let Some(value) = self.find::<T>(component) else { return Ok(None) };
+        if !mem::needs_drop::<T>() {
+            // SAFETY: the entity has a `T`, and dropping the original does nothing.
+            let value = unsafe { value.read() };
+            self.remove(component);
+            return Ok(Some(value));
+        }
+        if self.world.derived_id(TypeId::of::<T>()) != Some(component) {
+            return Err(unsupported::<FlecsWorld>(
+                type_name::<T>(),
+                "the host's hooks drop it, so it cannot be taken",
+            ));
+        }
+        // SAFETY: the entity has the component, which has polyecs's hooks and a size.
+        unsafe {
+            let place = sys::ecs_get_mut_id(self.world.ptr, self.id, component);
+            Ok(lifecycle::rescue(place, || self.remove(component)))
         }
     }
 

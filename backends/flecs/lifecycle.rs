@@ -10,7 +10,9 @@
 //! | a deferred `set` | holds none | the component has just been added |
 
 use std::{
+    cell::Cell,
     ffi::c_void,
+    mem::MaybeUninit,
     ptr::{self, NonNull},
     sync::{Mutex, MutexGuard, PoisonError},
 };
@@ -45,6 +47,24 @@ pub(super) fn hooks<T>(world: Raw<'_>) -> sys::ecs_type_hooks_t {
     hooks
 }
 
+thread_local! {
+    /// The place of a value that `dtor` is to move and not to drop, and where to.
+    static RESCUE: Cell<Option<(*mut c_void, *mut u8)>> = const { Cell::new(None) };
+}
+
+/// Gives the value that `remove` would have had dropped. It is moved only then, as observers may write it first.
+///
+/// # Safety
+///
+/// The place must hold a `T` with these hooks, and `remove` must not unwind.
+pub(super) unsafe fn rescue<T>(place: *mut c_void, remove: impl FnOnce()) -> Option<T> {
+    let mut value = MaybeUninit::<T>::uninit();
+    let outer = RESCUE.replace(Some((place, value.as_mut_ptr().cast())));
+    remove();
+    // SAFETY: `dtor` clears the request once it has written the value.
+    RESCUE.replace(outer).is_none().then(|| unsafe { value.assume_init() })
+}
+
 impl Context {
     fn vacated(&self) -> MutexGuard<'_, Vec<usize>> {
         self.vacated.lock().unwrap_or_else(PoisonError::into_inner)
@@ -59,6 +79,11 @@ unsafe extern "C-unwind" fn free_context(context: *mut c_void) {
 }
 
 unsafe extern "C-unwind" fn dtor<T>(first: *mut c_void, count: i32, _: Info) {
+    if let Some((_, to)) = RESCUE.get().filter(|(place, _)| *place == first && count == 1) {
+        RESCUE.set(None);
+        // SAFETY: there is room for a `T`, and flecs is about to forget this one.
+        return unsafe { to.copy_from_nonoverlapping(first.cast(), size_of::<T>()) };
+    }
     let first = if size_of::<T>() == 0 { NonNull::dangling().as_ptr() } else { first.cast::<T>() };
     // SAFETY: flecs is about to forget these values.
     abort_on_panic(|| unsafe { ptr::slice_from_raw_parts_mut(first, count as usize).drop_in_place() });

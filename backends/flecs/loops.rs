@@ -23,7 +23,7 @@ where
     F: FilterShape + NativeFilter<FlecsWorld> + 'static,
 {
     fn selection() -> Arc<Selection<FlecsWorld>> {
-        const { assert_shape::<D::Pointers, F>() };
+        assert_shape!(D::Pointers, F);
         native_selection::<FlecsWorld, D, F>()
     }
 }

@@ -8,6 +8,7 @@
 mod component;
 mod edits;
 mod entities;
+mod hosted;
 mod lifecycle;
 mod loops;
 mod native;
@@ -23,9 +24,9 @@ pub use self::world::FlecsWorld as Native;
 use self::{edits::Destination, world::FlecsWorld};
 use super::NativeBundle;
 use crate::{
-    backend::{Access, ComponentType, Epoch, Layout, Store, Stores, Values, layouts_by},
+    backend::{Access, ComponentType, Description, Epoch, Layout, Store, Stores, Values, layouts_by},
     query::{Queryable, TableView},
-    types::Entity,
+    types::{Entity, Error},
 };
 
 /// The [flecs_ecs](https://docs.rs/flecs_ecs) backend.
@@ -79,6 +80,8 @@ unsafe impl Store for FlecsWorld {
     /// flecs allocates columns with `malloc`, whatever alignment it is told.
     const MAX_ALIGN: usize = 2 * size_of::<usize>();
 
+    const WRAPS_FOREIGN: bool = true;
+
     fn empty() -> Self {
         Self::create()
     }
@@ -95,6 +98,15 @@ unsafe impl Store for FlecsWorld {
 
     fn register(&mut self, ty: &ComponentType<Self>) {
         self.id(&ty.key);
+    }
+
+    fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {
+        Ok(hosted::is_component::<T>(self)?
+            .then_some(const { &Description::of_host::<hosted::ById<T>, T>() }))
+    }
+
+    fn holds_any(&self, ty: &ComponentType<Self>) -> bool {
+        self.known_id(&ty.key).is_some_and(|id| self.raw().is_held(id))
     }
 
     #[inline]
@@ -123,6 +135,7 @@ unsafe impl Store for FlecsWorld {
 
     fn layouts(&self, known: &[ComponentType<Self>]) -> Vec<Layout> {
         let mut types = self.raw().derived_types();
+        types.extend(hosted::types(self));
         types.extend(known.iter().filter_map(|ty| Some((self.known_id(&ty.key)?, ty.id))));
         layouts_by(self.raw().users(), |entity, found| {
             let table = self.raw().record(entity).expect("it is alive").table;
@@ -169,6 +182,11 @@ unsafe impl<T: ComponentId> Stores<T> for FlecsWorld {
     fn remove_component(&mut self, entity: Entity) -> bool {
         let component = self.known_id(&<Self as Stores<T>>::KEY);
         self.raw().user(entity).map(|entity| component.map(|component| entity.remove(component))).is_some()
+    }
+
+    fn take_component(&mut self, entity: Entity) -> Result<Option<T>, Error> {
+        let found = self.raw().user(entity).zip(self.known_id(&<Self as Stores<T>>::KEY));
+        found.map_or(Ok(None), |(entity, component)| entity.take(component))
     }
 
     #[inline]

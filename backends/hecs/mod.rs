@@ -2,19 +2,20 @@
 
 mod loops;
 mod native;
+mod spawn;
 
 use std::ptr::NonNull;
 
-use hecs::{ColumnBatchBuilder, ColumnBatchType, World};
+use hecs::{ColumnBatchBuilder, ColumnBatchType, TypeInfo, World};
 
 use super::{
     NativeBundle,
     archetypes::{self, Archetypes, ColumnKey, OnArchetypes, to_native},
 };
 use crate::{
-    backend::{Access, ComponentType, Epoch, Layout, Store, Stores, Values},
+    backend::{Access, ComponentType, Description, Epoch, Layout, MAX_TERMS, Store, Stores, Values},
     query::{Queryable, TableView},
-    types::Entity,
+    types::{Entity, Error},
 };
 
 /// The [hecs](https://docs.rs/hecs) backend.
@@ -36,7 +37,7 @@ pub mod generated {
 #[derive(Clone, Copy)]
 pub struct Key {
     columns: ColumnKey,
-    declare: fn(&mut ColumnBatchType),
+    info: fn() -> TypeInfo,
     /// Moves so many values into a batch.
     pour: unsafe fn(&ColumnBatchBuilder, NonNull<u8>, usize),
 }
@@ -75,14 +76,23 @@ unsafe impl Store for World {
         self
     }
 
+    #[inline(always)]
+    fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {
+        Ok(Some(const { &Description::with_take::<T>() }))
+    }
+
     #[inline]
     unsafe fn reserve(world: &World) -> Entity {
         world.reserve_entity().into()
     }
 
     unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
+        if let ([entity], ..=MAX_TERMS) = (entities, columns.len()) {
+            // SAFETY: passed on to the caller.
+            return unsafe { spawn::fill_one(self, *entity, columns) };
+        }
         let mut types = ColumnBatchType::new();
-        columns.iter().for_each(|column| (column.key().declare)(&mut types));
+        columns.iter().for_each(|column| _ = types.add_dynamic((column.key().info)()));
         let batch = types.into_batch(entities.len().try_into().expect("hecs counts entities in a u32"));
         // SAFETY: each column has a value per entity, which the caller gives up.
         columns
@@ -136,7 +146,7 @@ unsafe impl Store for World {
 unsafe impl<T: hecs::Component> Stores<T> for World {
     const KEY: Key = Key {
         columns: ColumnKey::of::<T>(),
-        declare: |types| _ = types.add::<T>(),
+        info: TypeInfo::of::<T>,
         pour: |batch, first, len| {
             let mut writer = batch.writer::<T>().expect("a declared type");
             // SAFETY: there are so many values of `T`, which the caller gives up.
@@ -153,6 +163,10 @@ unsafe impl<T: hecs::Component> Stores<T> for World {
     fn remove_component(&mut self, entity: Entity) -> bool {
         let removal = to_native(entity).map(|entity| self.remove_one::<T>(entity));
         !matches!(removal, None | Some(Err(hecs::ComponentError::NoSuchEntity)))
+    }
+
+    fn take_component(&mut self, entity: Entity) -> Result<Option<T>, Error> {
+        Ok(to_native(entity).and_then(|entity| self.remove_one(entity).ok()))
     }
 
     #[inline]

@@ -10,7 +10,7 @@ use legion::{
 
 use crate::{
     backend::{ComponentType, Filter, Selection},
-    query::{NativeData, NativeFilter, native_selection},
+    query::{Leaf, NativeData, NativeFilter, native_selection},
     system::kept::{KeptQuery, NativeQuery},
     types::Error,
 };
@@ -48,7 +48,7 @@ impl NativeData<World> for legion::Entity {
 macro_rules! impl_filter {
     ($($parameter:ident: $bound:path, $native:ty => $filter:expr;)*) => {$(
         impl<$parameter: $bound> NativeFilter<World> for $native {
-            fn filter() -> Filter<ComponentType<World>> {
+            fn filter() -> Filter<Leaf<World>> {
                 $filter
             }
         }
@@ -56,15 +56,15 @@ macro_rules! impl_filter {
 }
 
 impl_filter! {
-    T: Component, ComponentFilter<T> => Filter::With(ComponentType::of::<T>());
-    T: Component, Not<ComponentFilter<T>> => Filter::Without(ComponentType::of::<T>());
+    T: Component, ComponentFilter<T> => Filter::With(ComponentType::of::<T>().into());
+    T: Component, Not<ComponentFilter<T>> => Filter::Without(ComponentType::of::<T>().into());
     F: NativeFilter<World>, And<F> => F::filter();
 }
 
 impl<F: NativeFilter<World> + legion::query::LayoutFilter> NativeFilter<World>
     for EntityFilterTuple<F, Passthrough>
 {
-    fn filter() -> Filter<ComponentType<World>> {
+    fn filter() -> Filter<Leaf<World>> {
         F::filter()
     }
 }

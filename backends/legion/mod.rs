@@ -4,6 +4,7 @@ mod loops;
 mod native;
 mod spawn;
 mod tables;
+mod take;
 
 use std::ptr::NonNull;
 
@@ -13,11 +14,11 @@ use legion::{
     world::WorldId,
 };
 
-use self::native::to_native;
+use self::native::{HostResources, to_native};
 use crate::{
-    backend::{Access, ComponentType, Epoch, Layout, Store, Stores, Values},
+    backend::{Access, ComponentType, Description, Epoch, Layout, Store, Stores, Values},
     query::{Queryable, TableView},
-    types::Entity,
+    types::{Entity, Error, Plain, Resource, Resources},
 };
 
 /// The [legion](https://docs.rs/legion) backend.
@@ -82,6 +83,11 @@ unsafe impl Store for World {
         }
     }
 
+    #[inline(always)]
+    fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {
+        Ok(Some(const { &Description::with_take::<T>() }))
+    }
+
     #[inline]
     unsafe fn reserve(_: &World) -> Entity {
         spawn::next_id()
@@ -113,6 +119,31 @@ unsafe impl Store for World {
         };
         archetypes(self).iter().map(layout).collect()
     }
+
+    fn put_resource<R: Resource>(&mut self, beside: &mut Resources, resource: R) {
+        match beside.get_mut::<HostResources>() {
+            Some(host) => host.all().insert(R::__Plain::unwrap(resource)),
+            None => beside.insert(resource),
+        }
+    }
+
+    fn take_resource<R: Resource>(&mut self, beside: &mut Resources) -> Option<R> {
+        match beside.get_mut::<HostResources>() {
+            Some(host) => host.all().remove().map(R::__Plain::wrap),
+            None => beside.remove(),
+        }
+    }
+
+    #[inline]
+    unsafe fn find_resource<R: Resource>(
+        _: &World,
+        beside: &Resources,
+        access: Access,
+        hint: &mut usize,
+    ) -> Result<NonNull<R>, Error> {
+        let of_host = || Some(beside.get::<HostResources>()?.find::<R::__Plain>(access)?.cast());
+        beside.find(hint).or_else(of_host).ok_or_else(Error::missing_resource::<R>)
+    }
 }
 
 // SAFETY: legion finds each type by its `TypeId`.
@@ -127,6 +158,10 @@ unsafe impl<T: Component> Stores<T> for World {
     #[inline]
     fn remove_component(&mut self, entity: Entity) -> bool {
         self.entry(to_native(entity)).map(|mut entry| entry.remove_component::<T>()).is_some()
+    }
+
+    fn take_component(&mut self, entity: Entity) -> Result<Option<T>, Error> {
+        Ok(take::take(self, to_native(entity)))
     }
 
     #[inline]

@@ -10,9 +10,11 @@ use std::ptr::NonNull;
 pub use self::store::Records as Native;
 use self::store::Records;
 use crate::{
-    backend::{Access, ComponentType, Epoch, Layout, Membership, Store, Stores, Values, layouts_of_sets},
+    backend::{
+        Access, ComponentType, Description, Epoch, Layout, Membership, Store, Stores, Values, layouts_of_sets,
+    },
     query::{Queryable, SetView},
-    types::Entity,
+    types::{Entity, Error},
     world::World,
 };
 
@@ -56,6 +58,11 @@ unsafe impl Store for Records {
 
     fn shared(&self) -> &Self {
         self
+    }
+
+    #[inline(always)]
+    fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {
+        Ok(Some(const { &Description::with_take::<T>() }))
     }
 
     unsafe fn reserve(store: &Self) -> Entity {
@@ -104,6 +111,10 @@ unsafe impl<T: Send + 'static> Stores<T> for Records {
 
     fn remove_component(&mut self, entity: Entity) -> bool {
         self.remove::<T>(entity)
+    }
+
+    fn take_component(&mut self, entity: Entity) -> Result<Option<T>, Error> {
+        Ok(self.take(entity))
     }
 
     unsafe fn find_component(store: &Self, entity: Entity, _: Access) -> Option<NonNull<T>> {

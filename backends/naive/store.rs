@@ -114,6 +114,15 @@ impl Records {
         true
     }
 
+    pub(super) fn take<T: 'static>(&mut self, entity: Entity) -> Option<T> {
+        let (bit, record) = (self.bit(TypeId::of::<T>())?, self.records.get_mut(&entity)?);
+        let (_, cell) =
+            record.components.remove(record.components.iter().position(|(known, _)| *known == bit)?);
+        self.masks[bit.word()][record.row] &= !bit.mask();
+        // SAFETY: a bit stands for one type, which `insert` boxed in this way.
+        Some(unsafe { Box::from_raw(Box::into_raw(cell).cast::<UnsafeCell<T>>()) }.into_inner())
+    }
+
     pub(super) fn remove<T: 'static>(&mut self, entity: Entity) -> bool {
         let bit = self.bit(TypeId::of::<T>());
         let Some(record) = self.records.get_mut(&entity) else { return false };

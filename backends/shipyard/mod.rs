@@ -5,7 +5,10 @@ mod join;
 mod native;
 mod sets;
 
-use std::{any::Any, ptr::NonNull};
+use std::{
+    any::{Any, TypeId, type_name},
+    ptr::NonNull,
+};
 
 use shipyard::{
     AddComponent, EntitiesView, EntitiesViewMut, EntityId, Get, View, ViewMut, World,
@@ -19,9 +22,12 @@ use self::{
 };
 use super::NativeBundle;
 use crate::{
-    backend::{Access, ComponentType, Epoch, Layout, Membership, Store, Stores, layouts_of_sets},
+    backend::{
+        Access, ComponentType, Description, Epoch, Layout, Membership, Store, Stores, known_types,
+        layouts_of_sets, unsupported,
+    },
     query::{Queryable, SetView},
-    types::Entity,
+    types::{Entity, Error},
 };
 
 /// The [shipyard](https://docs.rs/shipyard) backend.
@@ -68,6 +74,8 @@ unsafe impl Store for World {
     type Identity = Epoch;
     type Key = Key;
 
+    const WRAPS_FOREIGN: bool = true;
+
     fn empty() -> Self {
         World::new()
     }
@@ -80,6 +88,23 @@ unsafe impl Store for World {
     #[inline]
     fn shared(&self) -> &World {
         self
+    }
+
+    fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {
+        if let Some(ty) = known_types::get::<Self>(TypeId::of::<T>()) {
+            return Ok(Some((ty.key.describe)()));
+        }
+        match sets::has_set_named(self, type_name::<T>()) {
+            true => Err(unsupported::<Self>(
+                type_name::<T>(),
+                "the host stores it; call `Shipyard::share` with this type first",
+            )),
+            false => Ok(None),
+        }
+    }
+
+    fn holds_any(&self, ty: &ComponentType<Self>) -> bool {
+        (ty.key.read)(self).len > 0
     }
 
     #[inline]
@@ -148,6 +173,10 @@ unsafe impl<T: Component> Stores<T> for World {
     #[inline]
     fn remove_component(&mut self, entity: Entity) -> bool {
         alive(self, entity).map(|id| self.remove::<(T,)>(id)).is_some()
+    }
+
+    fn take_component(&mut self, entity: Entity) -> Result<Option<T>, Error> {
+        Ok(alive(self, entity).and_then(|id| self.remove::<(T,)>(id).0))
     }
 
     #[inline]

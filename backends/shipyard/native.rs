@@ -2,9 +2,20 @@ use std::num::NonZeroU64;
 
 use shipyard::EntityId;
 
-use crate::types::Entity;
+use crate::{
+    backend::{ComponentType, known_types},
+    types::Entity,
+};
 
 native_access!(super::Shipyard, "shipyard", shipyard::World, EntityId, "It has no resources yet.");
+
+impl super::Shipyard {
+    /// Makes `Foreign<T>` and `foreign(T)` mean a host's own storage for `T`, in every shipyard world from now on.
+    /// Call it before they are first used.
+    pub fn share<T: shipyard::Component<Tracking = shipyard::track::Untracked> + Send + Sync>() {
+        known_types::meet(&ComponentType::<shipyard::World>::of::<T>());
+    }
+}
 
 /// shipyard cannot count past this generation, and an entity that has it stays alive when deleted. So
 /// one that gets it is left empty for good, and counts as nobody's.

@@ -1,17 +1,21 @@
 //! A sparse set as plain arrays, which can be read without naming its component type.
 
-use std::{any::TypeId, ptr, ptr::NonNull};
+use std::{
+    any::{TypeId, type_name},
+    ptr,
+    ptr::NonNull,
+};
 
 use shipyard::{
     EntityId, View, ViewMut, World,
     advanced::{Storage, tracking::TrackingTimestamp},
-    all_storages::AllStorages,
+    all_storages::{AllStorages, CustomStorageAccess},
     iter::{IntoShiperator, ShiperatorCaptain},
     sparse_set::{SparseArray, SparseSet, TupleAddComponent},
 };
 
 use super::{UNBORROWED, bounds::Component};
-use crate::query::impl_storage_data;
+use crate::{backend::Description, query::impl_storage_data, types::Foreign};
 
 const PAGE: usize = 32;
 type Page = Option<Box<[EntityId; PAGE]>>;
@@ -45,6 +49,8 @@ impl Set {
 #[derive(Clone, Copy)]
 pub struct Key {
     pub(super) storage: TypeId,
+    /// For a `Foreign` of the type.
+    pub(super) describe: fn() -> &'static Description<World>,
     pub(super) read: fn(&World) -> Set,
     pub(super) write: fn(&World) -> Set,
     pub(super) tracks_writes: fn(&World) -> bool,
@@ -62,12 +68,26 @@ impl Key {
         };
         Self {
             storage: TypeId::of::<SparseSet<T>>(),
+            describe: describe::<T>,
             read: open::<T>,
             write: open_mut::<T>,
             tracks_writes,
             add,
         }
     }
+}
+
+fn describe<T: Component>() -> &'static Description<World> {
+    const { &Description::with_take::<T>() }
+}
+
+/// Whether the world has a set for a type of this name, which cannot be named as one of shipyard's.
+pub(super) fn has_set_named(world: &World, component: &str) -> bool {
+    let prefix = type_name::<SparseSet<Foreign<()>>>().split_inclusive('<').next().unwrap_or_default();
+    let all = world.all_storages().expect(UNBORROWED);
+    all.iter_storages().iter().any(|storage| {
+        storage.name().strip_prefix(prefix).and_then(|rest| rest.strip_suffix('>')) == Some(component)
+    })
 }
 
 fn pages<T: Component>(set: &SparseSet<T>) -> *const [Page] {

@@ -112,6 +112,11 @@ unsafe impl Sets for Join {
         unsafe { &*self.entities }.entity((start.row + offset) as u32).into()
     }
 
+    #[inline]
+    fn start_at(entity: &Entity) -> Start {
+        Start { row: entity.to_bits() as u32 as usize, ..Start::NOWHERE }
+    }
+
     /// The cursor's row is the next id.
     #[inline(always)]
     unsafe fn scan<P: Pointers>(

@@ -5,19 +5,26 @@ mod join;
 mod native;
 mod storages;
 
-use std::ptr::NonNull;
+use std::{any::TypeId, ptr::NonNull};
 
 use specs::{
     Builder, Join, World, WorldExt, hibitset::BitSetLike, shred::MetaTable, storage::AnyStorage,
     world::EntitiesRes,
 };
 
-use self::{bounds::Component, native::to_native, storages::Key};
+use self::{
+    bounds::Component,
+    native::{Hosted, to_native},
+    storages::Key,
+};
 use super::NativeBundle;
 use crate::{
-    backend::{Access, ComponentType, Epoch, Layout, Membership, Store, Stores, layouts_of_sets},
+    backend::{
+        Access, ComponentType, Description, Epoch, Layout, Membership, Store, Stores, known_types,
+        layouts_of_sets,
+    },
     query::{Queryable, SetView},
-    types::Entity,
+    types::{Entity, Error, Plain, Resource, Resources},
 };
 
 /// The [specs](https://docs.rs/specs) backend.
@@ -54,6 +61,8 @@ unsafe impl Store for World {
     type Identity = Epoch;
     type Key = Key;
 
+    const WRAPS_FOREIGN: bool = true;
+
     fn empty() -> Self {
         World::new()
     }
@@ -70,6 +79,16 @@ unsafe impl Store for World {
 
     fn register(&mut self, ty: &ComponentType<Self>) {
         (ty.key.register)(self);
+    }
+
+    /// specs does not tell whether it has a storage for a type that cannot be named as one of its components.
+    fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {
+        Ok(known_types::get::<Self>(TypeId::of::<T>()).map(|ty| (ty.key.describe)()))
+    }
+
+    fn holds_any(&self, ty: &ComponentType<Self>) -> bool {
+        // SAFETY: the world is borrowed.
+        unsafe { &*(ty.key.read)(self).layers[1] }.iter().any(|word| *word != 0)
     }
 
     /// specs counts it as alive at once, so nothing here needs `maintain`.
@@ -123,6 +142,36 @@ unsafe impl Store for World {
         unsafe { self.spawn_reserved(entity, bundle) };
         entity
     }
+
+    fn put_resource<R: Resource>(&mut self, beside: &mut Resources, resource: R) {
+        match beside.get::<Hosted>() {
+            Some(_) => self.insert(R::__Plain::unwrap(resource)),
+            None => beside.insert(resource),
+        }
+    }
+
+    fn take_resource<R: Resource>(&mut self, beside: &mut Resources) -> Option<R> {
+        match beside.get::<Hosted>() {
+            Some(_) => self.remove().map(R::__Plain::wrap),
+            None => beside.remove(),
+        }
+    }
+
+    #[inline]
+    unsafe fn find_resource<R: Resource>(
+        world: &World,
+        beside: &Resources,
+        access: Access,
+        hint: &mut usize,
+    ) -> Result<NonNull<R>, Error> {
+        match beside.find(hint) {
+            Some(found) => Ok(found),
+            None if beside.get::<Hosted>().is_some() => {
+                native::host_resource::<R::__Plain>(world, access).map(NonNull::cast)
+            }
+            None => Err(Error::missing_resource::<R>()),
+        }
+    }
 }
 
 // SAFETY: specs finds each type's storage by its `TypeId`.
@@ -142,6 +191,11 @@ unsafe impl<T: Component> Stores<T> for World {
         // Registering the type here would leave a storage that no snapshot can account for.
         let Some(mut storage) = storages::write::<T>(self) else { return Store::contains(self, entity) };
         alive(storage.fetched_entities(), entity).map(|entity| storage.remove(entity)).is_some()
+    }
+
+    fn take_component(&mut self, entity: Entity) -> Result<Option<T>, Error> {
+        Ok(storages::write::<T>(self)
+            .and_then(|mut storage| storage.remove(alive(storage.fetched_entities(), entity)?)))
     }
 
     #[inline]

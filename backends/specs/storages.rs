@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 use specs::{BitSet, ReadStorage, Storage, World, WorldExt, WriteStorage, storage::MaskedStorage};
 
 use super::bounds::Component;
-use crate::query::impl_storage_data;
+use crate::{backend::Description, query::impl_storage_data};
 
 pub(super) const BITS: usize = BitSet::BITS_PER_USIZE;
 
@@ -69,6 +69,8 @@ impl Set {
 
 #[derive(Clone, Copy)]
 pub struct Key {
+    /// For a `Foreign` of the type.
+    pub(super) describe: fn() -> &'static Description<World>,
     pub(super) register: fn(&mut World),
     pub(super) is_registered: fn(&World) -> bool,
     pub(super) read: fn(&World) -> Set,
@@ -78,6 +80,7 @@ pub struct Key {
 impl Key {
     pub(super) const fn of<T: Component>() -> Self {
         Self {
+            describe: describe::<T>,
             register: World::register::<T>,
             is_registered: World::has_value::<MaskedStorage<T>>,
             read: |world| {
@@ -91,6 +94,10 @@ impl Key {
             },
         }
     }
+}
+
+fn describe<T: Component>() -> &'static Description<World> {
+    const { &Description::with_take::<T>() }
 }
 
 // A system's loop names the storages that it borrows.

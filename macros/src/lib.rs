@@ -18,11 +18,14 @@ use proc_macro::TokenStream;
 /// | Parameter | Meaning |
 /// |---|---|
 /// | `&T`, `&mut T`, `Mut<T>`, an `Option` of one, `Entity`, or a tuple of these | per entity; the function is the loop body |
-/// | `#[resource] &R`, `#[resource] &mut R` | a singleton of the world |
-/// | `#[state] &mut S` | the system's own value (`Default + Send`), kept between runs |
+/// | `#[resource] &R`, `#[resource] &mut R`, or an `Option` of one | a singleton of the world |
+/// | `#[state] &mut S`, `#[state(FIRST)] &mut S` | the system's own value (`Send`), kept between runs; it starts as `FIRST` or its default |
+/// | `#[subscribe] &mut Mailbox<M>`, `#[subscribe(PATTERN)] &mut Mailbox<M>` | the system's own mailbox |
 /// | `&mut Commands` | changes to apply when the system ends |
 /// | `&Query<Q, F>`, `&mut Query<Q, F>` | other entities; the filter `F` may be left out |
 /// | `#[component] &T`, `#[component] &mut T` | a component whose name is one of the above |
+///
+/// It returns nothing, or a `Result<(), E>` whose first `Err` ends the run and drops its commands.
 ///
 /// A function with nothing per entity runs once. In a build without debug assertions, the function is
 /// always inlined into its loops, unless it is marked `#[inline(never)]` or `#[cold]`.
@@ -31,6 +34,7 @@ use proc_macro::TokenStream;
 /// |---|---|
 /// | `with(A, B)`, `without(C)` | only entities that have, or lack, these components |
 /// | `filter(F)` | only entities that pass a filter of `polyecs::filter`, such as `Or<(With<A>, With<B>)>` |
+/// | `foreign(Point, T)` | these components and resources derive nothing of polyecs's; elsewhere each is a `Foreign` |
 /// | `parallel` | the loop may be split over threads; allows per-entity parameters and shared resources |
 /// | `backends(bevy)` | for these backends only, and free to take their libraries' own components |
 /// | `name = Ident` | the name of the generated type |
@@ -56,12 +60,27 @@ pub fn derive_resource(input: TokenStream) -> TokenStream {
     shell::derive::expand(model::Derived::Resource, input.into()).into()
 }
 
+/// Makes a struct of up to 15 components a bundle, to spawn or to insert.
+///
+/// `#[polyecs(crate = path)]` says where polyecs is, if another crate re-exports it.
+#[proc_macro_derive(Bundle, attributes(polyecs))]
+pub fn derive_bundle(input: TokenStream) -> TokenStream {
+    shell::bundle::expand(input.into()).into()
+}
+
+/// Only the libraries' traits of `derive(Component)`, for `Foreign`. Not public API.
+#[doc(hidden)]
+#[proc_macro_derive(LibraryComponent)]
+pub fn derive_library_component(input: TokenStream) -> TokenStream {
+    shell::derive::expand_for_libraries(input.into()).into()
+}
+
 /// Makes a type a message. It must also be `Clone` and `Debug`.
 ///
 /// Beside `struct Click` comes `ClickPattern`, which `Click::pattern()` gives. That has a method for
 /// each field marked `#[key]`, of which there can be eight. A key is `Eq + Hash`.
 ///
-/// `#[polyecs(crate = path)]` says where polyecs is, if another crate re-exports it.
+/// `#[polyecs(pattern = Name)]` gives the pattern another name. `#[polyecs(crate = path)]` says where polyecs is, if another crate re-exports it.
 #[proc_macro_derive(Message, attributes(key, polyecs))]
 pub fn derive_message(input: TokenStream) -> TokenStream {
     shell::message::expand(input.into()).into()

@@ -2,14 +2,14 @@
 
 use std::{
     any::{TypeId, type_name},
-    mem::ManuallyDrop,
-    ptr::NonNull,
+    mem::{self, ManuallyDrop, MaybeUninit},
+    ptr::{self, NonNull},
 };
 
-use super::{Access, Parts, Store, Stores, unsupported};
+use super::{Access, Parts, Store, Stores, foreign, unsupported};
 use crate::{
     backends::NativeComponent,
-    types::{Entity, Error},
+    types::{Entity, Error, Plain, id_of, is_link},
 };
 
 /// A component type, as a query of the store `S` needs it.
@@ -17,9 +17,30 @@ pub struct ComponentType<S: Store> {
     pub(crate) id: TypeId,
     pub(crate) name: fn() -> &'static str,
     pub(crate) size: usize,
-    align: usize,
+    pub(super) align: usize,
     pub(crate) key: S::Key,
+    pub(crate) origin: Origin<S>,
 }
+
+/// How a [`ComponentType`] relates to a storage. `foreign.rs` explains the last three.
+pub(crate) enum Origin<S: Store> {
+    /// The library stores the type itself.
+    Native,
+    /// A `Foreign<T>` under the id of `T`. It must not reach a store; the function gives what may.
+    Foreign(fn(&S) -> Result<&'static Description<S>, Error>),
+    /// The storage of the `Foreign` itself, which holds the type with this id.
+    Wrapper(TypeId),
+    /// The library's own storage for a foreign type, which the backend finds by its id.
+    Host,
+}
+
+impl<S: Store> Clone for Origin<S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S: Store> Copy for Origin<S> {}
 
 impl<S: Store> Clone for ComponentType<S> {
     fn clone(&self) -> Self {
@@ -35,7 +56,34 @@ impl<S: Store> ComponentType<S> {
         S: Stores<T>,
     {
         let (size, align) = (size_of::<T>(), align_of::<T>());
-        Self { id: TypeId::of::<T>(), name: type_name::<T>, size, align, key: S::KEY }
+        Self { id: TypeId::of::<T>(), name: type_name::<T>, size, align, key: S::KEY, origin: Origin::Native }
+    }
+
+    /// As `of`, for a component of polyecs's, which may be a `Foreign`.
+    pub(crate) const fn of_ours<T: NativeComponent>() -> Self
+    where
+        S: Stores<T>,
+    {
+        if !T::__Plain::IS_FOREIGN {
+            return Self::of::<T>();
+        }
+        let origin = Origin::Foreign(foreign::locate::<S, T>);
+        Self { id: id_of::<T>(), name: type_name::<T::__Plain>, origin, ..Self::of::<T>() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_foreign(&self) -> bool {
+        matches!(self.origin, Origin::Foreign(_))
+    }
+
+    #[inline]
+    pub(crate) fn check_writable(&self) -> Result<(), Error> {
+        if !is_link(self.id) {
+            return Ok(());
+        }
+        Err(self.unsupported(
+            "polyecs keeps the hierarchy in step, so it is read-only; insert or remove a `ChildOf`",
+        ))
     }
 
     #[inline]
@@ -69,7 +117,13 @@ pub struct Description<S: Store> {
     pub(crate) remove: fn(&mut S, Entity) -> bool,
     /// As [`Stores::find_component`].
     pub(crate) find: for<'w> unsafe fn(S::Cell<'w>, Entity, Access) -> Option<NonNull<u8>>,
+    discard: unsafe fn(*mut u8),
+    /// Only a description `with_take` has it, as few types are ever taken.
+    take: Option<Take<S>>,
 }
+
+/// Moves the entity's value to the pointer, and says whether there was one.
+type Take<S> = unsafe fn(&mut S, Entity, NonNull<u8>) -> Result<bool, Error>;
 
 impl<S: Store> Description<S> {
     pub(crate) const fn of<T: 'static>() -> Self
@@ -92,7 +146,58 @@ impl<S: Store> Description<S> {
                 // SAFETY: passed on to the caller.
                 unsafe { S::find_component(cell, entity, access) }.map(NonNull::cast)
             },
+            // SAFETY: a function of a thin pointer takes any other.
+            discard: unsafe { mem::transmute::<unsafe fn(*mut T), unsafe fn(*mut u8)>(ptr::drop_in_place) },
+            take: None,
         }
+    }
+
+    pub(crate) const fn with_take<T: 'static>() -> Self
+    where
+        S: Stores<T>,
+    {
+        let take: Take<S> = |store, entity, place| {
+            // SAFETY: the pointer is to room for a `T`.
+            Ok(store.take_component(entity)?.map(|value| unsafe { place.cast::<T>().write(value) }).is_some())
+        };
+        Self { take: Some(take), ..Self::of::<T>() }
+    }
+
+    /// The storage of a `Foreign` itself.
+    pub(crate) const fn of_wrapper<W: NativeComponent>() -> Self
+    where
+        S: Stores<W>,
+    {
+        Self::with_take::<W>()
+            .known_as(ComponentType { origin: Origin::Wrapper(id_of::<W>()), ..ComponentType::of::<W>() })
+    }
+
+    /// For [`Store::own_storage`], where `H` is a transparent wrapper through which a backend reaches `T`.
+    pub(crate) const fn of_host<H: 'static, T: 'static>() -> Self
+    where
+        S: Stores<H>,
+    {
+        let (id, name) = (TypeId::of::<T>(), type_name::<T>);
+        Self::with_take::<H>().known_as(ComponentType {
+            id,
+            name,
+            origin: Origin::Host,
+            ..ComponentType::of::<H>()
+        })
+    }
+
+    /// The same functions for another name of the type, which must have its layout.
+    pub(crate) const fn known_as(self, ty: ComponentType<S>) -> Self {
+        Self { ty, ..self }
+    }
+
+    /// # Safety
+    ///
+    /// `T` must have the layout of the described type, as that type or as a `Foreign` of it.
+    pub(crate) unsafe fn take<T>(&self, store: &mut S, entity: Entity) -> Result<Option<T>, Error> {
+        let (take, mut value) = (self.take.expect("described `with_take`"), MaybeUninit::<T>::uninit());
+        // SAFETY: there is room for a value, which is written if there was one.
+        unsafe { Ok(take(store, entity, NonNull::from(&mut value).cast())?.then(|| value.assume_init())) }
     }
 }
 
@@ -148,6 +253,16 @@ impl<S: Store> Values<S> {
         unsafe { (self.description.insert)(store, entity, self.row(row)) }
     }
 
+    /// Drops the first value.
+    ///
+    /// # Safety
+    ///
+    /// There must be one, which is not used again.
+    pub(crate) unsafe fn discard(&self) {
+        // SAFETY: as the caller promises.
+        unsafe { (self.description.discard)(self.first.as_ptr()) }
+    }
+
     /// [`Store::fill`] for a library that loses nothing by taking one component at a time.
     ///
     /// # Safety
@@ -197,8 +312,17 @@ impl<S: Store> Batch<S> {
     ///
     /// Unless there is a value for each, of a new type.
     pub(crate) fn push<T: NativeComponent>(&mut self, values: Vec<T>) {
-        assert!(values.len() == self.len && self.types().all(|ty| ty.id != TypeId::of::<T>()));
+        assert!(values.len() == self.len && self.types().all(|ty| ty.id != id_of::<T>()));
         self.columns.push((S::describe::<T>(), Box::new(values)));
+    }
+
+    /// Points each column to its storage in this world, which a foreign one needs before it is given away.
+    pub(crate) fn locate(&mut self, store: &S) -> Result<(), Error> {
+        for (description, _) in &mut self.columns {
+            *description = description.storage_to_fill(store)?;
+        }
+        foreign::assert_distinct(self.columns.iter().map(|(description, _)| *description));
+        Ok(())
     }
 
     /// Gives the handles in the order of the rows.

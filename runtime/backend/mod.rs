@@ -6,6 +6,7 @@
 #![allow(dead_code, unused_imports, reason = "each backend needs a part of the contract")]
 
 mod description;
+pub(crate) mod foreign;
 pub(crate) mod known_types;
 mod layout;
 mod parts;
@@ -15,8 +16,10 @@ mod sets;
 mod store;
 mod tables;
 
+pub(crate) use self::description::Origin;
 pub use self::{
     description::{Batch, ComponentType, Description, Values},
+    foreign::Storages,
     layout::{Layout, Membership, layouts_by, layouts_of_sets},
     parts::Parts,
     pointers::{Cursor, EntityPointer, MAX_TERMS, Pointer, Pointers, Source, Start, Stretch},

@@ -5,18 +5,23 @@ use std::{
     mem::ManuallyDrop,
 };
 
-use super::{Batch, Store, Values, known_types};
-use crate::backends::NativeComponent;
+use super::{Batch, Store, Values};
+use crate::{
+    backends::NativeComponent,
+    types::{Error, Plain, id_of},
+};
 
 /// A tuple of components.
 pub trait Parts: Sized + Send + 'static {
     const TYPES: &[TypeId];
+    /// If so, the tuple itself must not reach a store: its values have to be taken to their storages.
+    const HAS_FOREIGN: bool;
 
     /// Panics, naming the type, if one is repeated or if `S` cannot align it.
     fn check<S: Store>();
 
-    /// See [`known_types::meet`].
-    fn meet<S: Store>();
+    /// Notes the types as met, and fails if one would get a second storage.
+    fn meet<S: Store>(store: &S) -> Result<(), Error>;
 
     /// Calls `take` with a column per component, each of one value that it has to move out.
     fn give_away<S: Store, T>(self, take: impl FnOnce(&[Values<S>]) -> T) -> T;
@@ -33,7 +38,7 @@ fn repeated(component: &str) -> ! {
 macro_rules! assert_distinct {
     () => {};
     ($first:ident $($rest:ident)*) => {
-        if false $(|| TypeId::of::<$first>() == TypeId::of::<$rest>())* {
+        if false $(|| id_of::<$first>() == id_of::<$rest>())* {
             repeated(type_name::<$first>());
         }
         assert_distinct!($($rest)*);
@@ -42,9 +47,10 @@ macro_rules! assert_distinct {
 
 macro_rules! impl_parts {
     ($($type:ident $value:ident,)*) => {
-        #[allow(unused_mut, non_snake_case)]
+        #[allow(unused, non_snake_case)]
         impl<$($type: NativeComponent),*> Parts for ($($type,)*) {
-            const TYPES: &[TypeId] = &[$(TypeId::of::<$type>()),*];
+            const TYPES: &[TypeId] = &[$(id_of::<$type>()),*];
+            const HAS_FOREIGN: bool = false $(|| <$type::__Plain as Plain<$type>>::IS_FOREIGN)*;
 
             #[inline]
             fn check<S: Store>() {
@@ -53,8 +59,9 @@ macro_rules! impl_parts {
             }
 
             #[inline]
-            fn meet<S: Store>() {
-                $(known_types::meet(&S::component_type::<$type>());)*
+            fn meet<S: Store>(store: &S) -> Result<(), Error> {
+                $(S::component_type::<$type>().meet(store)?;)*
+                Ok(())
             }
 
             #[inline]

@@ -28,6 +28,7 @@ pub struct Term<S: Store> {
 }
 
 /// A condition on the components that an entity has.
+#[derive(Clone)]
 pub enum Filter<T> {
     With(T),
     Without(T),
@@ -36,7 +37,7 @@ pub enum Filter<T> {
 }
 
 impl<T> Filter<T> {
-    fn map<U>(self, convert: &mut impl FnMut(T) -> U) -> Filter<U> {
+    pub(crate) fn map<U>(self, convert: &mut impl FnMut(T) -> U) -> Filter<U> {
         match self {
             Self::With(leaf) => Filter::With(convert(leaf)),
             Self::Without(leaf) => Filter::Without(convert(leaf)),
@@ -45,7 +46,16 @@ impl<T> Filter<T> {
         }
     }
 
-    fn evaluate(&self, has: &impl Fn(&T) -> u64) -> u64 {
+    /// From the left.
+    pub(crate) fn leaves(&self) -> Vec<&T> {
+        match self {
+            Self::With(leaf) | Self::Without(leaf) => vec![leaf],
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::leaves).collect(),
+        }
+    }
+
+    /// `has` gives a bit for each candidate of which a leaf is true.
+    pub(crate) fn evaluate(&self, has: &impl Fn(&T) -> u64) -> u64 {
         match self {
             Self::With(leaf) => has(leaf),
             Self::Without(leaf) => !has(leaf),
@@ -86,6 +96,16 @@ impl<S: Store> Selection<S> {
                 self.choices.push(choice);
             }
         }
+    }
+
+    pub(super) fn map(&self, convert: impl Fn(&ComponentType<S>) -> ComponentType<S>) -> Self {
+        let [data, filters, alternatives] = [&self.data, &self.filters, &self.alternatives]
+            .map(|terms| terms.iter().map(|term| Term { ty: convert(&term.ty), ..*term }).collect());
+        Self { data, filters, alternatives, choices: self.choices.clone() }
+    }
+
+    pub(crate) fn written(&self) -> impl Iterator<Item = &ComponentType<S>> {
+        self.data.iter().filter(|term| term.access == Some(Access::Write)).map(|term| &term.ty)
     }
 
     pub(crate) fn terms(&self) -> impl Iterator<Item = &Term<S>> + Clone {

@@ -52,6 +52,12 @@ pub unsafe trait Sets: Sized + 'static {
         unsafe { start.handles.cast::<Entity>().add(offset).read() }
     }
 
+    /// The start of a stretch of one live entity, for `entity`. It holds for as long as the reference does.
+    #[inline]
+    fn start_at(entity: &Entity) -> Start {
+        Start { handles: std::ptr::from_ref(entity).cast(), ..Start::NOWHERE }
+    }
+
     /// Visits the stretches from `cursor` on, each with the cursor after it. Where the length is the
     /// constant 1, a system's function is called in line. Must be open.
     unsafe fn scan<P: Pointers>(

@@ -1,6 +1,7 @@
 //! What the runtime asks of every library: to make, edit and list entities.
 
 use std::{
+    any::TypeId,
     ptr::NonNull,
     slice,
     sync::atomic::{AtomicU64, Ordering},
@@ -8,8 +9,8 @@ use std::{
 
 use super::{Access, Batch, ComponentType, Description, Layout, Values};
 use crate::{
-    backends::{BackendId, NativeBundle, NativeComponent, NativeResource},
-    types::{Entity, Error, Resources},
+    backends::{BackendId, NativeBundle, NativeComponent},
+    types::{Entity, Error, Resource, Resources},
 };
 
 /// A library's world.
@@ -22,6 +23,7 @@ use crate::{
 /// - Any handle may come in: a dead one, one of another world, one of the library's own entities. A
 ///   store must treat those as not alive.
 /// - `identity` must change whenever something that a query keeps may have become invalid.
+/// - `own_storage` must describe `T` or a transparent wrapper of it, and `find_resource` must find an `R`.
 /// - `fill` must take over each value, so that it is dropped once.
 pub unsafe trait Store: Listed + Send + 'static {
     /// The access that a running system has: to components, but not to the world's structure.
@@ -34,6 +36,9 @@ pub unsafe trait Store: Listed + Send + 'static {
     /// The largest alignment that the library honours.
     const MAX_ALIGN: usize = usize::MAX;
 
+    /// Whether the library asks for traits of its own, so that it may have to store a `Foreign<T>` for a `T`.
+    const WRAPS_FOREIGN: bool = false;
+
     fn empty() -> Self;
     fn identity(&self, epoch: Epoch) -> Self::Identity;
     /// A cell that is only read through.
@@ -44,6 +49,19 @@ pub unsafe trait Store: Listed + Send + 'static {
 
     /// Makes a type known to the world, before a system that names it first runs there.
     fn register(&mut self, _: &ComponentType<Self>) {}
+
+    /// The library's own storage for a type that may lack its traits, described `with_take`.
+    ///
+    /// # Errors
+    ///
+    /// If there is one that the backend cannot reach.
+    fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error>;
+
+    /// Whether some entity has the component. Only a library that wraps foreign types need know.
+    #[inline]
+    fn holds_any(&self, _: &ComponentType<Self>) -> bool {
+        false
+    }
 
     /// Frees what the library keeps of past edits. It is called after each run of a schedule and after
     /// every so many direct edits, unless native code has had the world. `despawns` counts up until
@@ -66,7 +84,7 @@ pub unsafe trait Store: Listed + Send + 'static {
     ///
     /// The handles must be from `reserve`, and there must be one at least. The columns must differ in
     /// type, and each must have a value per entity, which the caller gives up. The entities must not
-    /// have been edited since, unless this is the call of the default `spawn_reserved`.
+    /// have been edited since, unless there is just one.
     #[inline]
     unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
         // SAFETY: passed on to the caller.
@@ -139,23 +157,35 @@ pub unsafe trait Store: Listed + Send + 'static {
 
     // Resources live beside the world, unless the library has its own.
 
-    fn put_resource<R: NativeResource>(&mut self, beside: &mut Resources, resource: R) {
-        beside.put(resource);
+    /// Makes a type known to the world, as `register` does.
+    fn register_resource<R: Resource>(&mut self) {}
+
+    /// Whether the library stores this resource type as a component, which a loop could then reach.
+    fn is_resource(&self, _: TypeId) -> bool {
+        false
     }
 
-    fn take_resource<R: NativeResource>(&mut self, beside: &mut Resources) -> Option<R> {
-        beside.take()
+    fn put_resource<R: Resource>(&mut self, beside: &mut Resources, resource: R) {
+        beside.insert(resource);
     }
 
-    fn find_resource<'w, R: NativeResource>(&'w self, beside: &'w Resources) -> Option<&'w R> {
-        beside.find()
+    fn take_resource<R: Resource>(&mut self, beside: &mut Resources) -> Option<R> {
+        beside.remove()
     }
 
-    fn find_resource_mut<'w, R: NativeResource>(
-        &'w mut self,
-        beside: &'w mut Resources,
-    ) -> Option<&'w mut R> {
-        beside.find_mut()
+    /// With [`Access::Write`] the resource counts as changed.
+    ///
+    /// # Safety
+    ///
+    /// The caller must have this access. `hint` must be 0, or as the last call for `R` on this world left it.
+    #[inline]
+    unsafe fn find_resource<R: Resource>(
+        _: Self::Cell<'_>,
+        beside: &Resources,
+        _: Access,
+        hint: &mut usize,
+    ) -> Result<NonNull<R>, Error> {
+        beside.find(hint).ok_or_else(Error::missing_resource::<R>)
     }
 }
 
@@ -172,6 +202,13 @@ pub unsafe trait Stores<T>: Store {
 
     /// Says whether the entity was alive.
     fn remove_component(&mut self, entity: Entity) -> bool;
+
+    /// Removes the entity's `T` without dropping it.
+    ///
+    /// # Errors
+    ///
+    /// If the library cannot let go of it. The entity then keeps it.
+    fn take_component(&mut self, entity: Entity) -> Result<Option<T>, Error>;
 
     /// The entity's `T`. With [`Access::Write`] it counts as changed.
     ///
@@ -199,6 +236,14 @@ pub trait Listed: Sized {
         Self: Store;
 
     fn describe<T: NativeComponent>() -> &'static Description<Self>
+    where
+        Self: Store;
+
+    fn describe_wrapper<W: NativeComponent>() -> &'static Description<Self>
+    where
+        Self: Store;
+
+    fn describe_with_take<T: NativeComponent>() -> &'static Description<Self>
     where
         Self: Store;
 }

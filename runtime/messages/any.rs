@@ -59,8 +59,8 @@ impl Message for AnyMessage {
         AnyPattern(Subject(None))
     }
 
-    fn __key(&self, _: usize) -> Option<&dyn Key> {
-        None
+    fn __with_keys<R>(&self, visit: impl FnOnce(&[&dyn Key]) -> R) -> R {
+        visit(&[])
     }
 }
 

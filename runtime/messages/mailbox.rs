@@ -46,7 +46,7 @@ use super::{
 #[derive(Resource)]
 #[must_use = "dropping a mailbox ends its subscription"]
 pub struct Mailbox<M: Message> {
-    pub(super) inbox: Arc<Inbox<M>>,
+    pub(crate) inbox: Arc<Inbox<M>>,
     pub(super) post: Post,
 }
 
@@ -104,7 +104,7 @@ impl<M: Message> fmt::Debug for Mailbox<M> {
 }
 
 /// What a mailbox shares with its post.
-pub(super) struct Inbox<M: Message> {
+pub(crate) struct Inbox<M: Message> {
     pub(super) keys: M::__Keys,
     pub(super) shape: Shape,
     pub(super) address: u64,
@@ -155,26 +155,20 @@ impl<M: Message> Inbox<M> {
     }
 }
 
-/// For snapshots, which implement serde's traits for a mailbox.
+/// The pattern, the bound and the unread messages.
 #[cfg(feature = "serde")]
-impl<M: Message> Mailbox<M> {
-    /// Saves the pattern, the bound and the unread messages.
-    pub(crate) fn save<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error>
-    where
-        M: Message<__Keys: serde::Serialize> + serde::Serialize,
-    {
-        serde::Serialize::serialize(&(&self.inbox.keys, &*self.inbox.contents()), serializer)
+impl<M: Message<__Keys: serde::Serialize> + serde::Serialize> serde::Serialize for Inbox<M> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.keys, &*self.contents()).serialize(serializer)
     }
+}
 
-    /// Reads what `save` wrote, and subscribes to the post.
-    pub(crate) fn load<'de, D: serde::Deserializer<'de>>(
-        deserializer: D,
-        post: &Post,
-    ) -> Result<Self, D::Error>
-    where
-        M: Message<__Keys: serde::Deserialize<'de>> + serde::Deserialize<'de>,
-    {
+#[cfg(feature = "serde")]
+impl<'de, M: Message<__Keys: serde::Deserialize<'de>> + serde::Deserialize<'de>> serde::Deserialize<'de>
+    for Inbox<M>
+{
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let (keys, contents) = serde::Deserialize::deserialize(deserializer)?;
-        Ok(post.open(Inbox::holding(keys, contents)))
+        Ok(Self::holding(keys, contents))
     }
 }

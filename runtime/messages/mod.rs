@@ -3,9 +3,10 @@
 mod any;
 pub(crate) mod diagnostics;
 pub(crate) mod keys;
-mod mailbox;
+pub(crate) mod mailbox;
 mod observers;
 mod post;
+pub(crate) mod subscription;
 mod topic;
 mod world;
 
@@ -14,13 +15,14 @@ use std::fmt::Debug;
 pub use self::{
     any::{AnyMessage, AnyPattern},
     mailbox::Mailbox,
-    observers::{Added, Despawned, EntityPattern, Removed, Spawned},
+    observers::EntityPattern,
     post::Post,
 };
 use self::{
     keys::{Key, Keys},
     observers::Watch,
 };
+pub use crate::types::{Added, Despawned, Removed, Spawned};
 
 /// A value that can be published. Implement it with `#[derive(Message)]`.
 ///
@@ -57,9 +59,9 @@ pub trait Message: Clone + Debug + Send + Sync + 'static {
     #[doc(hidden)]
     const __WATCH: Watch = Watch(None);
 
-    /// `None` after the last.
+    /// The keys are lent, as those of a packed struct have to be copied out.
     #[doc(hidden)]
-    fn __key(&self, place: usize) -> Option<&dyn Key>;
+    fn __with_keys<R>(&self, visit: impl FnOnce(&[&dyn Key]) -> R) -> R;
 }
 
 /// What [`Message::pattern`] gives. Only `#[derive(Message)]` implements it.

@@ -1,14 +1,10 @@
 //! The messages that polyecs itself publishes, and the hook that publishes them.
 
-use std::{
-    any::{TypeId, type_name},
-    fmt,
-    marker::PhantomData,
-};
+use std::{any::TypeId, marker::PhantomData};
 
 use super::{Message, Pattern, Post, keys::Key};
 use crate::{
-    types::{Component, Entity},
+    types::{Added, Component, Despawned, Entity, Removed, Spawned, id_of},
     world::{
         AnyEditor,
         hooks::{Edit, Hook},
@@ -52,38 +48,7 @@ impl<M: Message<__Keys = (Option<Entity>,)>> Pattern for EntityPattern<M> {
 }
 
 macro_rules! observed {
-    ($(#[$doc:meta])* $name:ident $(<$type:ident>)?, $subject:expr) => {
-        $(#[$doc])*
-        ///
-        /// It is published for changes made through polyecs, while a mailbox of this type exists.
-        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(bound = ""))]
-        pub struct $name $(<$type>)? {
-            /// The entity, which may have changed again by the time this is read.
-            pub entity: Entity,
-            #[cfg_attr(feature = "serde", serde(skip))]
-            _component: PhantomData<fn() $(-> $type)?>,
-        }
-
-        impl $(<$type>)? $name $(<$type>)? {
-            fn new(entity: Entity) -> Self {
-                Self { entity, _component: PhantomData }
-            }
-        }
-
-        impl $(<$type>)? Clone for $name $(<$type>)? {
-            fn clone(&self) -> Self {
-                Self::new(self.entity)
-            }
-        }
-
-        impl $(<$type>)? fmt::Debug for $name $(<$type>)? {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(stringify!($name))?;
-                $(write!(f, "<{}>", type_name::<$type>())?;)?
-                write!(f, "({:?})", self.entity)
-            }
-        }
-
+    ($name:ident $(<$type:ident>)?, $subject:expr) => {
         impl $(<$type: Component>)? Message for $name $(<$type>)? {
             type Pattern = EntityPattern<Self>;
             type __Keys = (Option<Entity>,);
@@ -94,32 +59,19 @@ macro_rules! observed {
                 EntityPattern(None, PhantomData)
             }
 
-            fn __key(&self, place: usize) -> Option<&dyn Key> {
-                (place == 0).then_some(&self.entity)
+            fn __with_keys<R>(&self, visit: impl FnOnce(&[&dyn Key]) -> R) -> R {
+                visit(&[&self.entity])
             }
         }
     };
 }
 
+observed!(Spawned, Subject::Entities);
+observed!(Despawned, Subject::Entities);
+observed!(Added<T>, Subject::Additions(id_of::<T>(), |post, entity| post.announce(Self::new(entity))));
 observed!(
-    /// An entity was spawned. An [`Added`] follows for each of its components.
-    Spawned,
-    Subject::Entities
-);
-observed!(
-    /// An entity was despawned, after a [`Removed`] for each of its components.
-    Despawned,
-    Subject::Entities
-);
-observed!(
-    /// An entity gained a `T`. Overwriting one does not count.
-    Added<T>,
-    Subject::Additions(TypeId::of::<T>(), |post, entity| post.announce(Self::new(entity)))
-);
-observed!(
-    /// An entity lost its `T`, or was despawned with it.
     Removed<T>,
-    Subject::Removals(TypeId::of::<T>(), |post, world, entity| {
+    Subject::Removals(id_of::<T>(), |post, world, entity| {
         if world.has::<T>(entity) {
             post.announce(Self::new(entity));
         }

@@ -15,6 +15,7 @@ use super::{
     keys::Shape,
     mailbox::Inbox,
     observers::{HOOK, Subject},
+    subscription::Register,
     topic::Topic,
 };
 
@@ -47,6 +48,7 @@ struct Office {
     /// Spares a publisher the lock while there is no mailbox.
     has_topics: AtomicBool,
     routes: Mutex<Routes>,
+    register: Mutex<Register>,
 }
 
 #[derive(Default)]
@@ -76,7 +78,11 @@ impl Post {
         self.open(Inbox::new(pattern.__into_keys()))
     }
 
-    pub(super) fn open<M: Message>(&self, inbox: Inbox<M>) -> Mailbox<M> {
+    pub(crate) fn open<M: Message>(&self, inbox: Inbox<M>) -> Mailbox<M> {
+        Mailbox { inbox: self.route_to(inbox), post: self.clone() }
+    }
+
+    pub(super) fn route_to<M: Message>(&self, inbox: Inbox<M>) -> Arc<Inbox<M>> {
         let (inbox, id) = (Arc::new(inbox), TypeId::of::<M>());
         let mut routes = self.routes();
         if let Some(subject) = M::__WATCH.0
@@ -87,7 +93,7 @@ impl Post {
         }
         routes.topics.entry(id).or_default().add(&inbox);
         self.0.has_topics.store(true, Ordering::Relaxed);
-        Mailbox { inbox, post: self.clone() }
+        inbox
     }
 
     pub(super) fn close<M: Message>(&self, inbox: &Arc<Inbox<M>>) {
@@ -116,6 +122,19 @@ impl Post {
         self.routes().subjects.clone()
     }
 
+    pub(super) fn register(&self) -> MutexGuard<'_, Register> {
+        self.0.register.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// The number of clones, that of each mailbox included.
+    pub(super) fn holders(&self) -> usize {
+        Arc::strong_count(&self.0)
+    }
+
     /// A `Clone` or a `Hash` that panics under the lock leaves the routes as they were.
     #[inline]
     fn routes(&self) -> MutexGuard<'_, Routes> {
@@ -142,13 +161,14 @@ fn deliver_to_logs<M: Message>(logs: &Topic, message: &M) {
     let mut make = || erased.get_or_insert_with(|| AnyMessage::new(message.clone())).clone();
     logs.deliver_to(Shape(0), |_| None, &mut make);
 
-    let keys = || (0..).map_while(|place| message.__key(place));
-    for (place, key) in keys().enumerate() {
-        // A message that names its subject twice is still one message.
-        if !keys().take(place).any(|earlier| earlier.equals(key)) {
-            logs.deliver_to(Shape(1), |_| Some(key), &mut make);
+    message.__with_keys(|keys| {
+        for (place, &key) in keys.iter().enumerate() {
+            // A message that names its subject twice is still one message.
+            if !keys[..place].iter().any(|earlier| earlier.equals(key)) {
+                logs.deliver_to(Shape(1), |_| Some(key), &mut make);
+            }
         }
-    }
+    });
 }
 
 impl fmt::Debug for Post {

@@ -54,9 +54,11 @@ impl Topic {
 
     #[inline]
     pub(super) fn deliver<M: Message>(&self, message: &M) {
-        for (shape, _) in &self.shapes {
-            self.deliver_to(*shape, |place| message.__key(place), || message.clone());
-        }
+        message.__with_keys(|keys| {
+            for (shape, _) in &self.shapes {
+                self.deliver_to(*shape, |place| keys.get(place).copied(), || message.clone());
+            }
+        });
     }
 
     /// Gives a message from `make` to each inbox of this shape that wants these keys.

@@ -1,5 +1,8 @@
 //! Queries: what users write, and the two views that answer it on any backend.
 
+mod as_foreign;
+mod changes;
+mod copies;
 mod data;
 pub mod filter;
 mod iter;
@@ -13,20 +16,23 @@ mod set_view;
 mod table_view;
 mod view;
 
+pub use self::{
+    as_foreign::AsForeign,
+    data::{QueryData, ReadOnlyQueryData},
+    iter::{QueryIter, QueryIterMut},
+    public::Query,
+};
 #[allow(unused_imports, reason = "each backend needs some")]
 pub(crate) use self::{
+    changes::{Changes, Picked},
     data::{Data, Fetch},
     matches::{Match, Matches},
     public::Invariant,
     select::{
-        FilterShape, NativeData, NativeFilter, assert_shape, impl_storage_data, native_selection, selection,
+        FilterShape, Leaf, NativeData, NativeFilter, OurFilter, assert_shape, impl_storage_data, mistake,
+        native_selection, selection,
     },
     set_view::SetView,
     table_view::TableView,
     view::{Queryable, View},
-};
-pub use self::{
-    data::{QueryData, ReadOnlyQueryData},
-    iter::{QueryIter, QueryIterMut},
-    public::Query,
 };

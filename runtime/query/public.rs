@@ -5,14 +5,15 @@ use std::{
     fmt,
     marker::PhantomData,
     rc::Rc,
+    sync::Arc,
 };
 
 use super::{
-    Fetch, FilterShape, QueryData, QueryIter, QueryIterMut, Queryable, View, assert_shape,
-    filter::QueryFilter, selection, view::AnyView,
+    Fetch, FilterShape, Picked, QueryData, QueryIter, QueryIterMut, Queryable, View, filter::QueryFilter,
+    mistake, selection, view::AnyView,
 };
 use crate::{
-    backend::{Cursor, Pointers, Start, Stretch, known_types},
+    backend::{ComponentType, Cursor, Pointers, Selection, Start, Storages, Stretch},
     types::{Entity, Error, QueryName},
 };
 
@@ -62,24 +63,35 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         }
     }
 
-    pub(crate) fn view_of<S: Queryable>(store: &S) -> S::View {
-        const { assert_shape::<Q::Pointers, F>() };
-        let selection = selection::<S, Q, F>();
-        if let Some(ty) = selection.alias() {
-            panic!("`{}` is in this query mutably and also in another term; name it once", (ty.name)());
-        }
-        selection.terms().for_each(|term| known_types::meet(&term.ty));
-        S::View::new(store, selection).unwrap_or_else(|error| panic!("{error}"))
+    /// The caller has asserted the query's shape, so that a mistake is reported at the user's line.
+    pub(crate) fn view_of<S: Queryable>(store: &S) -> Result<S::View, Error> {
+        assert!(mistake::<Q::Pointers, F>().is_none());
+        view_of(store, &selection::<S, Q, F>())
     }
+}
+
+/// A view for use outside a system. The selection must require a component.
+fn view_of<S: Queryable>(store: &S, selection: &Arc<Selection<S>>) -> Result<S::View, Error> {
+    selection.written().try_for_each(ComponentType::check_writable)?;
+    let located = Storages::of(store, selection.terms().map(|term| &term.ty))?.apply(selection);
+    if let Some(ty) = selection.alias().or(located.alias()) {
+        panic!("`{}` is in this query mutably and also in another term; name it once", (ty.name)());
+    }
+    S::View::new(store, located)
 }
 
 impl<'w, Q, F> Query<'w, Q, F> {
     /// # Safety
     ///
     /// `view` must be a fresh one for `Q` and `F`, and the access that `Q` names be this query's for `'w`.
+    /// `P` must be the pointers of `Q`, and `picked` be of this view.
     #[inline(always)]
-    pub(crate) unsafe fn borrowing<S: Queryable>(view: &'w S::View) -> Self {
-        Self { view: AnyView::new::<S>(view), _owner: None, _borrow: PhantomData, _invariant: PhantomData }
+    pub(crate) unsafe fn borrowing<S: Queryable, P>(
+        view: &'w S::View,
+        picked: Option<&'w Picked<P>>,
+    ) -> Self {
+        let view = AnyView::new::<S>(view).limited_to(picked);
+        Self { view, _owner: None, _borrow: PhantomData, _invariant: PhantomData }
     }
 }
 
@@ -203,7 +215,12 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     #[inline(always)]
     fn locate(&self, entity: Entity) -> Option<(Q::Pointers, Start)> {
         // SAFETY: the constructors were given a fresh view for `Q` and `F`.
-        unsafe { self.view.locate(entity, !F::__IS_EMPTY) }
+        unsafe {
+            if const { F::__WATCHES } && !self.view.picked::<Q::Pointers>()?.entities.contains(entity) {
+                return None;
+            }
+            self.view.locate(entity, !F::__IS_EMPTY)
+        }
     }
 
     #[inline]

@@ -6,10 +6,13 @@
 
 use std::sync::Arc;
 
-use super::filter::{Or, With, Without};
+use super::{
+    copies::{self, Watch},
+    filter::{Changed, Or, With, Without},
+};
 use crate::{
     backend::{Access, ComponentType, Filter, MAX_TERMS, Pointers, Presence, Selection, Store, Stores},
-    types::{Component, Entity},
+    types::{Added, Component, Entity},
 };
 
 pub trait OurData {
@@ -24,20 +27,37 @@ pub trait ReadOnly {}
 
 /// What the compiler needs to know of a filter.
 pub trait FilterShape {
-    /// The number of `With` and `Without` outside any `Or`.
+    /// The filter as the user wrote it, which is `Self` unless a macro has marked foreign types in it.
+    type __Written: FilterShape;
+
+    /// The number of components outside any `Or`.
     const __TERMS: usize;
-    /// Whether one of those is a `With`.
+    /// Whether one of those is required.
     const __REQUIRES_COMPONENT: bool;
     /// Whether every entity passes.
     const __IS_EMPTY: bool = false;
+    /// Whether it has an `Added` or a `Changed`.
+    const __WATCHES: bool = false;
 }
 
 pub trait OurFilter: FilterShape {
-    fn __filter<S: Store>() -> Filter<ComponentType<S>>;
+    fn __filter<S: Store>() -> Filter<Leaf<S>>;
 }
 
 pub trait NativeFilter<S: Store> {
-    fn filter() -> Filter<ComponentType<S>>;
+    fn filter() -> Filter<Leaf<S>>;
+}
+
+/// A component in a filter. To a selection, one that is watched is only required.
+pub struct Leaf<S: Store> {
+    pub(super) ty: ComponentType<S>,
+    pub(super) watch: Option<Watch>,
+}
+
+impl<S: Store> From<ComponentType<S>> for Leaf<S> {
+    fn from(ty: ComponentType<S>) -> Self {
+        Self { ty, watch: None }
+    }
 }
 
 pub(crate) fn selection<S: Store, D: OurData, F: OurFilter>() -> Arc<Selection<S>> {
@@ -48,21 +68,39 @@ pub(crate) fn native_selection<S: Store, D: NativeData<S>, F: NativeFilter<S>>()
     build(D::select, F::filter())
 }
 
-fn build<S: Store>(add_data: fn(&mut Selection<S>), filter: Filter<ComponentType<S>>) -> Arc<Selection<S>> {
+fn build<S: Store>(add_data: fn(&mut Selection<S>), filter: Filter<Leaf<S>>) -> Arc<Selection<S>> {
     let mut selection = Selection::new();
     add_data(&mut selection);
-    selection.add_filter(filter);
+    selection.add_filter(filter.map(&mut |leaf| leaf.ty));
     Arc::new(selection)
 }
 
 /// Fails the build where an alias or a generic hid a mistake from the macro. Every view needs it.
-pub(crate) const fn assert_shape<P: Pointers, F: FilterShape>() {
-    assert!(
-        P::REQUIRES_COMPONENT || F::__REQUIRES_COMPONENT,
-        "a query needs a component that is not optional; add a `&T` or a `With<T>` that its entities all have",
-    );
-    assert!(P::TERMS <= MAX_TERMS, "a query can have at most 15 components");
-    assert!(F::__TERMS <= MAX_TERMS, "a filter can have at most 15 components outside its `Or`s");
+macro_rules! assert_shape {
+    ($pointers:ty, $filter:ty) => {
+        // A macro, so that the compiler names the function that the user called, and that call's line.
+        const {
+            if let Some(mistake) = $crate::query::mistake::<$pointers, $filter>() {
+                panic!("{}", mistake);
+            }
+        }
+    };
+}
+pub(crate) use assert_shape;
+
+pub(crate) const fn mistake<P: Pointers, F: FilterShape>() -> Option<&'static str> {
+    if !P::REQUIRES_COMPONENT && !F::__REQUIRES_COMPONENT {
+        Some(
+            "a query needs a component that is not optional; add a `&T` or a `With<T>` that its entities all \
+             have, or call `World::entities()` to list every entity",
+        )
+    } else if P::TERMS > MAX_TERMS {
+        Some("a query can have at most 15 components")
+    } else if F::__TERMS > MAX_TERMS {
+        Some("a filter can have at most 15 components outside its `Or`s")
+    } else {
+        None
+    }
 }
 
 macro_rules! impl_data {
@@ -121,54 +159,67 @@ macro_rules! impl_data_tuple {
 for_tuples_to_16!(impl_data_tuple);
 
 macro_rules! impl_filter {
-    ($filter:ident, $requires:literal) => {
+    ($filter:ident<T $(: $($bound:path),*)?>, $presence:ident, $requires:literal, $watches:literal, $watch:expr) => {
         impl<T> FilterShape for $filter<T> {
+            type __Written = Self;
+
             const __TERMS: usize = 1;
             const __REQUIRES_COMPONENT: bool = $requires;
+            const __WATCHES: bool = $watches;
         }
 
-        impl<T: Component> OurFilter for $filter<T> {
-            fn __filter<S: Store>() -> Filter<ComponentType<S>> {
-                Filter::$filter(S::component_type::<T::__Native>())
+        #[diagnostic::do_not_recommend]
+        impl<T: Component $($(+ $bound)*)?> OurFilter for $filter<T> {
+            fn __filter<S: Store>() -> Filter<Leaf<S>> {
+                Filter::$presence(Leaf { ty: S::component_type::<T::__Native>(), watch: $watch })
             }
         }
 
-        impl<S: Stores<T>, T: 'static> NativeFilter<S> for $filter<T> {
-            fn filter() -> Filter<ComponentType<S>> {
-                Filter::$filter(ComponentType::of::<T>())
+        impl<S: Stores<T>, T: Send + Sync + 'static $($(+ $bound)*)?> NativeFilter<S> for $filter<T> {
+            fn filter() -> Filter<Leaf<S>> {
+                Filter::$presence(Leaf { ty: ComponentType::of::<T>(), watch: $watch })
             }
         }
     };
 }
 
-impl_filter!(With, true);
-impl_filter!(Without, false);
-
-impl<F> FilterShape for Or<F> {
-    const __TERMS: usize = 0;
-    const __REQUIRES_COMPONENT: bool = false;
-}
+impl_filter!(With<T>, With, true, false, None);
+impl_filter!(Without<T>, Without, false, false, None);
+impl_filter!(Added<T>, With, true, true, Some(copies::ADDITIONS));
+impl_filter!(Changed<T: Clone, PartialEq>, With, true, true, Some(copies::changes::<T>()));
 
 macro_rules! impl_filter_tuple {
     ($($type:ident $value:ident,)*) => {
         impl<$($type: FilterShape),*> FilterShape for ($($type,)*) {
+            type __Written = ($($type::__Written,)*);
+
             const __TERMS: usize = 0 $(+ $type::__TERMS)*;
             const __REQUIRES_COMPONENT: bool = false $(|| $type::__REQUIRES_COMPONENT)*;
             const __IS_EMPTY: bool = true $(&& $type::__IS_EMPTY)*;
+            const __WATCHES: bool = false $(|| $type::__WATCHES)*;
+        }
+
+        impl<$($type: FilterShape),*> FilterShape for Or<($($type,)*)> {
+            type __Written = Or<($($type::__Written,)*)>;
+
+            const __TERMS: usize = 0;
+            const __REQUIRES_COMPONENT: bool = false;
+            const __WATCHES: bool = false $(|| $type::__WATCHES)*;
         }
 
         impl_filter_tuple!(@ ($($type,)*), All, $($type)*);
         impl_filter_tuple!(@ Or<($($type,)*)>, Any, $($type)*);
     };
     (@ $filter:ty, $join:ident, $($type:ident)*) => {
+        #[diagnostic::do_not_recommend]
         impl<$($type: OurFilter),*> OurFilter for $filter {
-            fn __filter<S: Store>() -> Filter<ComponentType<S>> {
+            fn __filter<S: Store>() -> Filter<Leaf<S>> {
                 Filter::$join(vec![$($type::__filter()),*])
             }
         }
 
         impl<S: Store, $($type: NativeFilter<S>),*> NativeFilter<S> for $filter {
-            fn filter() -> Filter<ComponentType<S>> {
+            fn filter() -> Filter<Leaf<S>> {
                 Filter::$join(vec![$($type::filter()),*])
             }
         }

@@ -35,6 +35,12 @@ unsafe impl<S: Store, X: Sets<Store = S>> View<S> for SetView<X> {
         Some((unsafe { self.sets.fetch(self.backend.handle(entity)?, is_filtered) }?, Start::NOWHERE))
     }
 
+    unsafe fn stretch_at<P: Pointers>(&self, entity: &Entity) -> Option<Stretch<P>> {
+        // SAFETY: passed on to the caller.
+        let (pointers, _) = unsafe { self.locate(*entity, true) }?;
+        Some(Stretch { pointers, start: X::start_at(entity), len: 1 })
+    }
+
     #[inline]
     unsafe fn next<P: Pointers>(&self, cursor: &mut Cursor) -> Option<Stretch<P>> {
         // SAFETY: passed on to the caller.

@@ -142,6 +142,13 @@ unsafe impl<S: Store, T: Tables<Store = S>> View<S> for TableView<T> {
         }
     }
 
+    unsafe fn stretch_at<P: Pointers>(&self, entity: &Entity) -> Option<Stretch<P>> {
+        // SAFETY: passed on to the caller.
+        let ((pointers, start), world) = unsafe { (self.locate(*entity, true)?, self.world()) };
+        let handles = self.tables.handles(world, start.table, start.row);
+        Some(Stretch { pointers, start: Start { handles, ..start }, len: 1 })
+    }
+
     #[inline]
     unsafe fn next<P: Pointers>(&self, cursor: &mut Cursor) -> Option<Stretch<P>> {
         loop {

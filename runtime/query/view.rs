@@ -2,6 +2,7 @@
 
 use std::{ops::Range, ptr::NonNull, sync::Arc};
 
+use super::changes::Picked;
 use crate::{
     backend::{Cursor, Pointers, Selection, Start, Store, Stretch},
     backends::BackendId,
@@ -31,11 +32,14 @@ pub unsafe trait View<S: Store>: Sized + Send + 'static {
     /// # Safety
     ///
     /// The world must have the identity that it had in `new`, and the cell must grant the access of
-    /// the selection, whose pointers are `P`.
+    /// the selection. `P` must have as many terms as its data, with the same ones optional.
     unsafe fn refresh<P: Pointers>(&mut self, cell: S::Cell<'_>);
 
     /// The entity's row. `is_filtered` is false only if the selection has no filter. Must be fresh.
     unsafe fn locate<P: Pointers>(&self, entity: Entity, is_filtered: bool) -> Option<(P, Start)>;
+
+    /// As `locate`, with a start that `entity` can take for as long as the reference holds.
+    unsafe fn stretch_at<P: Pointers>(&self, entity: &Entity) -> Option<Stretch<P>>;
 
     /// The stretch at `cursor`, which moves on. Must be fresh.
     unsafe fn next<P: Pointers>(&self, cursor: &mut Cursor) -> Option<Stretch<P>>;
@@ -43,7 +47,7 @@ pub unsafe trait View<S: Store>: Sized + Send + 'static {
     /// Visits every stretch. Must be fresh.
     unsafe fn scan<P: Pointers>(&self, visit: impl FnMut(Stretch<P>));
 
-    /// The handle of a row of a stretch that `next` or `scan` gave. Must be fresh.
+    /// The handle of a row of a stretch that is not from `locate`. Must be fresh.
     unsafe fn entity(&self, start: Start, offset: usize) -> Entity;
 
     /// Notes that rows of a stretch count as changed, in the data terms whose bits are set. Those must
@@ -58,23 +62,45 @@ pub unsafe trait View<S: Store>: Sized + Send + 'static {
 /// optimiser sees `backend` and drops the other backends' code.
 #[derive(Clone, Copy)]
 pub(super) struct AnyView {
-    backend: BackendId,
-    view: NonNull<()>,
+    pub(super) backend: BackendId,
+    pub(super) view: NonNull<()>,
+    /// A `Picked` for the view's pointers, if only those entities count.
+    picked: Option<NonNull<()>>,
 }
 
-/// Calls a method of the view behind an [`AnyView`].
+/// Calls a method of the view behind an [`AnyView`], or evaluates an expression with that view and its store.
 macro_rules! on_view {
-    ($any:ident.$($call:tt)*) => {
+    ($any:ident as $S:ident => $body:expr) => {
         // SAFETY: the pointer is to a view of that backend, and the rest is passed on to the caller.
+        dispatch!($any.backend, $S => unsafe {
+            let $any = $any.view.cast::<<$S as Queryable>::View>().as_ref();
+            $body
+        })
+    };
+    ($any:ident.$($call:tt)*) => {
+        // SAFETY: as above.
         dispatch!($any.backend, S => unsafe { $any.view.cast::<<S as Queryable>::View>().as_ref().$($call)* })
     };
 }
+pub(super) use on_view;
 
 /// Each method has the precondition of the one that it calls, and needs the view to be still there.
 impl AnyView {
     #[inline(always)]
     pub(super) fn new<S: Queryable>(view: &S::View) -> Self {
-        Self { backend: S::ID, view: NonNull::from(view).cast() }
+        Self { backend: S::ID, view: NonNull::from(view).cast(), picked: None }
+    }
+
+    /// From then on, the methods must be called for `P`, and the entities must still be there.
+    #[inline(always)]
+    pub(super) fn limited_to<P>(self, picked: Option<&Picked<P>>) -> Self {
+        Self { picked: picked.map(|picked| NonNull::from(picked).cast()), ..self }
+    }
+
+    #[inline(always)]
+    pub(super) unsafe fn picked<'a, P>(self) -> Option<&'a Picked<P>> {
+        // SAFETY: `limited_to` was given one of this type.
+        Some(unsafe { self.picked?.cast().as_ref() })
     }
 
     #[inline(always)]
@@ -84,6 +110,10 @@ impl AnyView {
 
     #[inline(always)]
     pub(super) unsafe fn next<P: Pointers>(self, cursor: &mut Cursor) -> Option<Stretch<P>> {
+        // SAFETY: passed on to the caller.
+        if let Some(picked) = unsafe { self.picked::<P>() } {
+            return picked.rows.get(cursor.row).copied().inspect(|_| cursor.row += 1);
+        }
         on_view!(self.next(cursor))
     }
 

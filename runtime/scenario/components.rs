@@ -7,7 +7,7 @@ use super::{
     layers::{Layers, Value},
     template::Preset,
 };
-use crate::types::Component;
+use crate::types::{Component, id_of};
 
 type Read = dyn Fn(&Layers, &[&str], &Value) -> Result<Arc<dyn Preset>, ScenarioError> + Send + Sync;
 
@@ -43,12 +43,12 @@ impl Components {
         key: &'static str,
         convert: impl Fn(Written) -> T + Send + Sync + 'static,
     ) -> Self {
-        let is_new = self.0.iter().all(|(other, id, _)| *other != key && *id != TypeId::of::<T>());
+        let is_new = self.0.iter().all(|(other, id, _)| *other != key && *id != id_of::<T>());
         assert!(is_new, "the component `{key}`, or its type, is added twice");
         let read = move |layers: &Layers, path: &[&str], value: &Value| {
             Ok(Arc::new(convert(layers.read(path, value)?)) as Arc<dyn Preset>)
         };
-        self.0.push((key, TypeId::of::<T>(), Box::new(read)));
+        self.0.push((key, id_of::<T>(), Box::new(read)));
         self
     }
 

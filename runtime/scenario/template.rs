@@ -1,5 +1,5 @@
 use std::{
-    any::{Any, type_name},
+    any::{Any, TypeId, type_name},
     fmt,
     sync::Arc,
 };
@@ -7,8 +7,8 @@ use std::{
 use crate::{
     backend::{Batch, Listed, Parts},
     backends::BackendId,
-    types::{Bundle, Component, Entity, Same, unwind::abort_on_panic},
-    world::{Backend, Commands, World},
+    types::{Bundle, Component, Entity, Same, id_of, unwind::abort_on_panic},
+    world::{Backend, Commands, World, or_panic},
 };
 
 /// A set of components with default values, for any backend. [`Scenario::template`](super::Scenario::template)
@@ -28,7 +28,7 @@ impl Template {
 
     fn not_overridden_by<T: Bundle>(&self) -> impl Iterator<Item = &dyn Preset> {
         let presets = self.0.iter().map(|preset| &**preset);
-        presets.filter(|preset| !T::__Native::TYPES.contains(&(*preset as &dyn Any).type_id()))
+        presets.filter(|preset| !T::__Native::TYPES.contains(&preset.id()))
     }
 }
 
@@ -40,6 +40,7 @@ impl fmt::Debug for Template {
 
 /// The default value of one component.
 pub(super) trait Preset: Any + Send + Sync {
+    fn id(&self) -> TypeId;
     fn type_name(&self) -> &'static str;
     fn insert(&self, commands: &mut Commands<'_>, entity: Entity);
     /// Gives each entity of a `Batch` of that backend a clone.
@@ -47,6 +48,10 @@ pub(super) trait Preset: Any + Send + Sync {
 }
 
 impl<T: Component + Clone> Preset for T {
+    fn id(&self) -> TypeId {
+        id_of::<T>()
+    }
+
     fn type_name(&self) -> &'static str {
         type_name::<T>()
     }
@@ -92,6 +97,6 @@ impl<B: Backend> World<B> {
         T::__Native::check::<B::__Store>();
         let mut batch = Batch::of_bundles(overrides.into_iter().map(T::__into_native));
         template.not_overridden_by::<T>().for_each(|preset| preset.add_to(B::__Store::ID, &mut batch));
-        abort_on_panic(|| self.editor().spawn_columns(batch))
+        or_panic(abort_on_panic(|| self.editor().spawn_columns(batch)))
     }
 }

@@ -1,20 +1,22 @@
 //! Runs systems.
 
+mod groups;
+mod run;
 mod runner;
 mod width;
 
 use std::{
-    any::TypeId,
+    any::{TypeId, type_name},
     fmt,
-    time::{Duration, Instant},
 };
 
-pub(crate) use self::runner::Runner;
+use self::groups::Member;
+pub use self::groups::{Condition, Systems};
+pub(crate) use self::runner::{Place, Runner};
 use crate::{
-    backend::Epoch,
-    system::System,
+    system::{System, outcome::Returned},
     types::{Error, Resources},
-    world::{Backend, Editor, Tally, World},
+    world::{Backend, World},
 };
 
 /// Systems that run one after another, each with its kept queries and its `#[state]`.
@@ -43,8 +45,27 @@ use crate::{
 /// polyecs::for_each_backend!(B => assert_eq!(example::<B>(), Ok(2)));
 /// ```
 pub struct Schedule<B: Backend> {
-    systems: Vec<Entry<B>>,
+    steps: Vec<Step<B>>,
+    /// Whether some system has something to do before the first one runs.
+    prepares: bool,
 }
+
+#[allow(clippy::large_enum_variant, reason = "nearly all steps are systems")]
+enum Step<B: Backend> {
+    System(Entry<B>),
+    /// Unless the condition holds, the next `len` steps are skipped. They are systems.
+    If {
+        condition: Asked<B>,
+        len: usize,
+    },
+    Exclusive {
+        name: &'static str,
+        call: Exclusive<B>,
+    },
+}
+
+type Asked<B> = Box<dyn FnMut(&<B as Backend>::__Store, &Resources) -> Result<bool, Error> + Send>;
+type Exclusive<B> = Box<dyn FnMut(&mut World<B>) -> Result<(), Error> + Send>;
 
 struct Entry<B: Backend> {
     is_enabled: bool,
@@ -55,12 +76,70 @@ struct Entry<B: Backend> {
 impl<B: Backend> Schedule<B> {
     /// A schedule without systems.
     pub fn new() -> Self {
-        Self { systems: Vec::new() }
+        Self { steps: Vec::new(), prepares: false }
     }
 
-    /// Appends a system.
-    pub fn add<S: System>(&mut self, _system: S) -> &mut Self {
-        self.systems.push(Entry { is_enabled: true, id: TypeId::of::<S>(), runner: Runner::new::<S>() });
+    /// Appends a system, or each system of a tuple.
+    pub fn add<S: Systems>(&mut self, _systems: S) -> &mut Self {
+        self.add_members(S::__members)
+    }
+
+    fn add_members(&mut self, members: fn(&mut dyn FnMut(Member))) -> &mut Self {
+        members(&mut |Member { id, name, install }| {
+            let runner = Runner::from_install(name, install);
+            self.prepares |= runner.access.prepares;
+            self.steps.push(Step::System(Entry { is_enabled: true, id, runner }));
+        });
+        self
+    }
+
+    /// Appends systems that run only if the condition holds. That is asked once per run, where they stand,
+    /// so one of them that changes the answer does not stop the others.
+    ///
+    /// ```
+    /// # use polyecs::prelude::*;
+    /// #[derive(Resource, PartialEq)]
+    /// enum Turn { Player, Monsters }
+    ///
+    /// #[system]
+    /// fn end_turn(#[resource] turn: &mut Turn) {
+    ///     *turn = Turn::Player;
+    /// }
+    /// # #[system] fn chase() {}
+    ///
+    /// # polyecs::for_each_backend!(B => {
+    /// let mut schedule = Schedule::<B>::new();
+    /// schedule.add_if(|turn: &Turn| *turn == Turn::Monsters, (ChaseSystem, EndTurnSystem));
+    /// # });
+    /// ```
+    pub fn add_if<R>(&mut self, mut condition: impl Condition<R>, systems: impl Systems) -> &mut Self {
+        let place = self.steps.len();
+        let len = self.add(systems).steps.len() - place;
+        self.steps.insert(
+            place,
+            Step::If { condition: Box::new(move |store, beside| condition.__ask(store, beside)), len },
+        );
+        self
+    }
+
+    /// Appends a function that has the whole world to itself. It returns `()` or a `Result`, as a system does.
+    ///
+    /// ```
+    /// # use polyecs::prelude::*;
+    /// fn next_level<B: Backend>(world: &mut World<B>) {
+    ///     world.clear();
+    /// }
+    ///
+    /// # polyecs::for_each_backend!(B => {
+    /// Schedule::<B>::new().add_exclusive(next_level);
+    /// # });
+    /// ```
+    pub fn add_exclusive<F, R: Returned>(&mut self, mut system: F) -> &mut Self
+    where
+        F: FnMut(&mut World<B>) -> R + Send + 'static,
+    {
+        let call = Box::new(move |world: &mut World<B>| system(world).into_result());
+        self.steps.push(Step::Exclusive { name: function_name(type_name::<F>()), call });
         self
     }
 
@@ -81,74 +160,31 @@ impl<B: Backend> Schedule<B> {
     pub fn replace<Old: System, New: System>(&mut self, _old: Old, _new: New) -> Result<(), Error> {
         self.for_each_of::<Old>(|entry| {
             (entry.id, entry.runner) = (TypeId::of::<New>(), Runner::new::<New>())
-        })
+        })?;
+        let prepares = self.entries().any(|entry| entry.runner.access.prepares);
+        self.prepares = prepares;
+        Ok(())
     }
 
     fn for_each_of<S: System>(&mut self, change: impl FnMut(&mut Entry<B>)) -> Result<(), Error> {
-        let mut entries = self.systems.iter_mut().filter(|entry| entry.id == TypeId::of::<S>()).peekable();
+        let mut entries = self.entries().filter(|entry| entry.id == TypeId::of::<S>()).peekable();
         entries.peek().ok_or(Error::NoSuchSystem { system: S::NAME })?;
         entries.for_each(change);
         Ok(())
     }
 
-    #[inline]
-    fn enabled(&mut self) -> impl Iterator<Item = &mut Runner<B::__Store>> {
-        self.systems.iter_mut().filter(|entry| entry.is_enabled).map(|entry| &mut entry.runner)
+    fn entries(&mut self) -> impl Iterator<Item = &mut Entry<B>> {
+        self.steps.iter_mut().filter_map(|step| match step {
+            Step::System(entry) => Some(entry),
+            _ => None,
+        })
     }
+}
 
-    /// Runs each system that is on, once, in the order added, and applies its commands before the next.
-    ///
-    /// # Errors
-    ///
-    /// If a system cannot start, as when a resource is missing. The run stops there, and earlier
-    /// systems keep their effects.
-    ///
-    /// # Panics
-    ///
-    /// If a system does. Its commands are dropped, and the world and the schedule stay usable.
-    #[inline]
-    pub fn run(&mut self, world: &mut World<B>) -> Result<(), Error> {
-        self.run_on(world.epoch, &mut world.editor())?;
-        world.tidy();
-        Ok(())
-    }
-
-    /// As [`run`](Self::run), and reports the name and time of each system that ran, its commands included.
-    ///
-    /// # Errors
-    ///
-    /// As [`run`](Self::run).
-    pub fn run_timed(
-        &mut self,
-        world: &mut World<B>,
-        mut report: impl FnMut(&'static str, Duration),
-    ) -> Result<(), Error> {
-        for system in self.enabled() {
-            let start = Instant::now();
-            system.run(world.epoch, &mut world.editor())?;
-            report(system.name(), start.elapsed());
-        }
-        world.tidy();
-        Ok(())
-    }
-
-    /// For `run_native`. Native code has had the world since the last run, so an epoch has ended.
-    #[allow(dead_code, reason = "a reference design has no native access")]
-    pub(crate) fn run_on_host(
-        &mut self,
-        store: &mut B::__Store,
-        resources: &mut Resources,
-    ) -> Result<(), Error> {
-        self.run_on(Epoch::next(), &mut Editor { store, resources, tally: &mut Tally::default() })
-    }
-
-    #[inline]
-    fn run_on(&mut self, epoch: Epoch, world: &mut Editor<'_, B::__Store>) -> Result<(), Error> {
-        for system in self.enabled() {
-            system.run(epoch, world)?;
-        }
-        Ok(())
-    }
+/// `next_level` of `game::next_level<polyecs::Hecs>`. A closure is named after the function around it.
+fn function_name(type_name: &'static str) -> &'static str {
+    let path = type_name.split('<').find(|part| !part.is_empty()).unwrap_or(type_name);
+    path.rsplit("::").find(|name| !name.starts_with('{')).unwrap_or(path)
 }
 
 impl<B: Backend> Default for Schedule<B> {
@@ -159,7 +195,13 @@ impl<B: Backend> Default for Schedule<B> {
 
 impl<B: Backend> fmt::Debug for Schedule<B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let systems: Vec<_> = self.systems.iter().map(|entry| entry.runner.name()).collect();
+        let systems: Vec<_> = (self.steps.iter())
+            .filter_map(|step| match step {
+                Step::System(entry) => Some(entry.runner.name()),
+                Step::Exclusive { name, .. } => Some(*name),
+                Step::If { .. } => None,
+            })
+            .collect();
         f.debug_struct("Schedule").field("backend", &B::NAME).field("systems", &systems).finish()
     }
 }

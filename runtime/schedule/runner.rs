@@ -7,18 +7,34 @@ use std::{
 
 use super::width::Width;
 use crate::{
-    backend::{ComponentType, Epoch, Store, known_types},
-    system::{Body, Slot, System, SystemAccess, body_on, param::Context, rows::RowLoop},
-    types::{Error, Resources},
+    backend::{ComponentType, Epoch, Storages, Store, known_types},
+    system::{
+        Body, Slot, System, SystemAccess, body_on,
+        param::{Binding, Context, Reach},
+        rows::RowLoop,
+    },
+    types::{Error, Resources, wrapped_name},
     world::{Editor, Queue},
 };
+
+/// Which world a run is on, and when.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    /// That of the `World`. All native worlds count as one, as some libraries cannot tell them apart.
+    pub(crate) birth: Option<Epoch>,
+    pub(crate) epoch: Epoch,
+}
 
 pub(crate) struct Runner<S: Store> {
     name: &'static str,
     /// The error is that of a system which can run in no world of this backend.
     body: Result<Box<dyn Body<S>>, Error>,
     pub(crate) access: SystemAccess<S>,
-    bound_to: Option<S::Identity>,
+    /// Of the foreign components, as they were when it was bound.
+    pub(crate) storages: Storages<S>,
+    bound_to: Option<(S::Identity, Option<Epoch>)>,
+    /// The birth of the world that it was last bound to.
+    last_world: Option<Epoch>,
     queue: UnsafeCell<Queue<S>>,
     width: Width,
 }
@@ -28,25 +44,34 @@ impl<S: Store> Runner<S> {
         Self::from_install(T::NAME, T::__install)
     }
 
-    fn from_install(name: &'static str, install: fn(&mut Slot<'_>)) -> Self {
+    pub(super) fn from_install(name: &'static str, install: fn(&mut Slot<'_>)) -> Self {
         let mut access = SystemAccess::new();
         let body = body_on(install).ok_or(Error::WrongBackend { backend: S::NAME, system: name });
         let body = body.and_then(|body| {
             body.declare(&mut access);
             access.components().for_each(known_types::meet);
-            Self::check(name, &access).map(|()| body)
+            Self::check(name, &access).map(|()| body).map_err(|error| error.in_system(name))
         });
-        Self { name, body, access, bound_to: None, queue: UnsafeCell::default(), width: Width::new() }
+        let (storages, queue, width) = (Storages::NONE, UnsafeCell::default(), Width::new());
+        Self { name, body, access, storages, bound_to: None, last_world: None, queue, width }
     }
 
     fn check(system: &'static str, access: &SystemAccess<S>) -> Result<(), Error> {
-        if let Some(type_name) = access.alias() {
+        // Whether a foreign resource is also a component depends on the world, so `bind` decides that.
+        if let Some(type_name) = access.alias(|resource, ty| !resource.is_foreign && !ty.is_foreign()) {
             return Err(Error::Aliasing { type_name, system });
         }
-        access
-            .components()
-            .try_for_each(ComponentType::check_alignment)
-            .map_err(|error| error.in_system(system))
+        if let Some(ty) = access.components().find(|ty| wrapped_name((ty.name)()).is_some()) {
+            return Err(ty.unsupported("a library's own query does not see through `Foreign`; take the type plainly, and list it in `foreign(..)`"));
+        }
+        access.written().try_for_each(ComponentType::check_writable)?;
+        access.components().try_for_each(ComponentType::check_alignment)
+    }
+
+    pub(crate) fn prepare(&mut self, store: &S, resources: &Resources) {
+        if let (Ok(body), true) = (&mut self.body, self.access.prepares) {
+            body.prepare(store, resources);
+        }
     }
 
     pub(crate) fn name(&self) -> &'static str {
@@ -59,44 +84,58 @@ impl<S: Store> Runner<S> {
     }
 
     #[inline]
-    pub(crate) fn run(&mut self, epoch: Epoch, world: &mut Editor<'_, S>) -> Result<(), Error> {
-        let identity = world.store.identity(epoch);
-        if self.bound_to != Some(identity) {
-            self.bind(world.store, identity)?;
+    pub(crate) fn run(&mut self, place: Place, world: &mut Editor<'_, S>) -> Result<(), Error> {
+        let is_bound = self.bound_to == Some((world.store.identity(place.epoch), place.birth));
+        if !is_bound || S::WRAPS_FOREIGN && !self.storages.still_hold(world.store) {
+            self.bind(Reach::Exclusive(world.store), place)?;
         }
         // SAFETY: the system is bound to this world, and has it and the resources to itself.
         let call = AssertUnwindSafe(|| unsafe { self.call(world.store.exclusive(), world.resources) });
         match panic::catch_unwind(call) {
-            Ok(result) => {
-                self.apply_commands(world);
-                result
-            }
-            Err(payload) => {
+            Ok(Ok(())) if self.queue().is_empty() => Ok(()),
+            Ok(Ok(())) => self.apply_commands(world),
+            failure => {
                 self.queue().cancel();
-                self.apply_commands(world);
-                panic::resume_unwind(payload)
+                _ = self.apply_commands(world);
+                failure.unwrap_or_else(|payload| panic::resume_unwind(payload))
             }
         }
     }
 
     #[inline]
-    fn apply_commands(&mut self, world: &mut Editor<'_, S>) {
-        if !self.queue().is_empty() {
-            // A copy, so that a run without commands keeps the original in registers.
-            let mut world =
-                Editor { store: &mut *world.store, resources: world.resources, tally: world.tally };
-            // SAFETY: `run` has just recorded the commands on this world.
-            unsafe { self.queue().apply(&mut world) };
-        }
+    fn apply_commands(&mut self, world: &mut Editor<'_, S>) -> Result<(), Error> {
+        // A copy, so that a run without commands keeps the original in registers.
+        let mut world = Editor { store: &mut *world.store, resources: world.resources, tally: world.tally };
+        // SAFETY: `run` has just recorded the commands on this world.
+        unsafe { self.queue().apply(&mut world) }.map_err(|error| error.in_system(self.name))
     }
 
+    /// With [`Reach::Shared`], it must be the world of an earlier, exclusive binding that succeeded.
     #[cold]
-    pub(crate) fn bind(&mut self, store: &mut S, identity: S::Identity) -> Result<(), Error> {
+    pub(crate) fn bind(&mut self, store: Reach<'_, S>, place: Place) -> Result<(), Error> {
         self.bound_to = None;
+        self.try_bind(store, place).map_err(|error| error.in_system(self.name))
+    }
+
+    fn try_bind(&mut self, store: Reach<'_, S>, place: Place) -> Result<(), Error> {
+        let (access, name) = (&self.access, self.name);
         let body = self.body.as_mut().map_err(|error| error.clone())?;
-        self.access.components().for_each(|ty| store.register(ty));
-        body.bind(store).map_err(|error| error.in_system(self.name))?;
-        self.bound_to = Some(identity);
+        let is_another_world = self.last_world != place.birth;
+        let mut binding = Binding { store, storages: &Storages::NONE, access, is_another_world };
+        self.storages = Storages::of(binding.store(), access.components())?;
+        binding.storages = &self.storages;
+        if let Some(store) = binding.store_mut() {
+            access.components().for_each(|ty| store.register(&self.storages.storage(ty)));
+        }
+        body.bind(&mut binding)?;
+
+        let store = binding.store();
+        if access.has_foreign()
+            && let Some(type_name) = access.located(&self.storages).alias(|_, ty| store.is_resource(ty.id))
+        {
+            return Err(Error::Aliasing { type_name, system: name });
+        }
+        (self.bound_to, self.last_world) = (Some((store.identity(place.epoch), place.birth)), place.birth);
         Ok(())
     }
 

@@ -7,7 +7,8 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     backend::{Batch, Listed},
-    types::{Component, Entity, Resource, Same},
+    messages::{Message, Post, mailbox::Inbox},
+    types::{Component, Entity, Resource, Same, id_of},
     world::{Backend, World},
 };
 
@@ -42,7 +43,7 @@ impl<B: Backend> ComponentCodec<B> {
     pub(super) fn new<T: Component + Serialize + DeserializeOwned>(name: &'static str) -> Self {
         Self {
             name,
-            id: TypeId::of::<T>(),
+            id: id_of::<T>(),
             write: |world, entities, output| {
                 let values = world.query::<&T>();
                 // A library may hide an entity from queries, as bevy does a disabled one.
@@ -73,12 +74,33 @@ impl<B: Backend> ResourceCodec<B> {
     pub(super) fn new<R: Resource + Serialize + DeserializeOwned>(name: &'static str) -> Self {
         Self {
             name,
-            id: TypeId::of::<R>(),
+            id: TypeId::of::<R::__Plain>(),
             is_in: |world| world.resource::<R>().is_ok(),
             write: |world, output| write(world.resource::<R>().into_iter(), output),
             read: |input| {
                 let values = read::<R>(input)?;
                 Ok(Box::new(|world| values.into_iter().for_each(|value| world.insert_resource(value))))
+            },
+        }
+    }
+
+    /// The mailboxes of `#[subscribe]`, as one value: a list of them, each with the name of its system.
+    pub(super) fn subscriptions<M>(name: &'static str) -> Self
+    where
+        M: Message<__Keys: Serialize + DeserializeOwned> + Serialize + DeserializeOwned,
+    {
+        Self {
+            name,
+            id: TypeId::of::<Inbox<M>>(),
+            is_in: |world| world.resource::<Post>().is_ok_and(|post| !post.subscriptions::<M>().is_empty()),
+            write: |world, output| {
+                let owned = world.resource::<Post>().map(Post::subscriptions::<M>).unwrap_or_default();
+                let list: Vec<_> = owned.iter().map(|(system, inbox)| (system, &**inbox)).collect();
+                write([&list].into_iter(), output)
+            },
+            read: |input| {
+                let list = read::<Vec<(String, Inbox<M>)>>(input)?.into_iter().flatten();
+                Ok(Box::new(|world| list.for_each(|(system, inbox)| world.post().keep_for(system, inbox))))
             },
         }
     }

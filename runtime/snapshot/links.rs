@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use crate::{
-    messages::{Mailbox, Message, Post},
+    messages::{Mailbox, Message, Post, mailbox::Inbox},
     types::Entity,
 };
 
@@ -94,7 +94,7 @@ impl<'de> Deserialize<'de> for Entity {
 /// Saves the pattern, the bound and the unread messages.
 impl<M: Message<__Keys: Serialize> + Serialize> Serialize for Mailbox<M> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.save(serializer)
+        self.inbox.serialize(serializer)
     }
 }
 
@@ -102,9 +102,7 @@ impl<M: Message<__Keys: Serialize> + Serialize> Serialize for Mailbox<M> {
 impl<'de, M: Message<__Keys: Deserialize<'de>> + Deserialize<'de>> Deserialize<'de> for Mailbox<M> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let post = loading(|handles| handles.post());
-        Self::load(
-            deserializer,
-            &post.ok_or_else(|| de::Error::custom("only a snapshot can hold a mailbox"))?,
-        )
+        let post = post.ok_or_else(|| de::Error::custom("only a snapshot can hold a mailbox"))?;
+        Ok(post.open(Inbox::deserialize(deserializer)?))
     }
 }

@@ -15,7 +15,8 @@ use super::{
 use crate::{
     backend::{Batch, Store},
     messages::Post,
-    types::{Entity, unwind::abort_on_panic},
+    query::filter::With,
+    types::{ChildOf, Children, Entity, unwind::abort_on_panic},
     world::{Backend, World},
 };
 
@@ -54,6 +55,9 @@ impl<B: Backend> Loader<B> {
             // SAFETY: the handle was reserved in this world, and never spawned.
             unsafe { world.editor().release(entity) };
         }
+        let children: Vec<_> = world.query_filtered::<Entity, With<ChildOf>>().iter().collect();
+        let parents: Vec<_> = world.query_filtered::<Entity, With<Children>>().iter().collect();
+        abort_on_panic(|| world.editor().relink(&children, &parents));
         Ok(world)
     }
 

@@ -1,4 +1,10 @@
-use std::{any::TypeId, cell::RefCell, fmt, io::Read, rc::Rc};
+use std::{
+    any::{TypeId, type_name},
+    cell::RefCell,
+    fmt,
+    io::Read,
+    rc::Rc,
+};
 
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -10,22 +16,23 @@ use super::{
 };
 use crate::{
     backend::{Listed, Store, known_types},
-    messages::Post,
-    types::{Component, Entity, Resource},
+    messages::{Message, Post},
+    types::{ChildOf, Children, Component, Entity, Resource, is_link, wrapped_name},
     world::{Backend, World},
 };
 
 /// The types that a game's snapshots hold, each under a name that outlives renaming in the code.
 ///
 /// Handles in them, [`Entity`] and [`Mailbox`](crate::Mailbox), are carried over to the new world by
-/// serde's derives. A handle that was dead is dead there too.
+/// serde's derives. A handle that was dead is dead there too. Every schema has the two components of the
+/// [hierarchy](crate::hierarchy).
 pub struct Schema<B: Backend> {
     pub(super) game: &'static str,
     pub(super) version: u32,
     pub(super) max_bytes: u64,
     components: Vec<ComponentCodec<B>>,
     resources: Vec<ResourceCodec<B>>,
-    transient: Vec<TypeId>,
+    transient: Vec<(TypeId, &'static str)>,
 }
 
 /// What a world has for a snapshot.
@@ -37,12 +44,16 @@ pub(super) struct Contents<'a, B: Backend> {
 }
 
 impl<B: Backend> Schema<B> {
-    /// A schema without types. It loads only snapshots that were saved under this name and version.
+    /// A schema without types of the game's. It loads only snapshots that were saved under this name and version.
     ///
     /// Raise the version when the fields of a saved type change. Adding a type needs no new version.
     pub fn new(game: &'static str, version: u32) -> Self {
-        let transient = vec![TypeId::of::<Post>()];
-        Self { game, version, max_bytes: 1 << 30, components: Vec::new(), resources: Vec::new(), transient }
+        let components = vec![
+            ComponentCodec::new::<ChildOf>("polyecs::ChildOf"),
+            ComponentCodec::new::<Children>("polyecs::Children"),
+        ];
+        Self { game, version, max_bytes: 1 << 30, components, resources: Vec::new(), transient: Vec::new() }
+            .transient::<Post>()
     }
 
     /// Saves the components of type `T`.
@@ -54,6 +65,7 @@ impl<B: Backend> Schema<B> {
     pub fn component<T: Component + Serialize + DeserializeOwned>(mut self, name: &'static str) -> Self {
         known_types::meet(&B::__Store::component_type::<T::__Native>());
         let codec = ComponentCodec::new::<T>(name);
+        self.components.retain(|other| !is_link(other.id) || other.id != codec.id);
         let is_new = self.components.iter().all(|other| other.name != name && other.id != codec.id);
         assert!(is_new, "the schema has the component `{name}`, or its type, twice");
         self.components.push(codec);
@@ -66,8 +78,26 @@ impl<B: Backend> Schema<B> {
     ///
     /// If the type or the name is among the schema's resources already.
     #[must_use]
-    pub fn resource<R: Resource + Serialize + DeserializeOwned>(mut self, name: &'static str) -> Self {
-        let codec = ResourceCodec::new::<R>(name);
+    pub fn resource<R: Resource + Serialize + DeserializeOwned>(self, name: &'static str) -> Self {
+        self.with_resource(ResourceCodec::new::<R>(name))
+    }
+
+    /// Saves the unread messages of each `#[subscribe]` to `M`. After a load, they go to the system of the same
+    /// name. Without this, a snapshot leaves them out.
+    ///
+    /// # Panics
+    ///
+    /// If the schema has the type already, or the name is among its resources.
+    #[must_use]
+    pub fn subscriptions<M>(self, name: &'static str) -> Self
+    where
+        M: Message<__Keys: Serialize + DeserializeOwned> + Serialize + DeserializeOwned,
+    {
+        self.with_resource(ResourceCodec::subscriptions::<M>(name))
+    }
+
+    fn with_resource(mut self, codec: ResourceCodec<B>) -> Self {
+        let name = codec.name;
         let is_new = self.resources.iter().all(|other| other.name != name && other.id != codec.id);
         assert!(is_new, "the schema has the resource `{name}`, or its type, twice");
         self.resources.push(codec);
@@ -77,7 +107,7 @@ impl<B: Backend> Schema<B> {
     /// Leaves a component or a resource out on purpose.
     #[must_use]
     pub fn transient<T: 'static>(mut self) -> Self {
-        self.transient.push(TypeId::of::<T>());
+        self.transient.push((TypeId::of::<T>(), type_name::<T>()));
         self
     }
 
@@ -117,20 +147,35 @@ impl<B: Backend> Schema<B> {
         }
     }
 
+    /// `transient` cannot look inside its type, so a `Foreign` is known by its name.
+    fn is_transient(&self, id: TypeId, name: Option<&str>) -> bool {
+        let is_wrapper = |wrapper| name.is_some_and(|name| wrapped_name(wrapper) == Some(name));
+        self.transient.iter().any(|(transient, wrapper)| *transient == id || is_wrapper(wrapper))
+    }
+
     fn contents<'a>(&'a self, world: &'a World<B>) -> Result<Contents<'a, B>, SnapshotError> {
         let left_out = |type_name| Err(SnapshotError::LeftOut { type_name });
-        for (id, name) in &world.resource_types {
-            if !self.transient.contains(id) && self.resources.iter().all(|codec| codec.id != *id) {
+        for (id, name) in &world.tally.resources {
+            if !self.is_transient(*id, Some(name)) && self.resources.iter().all(|codec| codec.id != *id) {
                 return left_out(Some(name));
             }
         }
         let mut groups = Vec::new();
         let layouts = world.store.layouts(&known_types::all());
-        for layout in layouts.into_iter().filter(|layout| !layout.entities.is_empty()) {
-            let is_mentioned =
-                |id| self.transient.contains(&id) || self.components.iter().any(|codec| codec.id == id);
-            if let Some(id) = layout.types.iter().find(|id| !id.is_some_and(is_mentioned)) {
-                return left_out(id.and_then(known_types::name));
+        let name = |id| known_types::get::<B::__Store>(id).map(|ty| (ty.name)());
+        for mut layout in layouts.into_iter().filter(|layout| !layout.entities.is_empty()) {
+            for stored in &mut layout.types {
+                let Some(id) = *stored else { return left_out(None) };
+                let plain = known_types::plain::<B::__Store>(id);
+                let is_transient = [id, plain].into_iter().any(|id| self.is_transient(id, name(id)));
+                if self.components.iter().any(|codec| codec.id == plain) && !(is_link(plain) && is_transient)
+                {
+                    *stored = Some(plain);
+                } else if is_transient {
+                    *stored = None;
+                } else {
+                    return left_out(name(id));
+                }
             }
             let saved = self.components.iter().filter(|codec| layout.types.contains(&Some(codec.id)));
             groups.push((saved.collect(), layout.entities));

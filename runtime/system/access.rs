@@ -6,7 +6,8 @@ use std::{
 };
 
 use crate::{
-    backend::{Access, ComponentType, Selection, Store},
+    backend::{Access, ComponentType, Selection, Storages, Store},
+    types::{ForeignResource, Plain, Resource},
     world::Commands,
 };
 
@@ -14,28 +15,52 @@ use crate::{
 pub struct SystemAccess<S: Store> {
     /// Of the loop, and of each query.
     pub(crate) selections: Vec<Arc<Selection<S>>>,
+    /// What `Added` and `Changed` read. That is before and after a run, so it aliases nothing.
+    pub(crate) watched: Vec<Arc<Selection<S>>>,
     pub(crate) resources: Vec<ResourceAccess>,
     /// The number of `Commands` parameters.
     pub(crate) commands: usize,
+    /// Whether a parameter has something to do before the first system of a schedule runs.
+    pub(crate) prepares: bool,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct ResourceAccess {
-    pub(crate) id: TypeId,
-    name: &'static str,
+    /// Of the type, and of the wrapper in which bevy may keep it.
+    pub(crate) ids: [TypeId; 2],
+    pub(crate) name: &'static str,
     pub(crate) access: Access,
+    pub(crate) is_foreign: bool,
+}
+
+impl ResourceAccess {
+    fn clashes(&self, id: TypeId, access: Option<Access>) -> bool {
+        self.ids.contains(&id) && [access, Some(self.access)].contains(&Some(Access::Write))
+    }
 }
 
 impl<S: Store> SystemAccess<S> {
     pub(crate) fn new() -> Self {
-        Self { selections: Vec::new(), resources: Vec::new(), commands: 0 }
+        Self {
+            selections: Vec::new(),
+            watched: Vec::new(),
+            resources: Vec::new(),
+            commands: 0,
+            prepares: false,
+        }
     }
 
     pub(crate) fn add_selection(&mut self, selection: &Arc<Selection<S>>) {
         self.selections.push(selection.clone());
     }
 
-    pub(crate) fn add_resource<R: 'static>(&mut self, access: Access) {
-        self.resources.push(ResourceAccess { id: TypeId::of::<R>(), name: type_name::<R>(), access });
+    pub(crate) fn add_resource<R: Resource>(&mut self, access: Access) {
+        self.resources.push(ResourceAccess {
+            ids: [TypeId::of::<R::__Plain>(), TypeId::of::<ForeignResource<R::__Plain>>()],
+            name: type_name::<R::__Plain>(),
+            access,
+            is_foreign: R::__Plain::IS_FOREIGN,
+        });
     }
 
     pub(crate) fn add_commands(&mut self) {
@@ -47,22 +72,39 @@ impl<S: Store> SystemAccess<S> {
         self.selections.iter().flat_map(|selection| selection.terms()).map(|term| &term.ty)
     }
 
+    pub(crate) fn written(&self) -> impl Iterator<Item = &ComponentType<S>> {
+        self.selections.iter().flat_map(|selection| selection.written())
+    }
+
+    pub(crate) fn has_foreign(&self) -> bool {
+        self.components().any(ComponentType::is_foreign)
+            || self.resources.iter().any(|resource| resource.is_foreign)
+    }
+
+    /// The same, with each foreign component replaced by its storage.
+    pub(crate) fn located(&self, storages: &Storages<S>) -> Self {
+        let [selections, watched] = [&self.selections, &self.watched]
+            .map(|selections| selections.iter().map(|selection| storages.apply(selection)).collect());
+        Self { selections, watched, resources: self.resources.clone(), ..*self }
+    }
+
     /// The name of a type that one call could be lent twice, at least once mutably.
-    pub(crate) fn alias(&self) -> Option<&'static str> {
+    ///
+    /// bevy keeps a resource as a component of an entity, which a loop can reach. `may_be` says whether
+    /// that can be so of a resource and a component with one id.
+    pub(crate) fn alias(
+        &self,
+        may_be: impl Fn(&ResourceAccess, &ComponentType<S>) -> bool,
+    ) -> Option<&'static str> {
         let in_selections = self.selections.iter().enumerate().find_map(|(place, selection)| {
             let mut earlier = self.selections[..place].iter();
             selection.alias().or_else(|| earlier.find_map(|earlier| selection.conflict(earlier)))
         });
-        // bevy keeps a resource as a component of an entity, which a loop can reach.
-        let data = self
-            .selections
-            .iter()
-            .flat_map(|selection| &selection.data)
-            .map(|term| (term.ty.id, term.access));
         let in_resources = self.resources.iter().enumerate().find(|(place, resource)| {
-            let earlier = self.resources[..*place].iter().map(|other| (other.id, Some(other.access)));
-            let mut others = earlier.chain(data.clone()).filter(|(id, _)| *id == resource.id);
-            others.any(|(_, access)| [access, Some(resource.access)].contains(&Some(Access::Write)))
+            let mut earlier = self.resources[..*place].iter();
+            let mut data = self.selections.iter().flat_map(|selection| &selection.data);
+            earlier.any(|other| other.ids.iter().any(|id| resource.clashes(*id, Some(other.access))))
+                || data.any(|term| resource.clashes(term.ty.id, term.access) && may_be(resource, &term.ty))
         });
         (in_selections.map(|ty| (ty.name)()))
             .or(in_resources.map(|(_, resource)| resource.name))

@@ -5,37 +5,124 @@
 
 use std::marker::PhantomData;
 
-use super::Slot;
+use super::{Slot, outcome::Returned};
 use crate::{
-    backends::{NativeComponent, NativeResource},
-    types::{Component, Resource},
+    backends::NativeComponent,
+    query::Query,
+    types::{Component, Entity, Plain, Resource},
+    world::Commands,
 };
 
-/// What a system's loops assume of a concrete component.
-pub trait SystemComponent: Component + NativeComponent {}
-impl<T: Component + NativeComponent> SystemComponent for T {}
+/// The type that a function pointer returns. A `where` clause refuses a type with a hidden lifetime, such
+/// as `Cow<str>`, but after `fn(&'static ()) ->` that lifetime is `'static`.
+pub type Static<F> = <F as Returns>::Type;
 
-/// What a system's loops assume of a concrete resource.
-pub trait SystemResource: Resource + NativeResource {}
-impl<R: Resource + NativeResource> SystemResource for R {}
+/// See [`Static`].
+pub trait Returns {
+    /// See [`Static`].
+    type Type: ?Sized;
+}
+impl<T: ?Sized> Returns for fn(&'static ()) -> T {
+    type Type = T;
+}
+
+/// Whether a generic system was given a `Foreign`, which no library's own query can reach.
+pub const fn is_foreign<T: Component>() -> bool {
+    T::__Plain::IS_FOREIGN
+}
+
+/// What a system's loops assume of a concrete component.
+pub trait SystemComponent: NativeComponent {}
+impl<T: NativeComponent> SystemComponent for T {}
 
 /// `Component`, with advice for a system's parameter.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
     label = "not a component",
-    note = "add `#[derive(polyecs::Component)]` to `{Self}`",
-    note = "if it is a resource, mark the parameter `#[resource]`",
-    note = "if it is another library's component, limit the system to that library with `backends(..)`"
+    note = "if it is a type of yours, add `#[derive(polyecs::Component)]` to it",
+    note = "if it is another crate's, list it in `#[system(foreign(..))]`",
+    note = "if it is a resource, mark the parameter `#[resource]`"
 )]
 pub trait IsComponent {}
 #[diagnostic::do_not_recommend]
 impl<T: Component> IsComponent for T {}
 
+/// Chooses the check of a system's component. The inherent constants are for types that users take for
+/// components, and [`Advice`] has the one for all others.
+pub struct Taken<T: ?Sized>(PhantomData<T>);
+
+/// See [`Taken`].
+pub trait Advice {
+    /// See [`Taken`].
+    const CHECK: AnyType = AnyType;
+}
+impl<T: ?Sized> Advice for Taken<T> {}
+
+/// See [`Taken`].
+pub struct AnyType;
+
+impl AnyType {
+    /// Checks a system's component.
+    pub const fn component<T: IsComponent + ?Sized>(self) {}
+}
+
+macro_rules! mistaken {
+    ($check:ident, $never:ident, $message:literal, $note:literal, $([$($parameter:tt)*] $type:ty),*) => {
+        /// Nothing implements it.
+        #[diagnostic::on_unimplemented(message = $message, label = "not a component", note = $note)]
+        pub trait $never {}
+
+        /// See [`Taken`].
+        pub struct $check;
+
+        impl $check {
+            /// Fails, with the remedy.
+            pub const fn component<T: $never + ?Sized>(self) {}
+        }
+
+        $(impl<$($parameter)*> Taken<$type> {
+            /// See [`Taken`].
+            pub const CHECK: $check = $check;
+        })*
+    };
+}
+
+mistaken!(
+    OfEntity, IsTakenByValue,
+    "an `Entity` is not a component, and is taken by value",
+    "write `entity: Entity`, without `&` and not renamed",
+    [] Entity
+);
+mistaken!(
+    OfCommands, IsSpeltCommands,
+    "`Commands` is recognised by its name, which is hidden here",
+    "write `&mut Commands` or `&mut polyecs::Commands`, not an alias or a renamed import",
+    [] Commands<'_>
+);
+mistaken!(
+    OfQuery, IsSpeltQuery,
+    "`Query` is recognised by its name, which is hidden here",
+    "write `&Query<..>` or `&mut Query<..>`; an alias can stand for its data or its filter, but not for the query",
+    [Q, F] Query<'_, Q, F>
+);
+mistaken!(
+    OfTuple,
+    IsTakenPartByPart,
+    "a tuple is not a component",
+    "borrow each part, as in `(&A, &mut B)`; if the tuple itself is what entities hold, list it in `#[system(foreign(..))]`",
+    [A](A,),
+    [A, B](A, B),
+    [A, B, C](A, B, C),
+    [A, B, C, D](A, B, C, D),
+    [A, B, C, D, E](A, B, C, D, E)
+);
+
 /// `Resource`, with advice for a system's parameter.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a resource",
     label = "not a resource",
-    note = "add `#[derive(polyecs::Resource)]` to `{Self}`",
+    note = "if it is a type of yours, add `#[derive(polyecs::Resource)]` to it",
+    note = "if it is another crate's, list it in `#[system(foreign(..))]`",
     note = "if it is a component, remove `#[resource]`"
 )]
 pub trait IsResource {}
@@ -46,22 +133,41 @@ impl<R: Resource> IsResource for R {}
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a system's state",
     label = "not `Default + Send`",
-    note = "state starts as its default; add `#[derive(Default)]` to `{Self}`, and keep it `Send`"
+    note = "state starts as its default; derive `Default`, or give a first value with `#[state(..)]`, and keep it `Send`"
 )]
 pub trait IsState {}
 #[diagnostic::do_not_recommend]
 impl<S: Default + Send> IsState for S {}
 
-/// Checks a system's component.
-pub fn assert_component<T: IsComponent + ?Sized>() {}
+/// What `Changed` needs of a component.
+#[diagnostic::on_unimplemented(
+    message = "`Changed` cannot watch `{Self}`",
+    label = "not `Clone + PartialEq`",
+    note = "the system keeps a copy to compare with; add `#[derive(Clone, PartialEq)]` to `{Self}`"
+)]
+pub trait IsComparable {}
+#[diagnostic::do_not_recommend]
+impl<T: Clone + PartialEq> IsComparable for T {}
+
+/// Checks a field of `derive(Bundle)`.
+pub const fn assert_field<T: Component>() {}
 
 /// Checks a system's resource.
-pub fn assert_resource<R: IsResource + ?Sized>() {}
+pub const fn assert_resource<R: IsResource + ?Sized>() {}
 
 /// Checks a system's state.
-pub fn assert_state<S: IsState + ?Sized>() {}
+pub const fn assert_state<S: IsState + ?Sized>() {}
 
-/// Checks the type of a derive.
+/// Checks a state that is given its first value.
+pub const fn assert_send<S: Send>() {}
+
+/// Checks the component of a `Changed`.
+pub const fn assert_comparable<T: IsComparable + ?Sized>() {}
+
+/// Checks what a system returns.
+pub const fn assert_returned<R: Returned + ?Sized>() {}
+
+/// Checks the type of a derive, or a foreign one.
 pub const fn assert_thread_safe<T: Send + Sync>() {}
 
 /// A system's loops are its inherent `__loops`. Where their bound fails, this is chosen instead.

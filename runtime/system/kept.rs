@@ -1,10 +1,10 @@
-//! The parameter for a query that a system keeps between runs, whether a library's own or a view.
+//! The parameter for a library's own query, which a system keeps between runs.
 
 use std::sync::Arc;
 
 use super::{
     SystemAccess,
-    param::{Context, Param},
+    param::{Binding, Context, Param},
 };
 use crate::{
     backend::{Selection, Store},
@@ -37,19 +37,12 @@ pub trait NativeQuery<S: Store>: KeptQuery<S> {
 /// The query `Q` of the library of `B`. It is made for the first world that its system meets, and again
 /// for each other.
 pub fn query<B: Backend, Q: NativeQuery<B::__Store>>() -> QueryParam<B::__Store, Q> {
-    QueryParam::new(Q::selection())
+    QueryParam { selection: Q::selection(), kept: None }
 }
 
 pub struct QueryParam<S: Store, Q> {
     selection: Arc<Selection<S>>,
     kept: Option<Q>,
-}
-
-impl<S: Store, Q> QueryParam<S, Q> {
-    /// The selection must be that of the types in `Q`.
-    pub(super) fn new(selection: Arc<Selection<S>>) -> Self {
-        Self { selection, kept: None }
-    }
 }
 
 // SAFETY: the item keeps to the declared selection.
@@ -60,8 +53,10 @@ unsafe impl<S: Store, Q: KeptQuery<S>> Param<S> for QueryParam<S, Q> {
         access.add_selection(&self.selection);
     }
 
-    fn bind(&mut self, store: &mut S) -> Result<(), Error> {
-        self.kept = Some(Q::new(store, &self.selection)?);
+    fn bind(&mut self, binding: &mut Binding<'_, S>) -> Result<(), Error> {
+        if let Some(store) = binding.store_mut() {
+            self.kept = Some(Q::new(store, &self.selection)?);
+        }
         Ok(())
     }
 

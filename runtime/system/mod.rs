@@ -1,9 +1,11 @@
 //! What `#[system]` expands to: parameters, which keep what a system needs, and the row loop.
 
-mod access;
+pub(crate) mod access;
 pub(crate) mod diagnostics;
 pub(crate) mod kept;
+pub(crate) mod outcome;
 pub(crate) mod param;
+pub(crate) mod resource;
 pub(crate) mod rows;
 pub(crate) mod tracked;
 pub(crate) mod view;
@@ -11,8 +13,12 @@ pub(crate) mod view;
 use std::any::Any;
 
 pub(crate) use self::access::SystemAccess;
-use self::param::{Context, Param};
-use crate::{backend::Store, types::Error, world::Backend};
+use self::param::{Binding, Context, Param, Stage};
+use crate::{
+    backend::Store,
+    types::{Error, Resources},
+    world::Backend,
+};
 
 /// The type that [`#[system]`](macro@crate::system) puts beside a function, to add to a
 /// [`Schedule`](crate::Schedule). Only that attribute implements it.
@@ -55,7 +61,8 @@ pub(crate) fn body_on<S: Store>(install: fn(&mut Slot<'_>)) -> Option<Box<dyn Bo
 /// A system's parameters and loop on one backend. The methods are those of [`Param`].
 pub(crate) trait Body<S: Store>: Send {
     fn declare(&self, access: &mut SystemAccess<S>);
-    fn bind(&mut self, store: &mut S) -> Result<(), Error>;
+    fn bind(&mut self, binding: &mut Binding<'_, S>) -> Result<(), Error>;
+    fn prepare(&mut self, store: &S, resources: &Resources);
 
     /// # Safety
     ///
@@ -73,13 +80,29 @@ impl<S: Store, P: Param<S>, F: for<'w> FnMut(P::Item<'w>) + Send> Body<S> for Cl
         self.params.declare(access);
     }
 
-    fn bind(&mut self, store: &mut S) -> Result<(), Error> {
-        self.params.bind(store)
+    fn bind(&mut self, binding: &mut Binding<'_, S>) -> Result<(), Error> {
+        self.params.bind(binding)
+    }
+
+    fn prepare(&mut self, store: &S, resources: &Resources) {
+        if const { P::HAS_STAGES } {
+            self.params.prepare(store, resources);
+        }
     }
 
     unsafe fn run<'w>(&'w mut self, context: &Context<'w, S>) -> Result<(), Error> {
-        // SAFETY: passed on to the caller.
-        (self.body)(unsafe { self.params.fetch(context) }?);
+        // `fetch` borrows for all of `'w`, but the body cannot keep its items.
+        let params = &raw mut self.params;
+        // SAFETY: passed on to the caller, and no item is live at either stage.
+        unsafe {
+            if const { P::HAS_STAGES } {
+                (*params).stage(Stage::Begin, context)?;
+            }
+            (self.body)((*params).fetch(context)?);
+            if const { P::HAS_STAGES } {
+                (*params).stage(Stage::Finish, context)?;
+            }
+        }
         Ok(())
     }
 }

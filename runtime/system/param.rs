@@ -1,13 +1,55 @@
 //! What a system keeps for each of its parameters, and lends to its loop on each run.
 
-use std::{cell::UnsafeCell, marker::PhantomData};
+use std::cell::UnsafeCell;
 
 use super::{SystemAccess, rows::RowLoop};
 use crate::{
-    backend::{Access, Store},
-    types::{Error, Resource, Resources},
+    backend::{Storages, Store},
+    types::{Error, Resources},
     world::{Commands, Queue},
 };
+
+/// The world that a system is about to run on.
+pub struct Binding<'a, S: Store> {
+    pub(crate) store: Reach<'a, S>,
+    pub(crate) storages: &'a Storages<S>,
+    pub(crate) access: &'a SystemAccess<S>,
+    /// Whether it is another `World` than that of the last run, and not only in another epoch.
+    pub(crate) is_another_world: bool,
+}
+
+pub(crate) enum Reach<'a, S> {
+    Exclusive(&'a mut S),
+    /// It is the world of the last binding, in which only the storage of a foreign type has changed.
+    #[allow(dead_code, reason = "only a library's own scheduler withholds the world")]
+    Shared(&'a S),
+}
+
+impl<S: Store> Binding<'_, S> {
+    pub(crate) fn store(&self) -> &S {
+        match &self.store {
+            Reach::Exclusive(store) => store,
+            Reach::Shared(store) => store,
+        }
+    }
+
+    /// `None` if a parameter without foreign components has nothing to do.
+    pub(crate) fn store_mut(&mut self) -> Option<&mut S> {
+        match &mut self.store {
+            Reach::Exclusive(store) => Some(store),
+            Reach::Shared(_) => None,
+        }
+    }
+}
+
+/// A moment around a system's run.
+#[derive(Clone, Copy)]
+pub enum Stage {
+    /// Before anything is lent.
+    Begin,
+    /// After the loop, unless that panicked or an earlier parameter failed at this stage.
+    Finish,
+}
 
 /// What one run of a system can reach.
 pub struct Context<'w, S: Store> {
@@ -24,10 +66,23 @@ pub struct Context<'w, S: Store> {
 pub unsafe trait Param<S: Store>: Send + 'static {
     type Item<'w>;
 
+    /// Whether `prepare` or `stage` does anything. If no parameter's does, they are not even compiled.
+    const HAS_STAGES: bool = false;
+
     fn declare(&self, _: &mut SystemAccess<S>) {}
 
     /// Forgets any other world, and prepares for this one, in which the declared components are registered.
-    fn bind(&mut self, _: &mut S) -> Result<(), Error> {
+    fn bind(&mut self, _: &mut Binding<'_, S>) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Is called before the first system of a schedule runs, bound or not, if the access says `prepares`.
+    fn prepare(&mut self, _: &S, _: &Resources) {}
+
+    /// # Safety
+    ///
+    /// As `fetch`, and no parameter's item may be live.
+    unsafe fn stage(&mut self, _: Stage, _: &Context<'_, S>) -> Result<(), Error> {
         Ok(())
     }
 
@@ -35,52 +90,29 @@ pub unsafe trait Param<S: Store>: Send + 'static {
     ///
     /// The last `bind` must have succeeded, on the context's world as it still is identified. The
     /// access of the whole system must have no alias, and the context must grant it and outlive the item.
+    /// With `HAS_STAGES`, this run's `Begin` must have succeeded.
     unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Self::Item<'w>, Error>;
 }
 
-pub struct ResourceParam<R, const MUTABLE: bool> {
-    place: usize,
-    _resource: PhantomData<R>,
+pub struct StateParam<S> {
+    first: fn() -> S,
+    /// Made for the first run, as each backend is offered a parameter and only one is kept.
+    value: Option<S>,
 }
-
-/// `#[resource] &R`, where resources live beside the world.
-pub fn resource<R: Resource>() -> ResourceParam<R, false> {
-    ResourceParam { place: 0, _resource: PhantomData }
-}
-
-/// `#[resource] &mut R`, where resources live beside the world.
-pub fn resource_mut<R: Resource>() -> ResourceParam<R, true> {
-    ResourceParam { place: 0, _resource: PhantomData }
-}
-
-macro_rules! impl_resource_param {
-    ($mutable:literal, $access:expr, $borrow:ident, $($mut:tt)?) => {
-        // SAFETY: the item is the declared resource.
-        unsafe impl<S: Store, R: Resource> Param<S> for ResourceParam<R, $mutable> {
-            type Item<'w> = &'w $($mut)? R;
-
-            fn declare(&self, access: &mut SystemAccess<S>) {
-                access.add_resource::<R>($access);
-            }
-
-            #[inline]
-            unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Self::Item<'w>, Error> {
-                let found = context.resources.pointer::<R>(&mut self.place);
-                // SAFETY: no other parameter aliases this one.
-                Ok(unsafe { found.ok_or_else(Error::missing_resource::<R>)?.$borrow() })
-            }
-        }
-    };
-}
-
-impl_resource_param!(false, Access::Read, as_ref,);
-impl_resource_param!(true, Access::Write, as_mut, mut);
-
-pub struct StateParam<S>(S);
 
 /// `#[state] &mut S`.
 pub fn state<S: Default + Send + 'static>() -> StateParam<S> {
-    StateParam(S::default())
+    state_from(S::default)
+}
+
+/// `#[state(FIRST)] &mut S`.
+pub fn state_from<S: Send + 'static>(first: fn() -> S) -> StateParam<S> {
+    StateParam { first, value: None }
+}
+
+/// Gives the expression of `#[state(..)]` or `#[subscribe(..)]` its type, once for all backends.
+pub fn typed<T>(expression: fn() -> T) -> fn() -> T {
+    expression
 }
 
 // SAFETY: the item reaches nothing in the context.
@@ -89,7 +121,7 @@ unsafe impl<S: Store, T: Send + 'static> Param<S> for StateParam<T> {
 
     #[inline]
     unsafe fn fetch<'w>(&'w mut self, _: &Context<'w, S>) -> Result<&'w mut T, Error> {
-        Ok(&mut self.0)
+        Ok(self.value.get_or_insert_with(self.first))
     }
 }
 
@@ -122,14 +154,28 @@ macro_rules! impl_params {
         unsafe impl<S: Store, $($type: Param<S>),*> Param<S> for ($($type,)*) {
             type Item<'w> = ($($type::Item<'w>,)*);
 
+            const HAS_STAGES: bool = false $(|| $type::HAS_STAGES)*;
+
             fn declare(&self, access: &mut SystemAccess<S>) {
                 let ($($value,)*) = self;
                 $($value.declare(access);)*
             }
 
-            fn bind(&mut self, store: &mut S) -> Result<(), Error> {
+            fn bind(&mut self, binding: &mut Binding<'_, S>) -> Result<(), Error> {
                 let ($($value,)*) = self;
-                $($value.bind(store)?;)*
+                $($value.bind(binding)?;)*
+                Ok(())
+            }
+
+            fn prepare(&mut self, store: &S, resources: &Resources) {
+                let ($($value,)*) = self;
+                $($value.prepare(store, resources);)*
+            }
+
+            unsafe fn stage(&mut self, stage: Stage, context: &Context<'_, S>) -> Result<(), Error> {
+                let ($($value,)*) = self;
+                // SAFETY: passed on to the caller.
+                $(unsafe { $value.stage(stage, context) }?;)*
                 Ok(())
             }
 

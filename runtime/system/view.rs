@@ -3,15 +3,16 @@
 use std::{marker::PhantomData, sync::Arc};
 
 use super::{
-    kept::{KeptQuery, QueryParam},
+    SystemAccess,
+    param::{Binding, Context, Param, Stage},
     rows::{Column, Columns, RowLoop},
     tracked::Tracked,
 };
 use crate::{
-    backend::{Pointers, Selection, Start, Stretch},
+    backend::{Filter, Pointers, Selection, Start, Stretch},
     query::{
-        Data, Fetch, FilterShape, Invariant, NativeData, NativeFilter, Query, QueryData, Queryable, View,
-        assert_shape, filter::QueryFilter, native_selection, selection,
+        Changes, Data, Fetch, FilterShape, Invariant, Leaf, NativeData, NativeFilter, OurFilter, Picked,
+        Query, QueryData, Queryable, View, assert_shape, native_selection, selection,
     },
     types::{Entity, Error},
     world::Backend,
@@ -19,47 +20,135 @@ use crate::{
 
 /// The view for the data `Q` and the filter `F`.
 ///
-/// `P` is a parameter of its own, so that after a wrong `Q` it is unknown rather than wrong again.
-pub fn view<B: Backend, Q: QueryData<Pointers = P>, F: QueryFilter, P: Pointers>()
--> ViewParam<B::__Store, P, F> {
-    const { assert_shape::<P, F>() };
-    QueryParam::new(selection::<_, Q, F>())
+/// `P` and `G` are parameters of their own, so that after a wrong `Q` or `F` they are unknown rather than
+/// wrong again.
+pub fn view<B: Backend, Q, F, P: Pointers, G: FilterShape>() -> ViewParam<B::__Store, P, G>
+where
+    Q: QueryData<Pointers = P>,
+    F: WrittenAs<G>,
+{
+    assert_shape!(P, G);
+    ViewParam::new(selection::<_, Q, F>(), F::__filter)
 }
 
 /// As [`view`], for components that only the library of `B` may know, or in that library's own types.
-pub fn native_view<B: Backend, D, F, P: Pointers>() -> ViewParam<B::__Store, P, F>
+pub fn native_view<B: Backend, D, F, P: Pointers, G: FilterShape>() -> ViewParam<B::__Store, P, G>
 where
     D: Data<Pointers = P> + NativeData<B::__Store>,
-    F: FilterShape + NativeFilter<B::__Store>,
+    F: FilterShape<__Written = G> + NativeFilter<B::__Store>,
 {
-    const { assert_shape::<P, F>() };
-    QueryParam::new(native_selection::<_, D, F>())
+    assert_shape!(P, G);
+    ViewParam::new(native_selection::<_, D, F>(), F::filter)
 }
 
-type ViewParam<S, P, F> = QueryParam<S, KeptView<S, P, F>>;
+/// `OurFilter<__Written = G>`, in a form that fails once for a type that is no filter.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a filter",
+    label = "not a filter",
+    note = "write `With<T>`, `Without<T>`, `Added<T>`, `Changed<T>`, `Or<(..)>` or a tuple of these, from `polyecs::filter`"
+)]
+pub trait WrittenAs<G>: OurFilter {}
+#[diagnostic::do_not_recommend]
+impl<F: OurFilter> WrittenAs<F::__Written> for F {}
 
-pub struct KeptView<S: Queryable, P, F>(S::View, Invariant<(P, F)>);
+pub struct ViewParam<S: Queryable, P, F> {
+    kept: Kept<S>,
+    /// If the filter watches a component.
+    changes: Option<Changes<S, P>>,
+    _types: Invariant<(P, F)>,
+}
+
+/// The part of a [`ViewParam`] that is compiled once per backend, and not once per query.
+struct Kept<S: Queryable> {
+    selection: Arc<Selection<S>>,
+    view: Option<S::View>,
+}
+
+impl<S: Queryable> Kept<S> {
+    fn bind(&mut self, binding: &Binding<'_, S>) -> Result<(), Error> {
+        self.view = Some(View::new(binding.store(), binding.storages.apply(&self.selection))?);
+        Ok(())
+    }
+}
+
+impl<S: Queryable, P: Pointers, F: FilterShape> ViewParam<S, P, F> {
+    fn new(selection: Arc<Selection<S>>, filter: impl FnOnce() -> Filter<Leaf<S>>) -> Self {
+        let changes = if const { F::__WATCHES } { Some(Changes::new(filter())) } else { None };
+        Self { kept: Kept { selection, view: None }, changes, _types: PhantomData }
+    }
+}
 
 // SAFETY: the item reaches what the view of the selection gives, and nothing else.
-unsafe impl<S: Queryable, P: Pointers, F: 'static> KeptQuery<S> for KeptView<S, P, F> {
+unsafe impl<S: Queryable, P: Pointers, F: FilterShape + 'static> Param<S> for ViewParam<S, P, F> {
     type Item<'w> = Lender<'w, S, P, F>;
 
-    fn new(store: &mut S, selection: &Arc<Selection<S>>) -> Result<Self, Error> {
-        Ok(Self(View::new(store, selection.clone())?, PhantomData))
+    const HAS_STAGES: bool = F::__WATCHES;
+
+    fn declare(&self, access: &mut SystemAccess<S>) {
+        access.add_selection(&self.kept.selection);
+        if const { F::__WATCHES } {
+            access.watched.extend(self.changes.iter().flat_map(Changes::selections).cloned());
+        }
+    }
+
+    fn bind(&mut self, binding: &mut Binding<'_, S>) -> Result<(), Error> {
+        if const { F::__WATCHES }
+            && let Some(changes) = &mut self.changes
+        {
+            if binding.is_another_world {
+                changes.forget();
+            }
+            changes.bind(binding.store(), binding.storages, |id| {
+                binding.access.written().any(|ty| ty.id == id)
+            })?;
+        }
+        self.kept.bind(binding)
+    }
+
+    unsafe fn stage(&mut self, stage: Stage, context: &Context<'_, S>) -> Result<(), Error> {
+        // SAFETY: passed on to the caller.
+        self.changes.iter_mut().for_each(|changes| unsafe {
+            match stage {
+                Stage::Begin => changes.begin(context.cell),
+                Stage::Finish => changes.finish(context.cell),
+            }
+        });
+        Ok(())
     }
 
     #[inline]
-    unsafe fn lend<'w>(&'w mut self, cell: S::Cell<'w>) -> Self::Item<'w> {
-        // SAFETY: passed on to the caller.
-        unsafe { self.0.refresh::<P>(cell) };
-        Lender(&self.0, PhantomData)
+    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Self::Item<'w>, Error> {
+        // SAFETY: `bind` made the view for this world, and the caller promises the access and the stage.
+        unsafe {
+            let view = self.kept.view.as_mut().unwrap_unchecked();
+            view.refresh::<P>(context.cell);
+            let picked = if const { F::__WATCHES } {
+                self.changes.as_mut().map(|changes| changes.pick(view))
+            } else {
+                None
+            };
+            Ok(Lender(view, picked, PhantomData))
+        }
     }
 }
 
-/// A fresh view, with the access to its matches.
-pub struct Lender<'w, S: Queryable, P, F>(&'w S::View, Invariant<(P, F)>);
+/// A fresh view, with the access to its matches, or to those that the filter has picked.
+pub struct Lender<'w, S: Queryable, P, F>(&'w S::View, Option<&'w Picked<P>>, Invariant<F>);
 
-impl<'w, S: Queryable, P: Pointers, F> Lender<'w, S, P, F> {
+impl<'w, S: Queryable, P: Pointers, F: FilterShape> Lender<'w, S, P, F> {
+    /// # Safety
+    ///
+    /// As [`View::scan`].
+    #[inline(always)]
+    unsafe fn scan(self, visit: impl FnMut(Stretch<P>)) {
+        if const { F::__WATCHES } {
+            self.1.iter().flat_map(|picked| &picked.rows).copied().for_each(visit);
+        } else {
+            // SAFETY: passed on to the caller.
+            unsafe { self.0.scan(visit) };
+        }
+    }
+
     /// Makes a `Query` for one call of the function, so that the optimiser sees its backend there.
     #[inline(always)]
     pub fn lend<Q>(&mut self) -> Query<'_, Q, F>
@@ -68,7 +157,7 @@ impl<'w, S: Queryable, P: Pointers, F> Lender<'w, S, P, F> {
     {
         // SAFETY: the view is a fresh one for these pointers and this filter, and the exclusive borrow
         // allows one query at a time.
-        unsafe { Query::borrowing::<S>(self.0) }
+        unsafe { Query::borrowing::<S, P>(self.0, if const { F::__WATCHES } { self.1 } else { None }) }
     }
 
     /// Calls `body` with the columns of each stretch. The mutable ones count as changed.
@@ -81,7 +170,7 @@ impl<'w, S: Queryable, P: Pointers, F> Lender<'w, S, P, F> {
         let view = self.0;
         // SAFETY: the view is fresh, each match comes once, and `fetch` was promised the access.
         unsafe {
-            view.scan(
+            self.scan(
                 #[inline(always)]
                 |Stretch::<P> { pointers, start, len }| {
                     view.mark::<P>(start, 0..len, P::WRITTEN);
@@ -104,7 +193,7 @@ impl<'w, S: Queryable, P: Pointers, F> Lender<'w, S, P, F> {
         let view = self.0;
         // SAFETY: as in `for_each_stretch`, and each row of a stretch comes once.
         unsafe {
-            view.scan(|Stretch::<P> { pointers, start, len }| {
+            self.scan(|Stretch::<P> { pointers, start, len }| {
                 for offset in 0..len {
                     let marker = Marker { view, start, offset, _pointers: PhantomData };
                     marker.mark(!tracked);

@@ -3,11 +3,25 @@ use crate::backends::NativeBundle;
 
 /// The components of a new entity: a tuple of up to 15, each of a different type.
 ///
-/// One component is written `(component,)`.
+/// One component is written `(component,)`. A struct of components can derive the trait.
+///
+/// ```
+/// # use polyecs::prelude::*;
+/// # #[derive(Component)] struct Health(u32);
+/// # #[derive(Component)] struct Wolf;
+/// #[derive(polyecs::Bundle)]
+/// struct Beast {
+///     health: Health,
+///     kind: Wolf,
+/// }
+///
+/// polyecs::for_each_backend!(B => World::<B>::new().spawn(Beast { health: Health(9), kind: Wolf }));
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a bundle",
     label = "not a tuple of up to 15 components",
-    note = "write one component as `(component,)`"
+    note = "write one component as `(component,)`",
+    note = "if it is a struct of components, add `#[derive(polyecs::Bundle)]` to it"
 )]
 pub trait Bundle: Sized + Send + 'static {
     /// A tuple of the same components, as the libraries know them. All checks are made on this type.

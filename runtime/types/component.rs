@@ -1,9 +1,13 @@
+use std::any::TypeId;
+
+use super::{Foreign, ForeignResource};
 use crate::backends::{NativeComponent, NativeResource};
 
 /// Data that an entity can hold. Implement it with `#[derive(Component)]`.
 ///
 /// The derive also makes the type a component of every enabled library, so native code can use it
-/// too. A component whose `Drop` panics may abort the process.
+/// too. Another crate's type is a component inside [`Foreign`]. A component whose `Drop` panics may
+/// abort the process.
 ///
 /// ```
 /// # use polyecs::Component;
@@ -13,18 +17,24 @@ use crate::backends::{NativeComponent, NativeResource};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
     label = "not a component",
-    note = "add `#[derive(polyecs::Component)]` to `{Self}`"
+    note = "if it is a type of yours, add `#[derive(polyecs::Component)]` to it",
+    note = "if it is another crate's, wrap it in `polyecs::Foreign`",
+    note = "if it is a tuple of components, pass it to `insert_bundle` or `spawn`, and not inside another tuple"
 )]
 pub trait Component: Sized + Send + Sync + 'static {
     /// `Self`. As supertraits, the libraries' traits would bring their item names into users'
     /// generic code whenever a feature is switched on.
     #[doc(hidden)]
     type __Native: NativeComponent + Same<Self>;
+
+    /// `Self`, or the `T` of a `Foreign<T>`.
+    #[doc(hidden)]
+    type __Plain: Plain<Self>;
 }
 
 /// A singleton of a world. Implement it with `#[derive(Resource)]`.
 ///
-/// A type is a component or a resource, never both.
+/// A type derives `Component` or `Resource`, never both. A [`Foreign`] one can be both.
 ///
 /// ```
 /// # use polyecs::Resource;
@@ -34,17 +44,70 @@ pub trait Component: Sized + Send + Sync + 'static {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a resource",
     label = "not a resource",
-    note = "add `#[derive(polyecs::Resource)]` to `{Self}`"
+    note = "if it is a type of yours, add `#[derive(polyecs::Resource)]` to it",
+    note = "if it is another crate's, wrap it in `polyecs::Foreign`"
 )]
 pub trait Resource: Sized + Send + Sync + 'static {
-    /// `Self`, as for [`Component`].
+    /// `Self` as for [`Component`], or for a `Foreign<T>` another wrapper of `T`.
     #[doc(hidden)]
-    type __Native: NativeResource + Same<Self>;
+    type __Native: NativeResource + seal::Holds<Self>;
+
+    /// `Self`, or the `T` of a `Foreign<T>`.
+    #[doc(hidden)]
+    type __Plain: Plain<Self>;
 }
 
 mod seal {
     pub trait Is<T> {}
     impl<T> Is<T> for T {}
+
+    /// It has the layout of `R`, and is `R` itself unless that is foreign.
+    pub trait Holds<R> {}
+    impl<R> Holds<R> for R {}
+    impl<T> Holds<super::Foreign<T>> for super::ForeignResource<T> {}
+
+    pub trait IsOrIsIn<T> {}
+    impl<T> IsOrIsIn<T> for T {}
+    impl<T> IsOrIsIn<super::Foreign<T>> for T {}
+}
+
+/// The type by which a component or a resource `C` is known in a world. The seal gives it the layout of `C`.
+pub trait Plain<C>: seal::IsOrIsIn<C> + Sized + Send + Sync + 'static {
+    const IS_FOREIGN: bool;
+
+    fn wrap(self) -> C;
+    fn unwrap(wrapped: C) -> Self;
+}
+
+impl<T: Send + Sync + 'static> Plain<T> for T {
+    const IS_FOREIGN: bool = false;
+
+    #[inline(always)]
+    fn wrap(self) -> T {
+        self
+    }
+    #[inline(always)]
+    fn unwrap(wrapped: T) -> T {
+        wrapped
+    }
+}
+
+impl<T: Send + Sync + 'static> Plain<Foreign<T>> for T {
+    const IS_FOREIGN: bool = true;
+
+    #[inline(always)]
+    fn wrap(self) -> Foreign<T> {
+        Foreign(self)
+    }
+    #[inline(always)]
+    fn unwrap(wrapped: Foreign<T>) -> T {
+        wrapped.0
+    }
+}
+
+/// What hooks and snapshots know a component by.
+pub(crate) const fn id_of<T: Component>() -> TypeId {
+    TypeId::of::<T::__Plain>()
 }
 
 /// Converts between two names of one type. The seal keeps them one, which unsafe code relies on.

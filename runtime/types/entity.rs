@@ -12,6 +12,28 @@ pub struct Entity(pub(crate) NonZeroU64);
 impl Entity {
     /// Stands in where a query has no `Entity` term, so that nothing reads it.
     pub(crate) const UNUSED: Self = Self(NonZeroU64::MAX);
+
+    /// The handle as a number, as for a physics engine's user data. Numbers differ between backends and
+    /// are not kept by a snapshot.
+    #[inline]
+    pub const fn to_bits(self) -> u64 {
+        self.0.get()
+    }
+
+    /// The handle with this number, which is `None` for 0. Any handle is safe to use: it names some user
+    /// entity or none.
+    ///
+    /// ```
+    /// # use polyecs::prelude::*;
+    /// # polyecs::for_each_backend!(B => {
+    /// let oak = World::<B>::new().spawn(());
+    /// assert_eq!(Entity::from_bits(oak.to_bits()), Some(oak));
+    /// # });
+    /// ```
+    #[inline]
+    pub fn from_bits(bits: u64) -> Option<Self> {
+        NonZeroU64::new(bits).map(Self)
+    }
 }
 
 impl fmt::Debug for Entity {

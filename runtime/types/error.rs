@@ -1,6 +1,11 @@
-use std::{any::type_name, fmt};
+use std::{
+    any::type_name,
+    fmt,
+    panic::{RefUnwindSafe, UnwindSafe},
+    sync::Arc,
+};
 
-use super::Entity;
+use super::{Entity, Resource};
 
 /// Why an operation on a [`World`](crate::World), or a run of a [`Schedule`](crate::Schedule),
 /// failed.
@@ -70,19 +75,87 @@ pub enum Error {
         /// The system that takes it, if one does.
         system: Option<&'static str>,
     },
+    /// A world holds a type both in the library's storage for it and as a [`Foreign`](crate::Foreign), or
+    /// would after this call.
+    #[non_exhaustive]
+    TwoStorages {
+        /// The type.
+        type_name: &'static str,
+        /// The system that takes it, if one does.
+        system: Option<&'static str>,
+    },
+    /// An entity would become its own ancestor.
+    #[non_exhaustive]
+    Cycle {
+        /// The entity that was to get a [`ChildOf`](crate::hierarchy::ChildOf).
+        child: Entity,
+        /// The entity that this named, which is `child` or a descendant of it.
+        parent: Entity,
+    },
+    /// A system returned an error, which is the [`source`](std::error::Error::source) of this one.
+    #[non_exhaustive]
+    Failed {
+        /// The system.
+        system: &'static str,
+        #[doc(hidden)]
+        cause: Cause,
+    },
+    /// A schedule with an exclusive system was run on a native world, and has no `World` to give it.
+    #[non_exhaustive]
+    Exclusive {
+        /// The system.
+        system: &'static str,
+    },
 }
+
+/// A user's error. Two are equal if they read the same.
+#[derive(Clone)]
+pub struct Cause(Arc<dyn std::error::Error + Send + Sync>);
+
+impl fmt::Debug for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.0, f)
+    }
+}
+
+impl PartialEq for Cause {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.to_string() == other.0.to_string()
+    }
+}
+
+impl Eq for Cause {}
+
+// `Error` has both, and its cause is only ever read.
+impl UnwindSafe for Cause {}
+impl RefUnwindSafe for Cause {}
 
 impl Error {
     #[cold]
-    pub(crate) fn missing_resource<R>() -> Self {
-        Self::MissingResource { resource: type_name::<R>(), system: None }
+    pub(crate) fn missing_resource<R: Resource>() -> Self {
+        Self::missing(type_name::<R::__Plain>())
     }
 
-    /// Names the system in an error raised by one of its parameters.
+    #[cold]
+    pub(crate) fn missing(resource: &'static str) -> Self {
+        Self::MissingResource { resource, system: None }
+    }
+
+    /// [`in_system`](Self::in_system) names the system.
+    #[cold]
+    pub(crate) fn failed(cause: Box<dyn std::error::Error + Send + Sync>) -> Self {
+        Self::Failed { system: "", cause: Cause(cause.into()) }
+    }
+
+    /// Names the system in an error raised by it or by one of its parameters.
     #[cold]
     pub(crate) fn in_system(mut self, name: &'static str) -> Self {
-        if let Self::MissingResource { system, .. } | Self::UnsupportedComponent { system, .. } = &mut self {
-            *system = Some(name);
+        match &mut self {
+            Self::MissingResource { system, .. }
+            | Self::UnsupportedComponent { system, .. }
+            | Self::TwoStorages { system, .. } => *system = Some(name),
+            Self::Failed { system, .. } => *system = name,
+            _ => {}
         }
         self
     }
@@ -120,6 +193,25 @@ impl fmt::Display for Error {
                 write_system(f, *system)?;
                 write!(f, "the {backend} backend cannot use `{component}`: {reason}")
             }
+            Self::TwoStorages { type_name, system } => {
+                write_system(f, *system)?;
+                write!(
+                    f,
+                    "`{type_name}` would have two storages in this world, as it was stored in `Foreign` before \
+                     the library knew it; register it with the library, or use it plainly, before that"
+                )
+            }
+            Self::Cycle { child, parent } => {
+                write!(f, "{child:?} cannot be a child of {parent:?}, as it would be its own ancestor")
+            }
+            Self::Failed { system, cause } => {
+                write_system(f, Some(system))?;
+                write!(f, "{}", cause.0)
+            }
+            Self::Exclusive { system } => {
+                write_system(f, Some(system))?;
+                f.write_str("an exclusive system needs a polyecs `World`; make one with `from_native`, and call `run`")
+            }
         }
     }
 }
@@ -140,4 +232,11 @@ fn write_system(f: &mut fmt::Formatter<'_>, system: Option<&str>) -> fmt::Result
     system.map_or(Ok(()), |system| write!(f, "system `{system}`: "))
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match self {
+            Self::Failed { cause, .. } => Some(&*cause.0),
+            _ => None,
+        }
+    }
+}

@@ -8,15 +8,21 @@ mod change;
 mod component;
 mod entity;
 mod error;
+mod foreign;
+mod links;
+mod notices;
 mod resources;
 pub(crate) mod unwind;
 
-pub(crate) use self::error::QueryName;
 pub use self::{
     bundle::Bundle,
     change::Mut,
-    component::{Component, Resource, Same},
+    component::{Component, Plain, Resource, Same},
     entity::Entity,
     error::Error,
+    foreign::{Foreign, ForeignResource},
+    links::{ChildOf, Children},
+    notices::{Added, Despawned, Removed, Spawned},
     resources::Resources,
 };
+pub(crate) use self::{component::id_of, error::QueryName, foreign::wrapped_name, links::is_link};

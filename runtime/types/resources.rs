@@ -5,7 +5,7 @@ use std::{
     ptr::NonNull,
 };
 
-use super::Resource;
+use super::{Plain, Resource};
 
 /// The resources that go with a borrowed native world, for `Schedule::run_native`.
 ///
@@ -34,56 +34,47 @@ impl Resources {
 
     /// Adds a resource, dropping any other of its type.
     pub fn insert<R: Resource>(&mut self, resource: R) {
-        self.put(resource);
+        match self.get_mut() {
+            Some(old) => *old = resource,
+            None => {
+                let plain = R::__Plain::unwrap(resource);
+                self.entries.push((TypeId::of::<R::__Plain>(), Box::new(UnsafeCell::new(plain))));
+            }
+        }
     }
 
     /// Takes a resource out.
     pub fn remove<R: Resource>(&mut self) -> Option<R> {
-        self.take()
+        self.take().map(R::__Plain::wrap)
     }
 
     /// Borrows a resource.
     pub fn get<R: Resource>(&self) -> Option<&R> {
-        self.find()
+        // SAFETY: a system writes through `&self` only while its caller holds `&mut self`.
+        Some(unsafe { self.find(&mut 0)?.as_ref() })
     }
 
     /// Borrows a resource mutably.
     pub fn get_mut<R: Resource>(&mut self) -> Option<&mut R> {
-        self.find_mut()
-    }
-
-    pub(crate) fn put<R: Any + Send>(&mut self, resource: R) {
-        match self.find_mut() {
-            Some(old) => *old = resource,
-            None => self.entries.push((TypeId::of::<R>(), Box::new(UnsafeCell::new(resource)))),
-        }
-    }
-
-    pub(crate) fn take<R: Any>(&mut self) -> Option<R> {
-        let (_, cell) = self.entries.swap_remove(self.position(TypeId::of::<R>())?);
-        // SAFETY: `put` boxed an `UnsafeCell<R>` under the id of `R`.
-        let cell = unsafe { Box::from_raw(Box::into_raw(cell).cast::<UnsafeCell<R>>()) };
-        Some(cell.into_inner())
-    }
-
-    pub(crate) fn find<R: Any>(&self) -> Option<&R> {
-        // SAFETY: a system writes through `&self` only while its caller holds `&mut self`.
-        Some(unsafe { self.pointer(&mut 0)?.as_ref() })
-    }
-
-    pub(crate) fn find_mut<R: Any>(&mut self) -> Option<&mut R> {
         // SAFETY: `&mut self` excludes every other borrow.
-        Some(unsafe { self.pointer(&mut 0)?.as_mut() })
+        Some(unsafe { self.find(&mut 0)?.as_mut() })
     }
 
     /// Looks at `place` first, and leaves there where the resource was found.
     #[inline]
-    pub(crate) fn pointer<R: Any>(&self, place: &mut usize) -> Option<NonNull<R>> {
-        let wanted = TypeId::of::<R>();
+    pub(crate) fn find<R: Resource>(&self, place: &mut usize) -> Option<NonNull<R>> {
+        let wanted = TypeId::of::<R::__Plain>();
         if self.entries.get(*place).is_none_or(|(id, _)| *id != wanted) {
             *place = self.position(wanted)?;
         }
         NonNull::new(self.entries[*place].1.get().cast())
+    }
+
+    fn take<R: Any>(&mut self) -> Option<R> {
+        let (_, cell) = self.entries.swap_remove(self.position(TypeId::of::<R>())?);
+        // SAFETY: `insert` boxed an `UnsafeCell<R>` under the id of `R`.
+        let cell = unsafe { Box::from_raw(Box::into_raw(cell).cast::<UnsafeCell<R>>()) };
+        Some(cell.into_inner())
     }
 
     fn position(&self, wanted: TypeId) -> Option<usize> {

@@ -7,7 +7,8 @@ use super::{
 use crate::{
     backend::{Listed, Parts, Store},
     backends::{BackendId, NativeBundle, NativeComponent},
-    types::{Bundle, Component, Entity, Same},
+    query::Queryable,
+    types::{Bundle, Component, Entity, Error, Resource, Same},
 };
 
 /// Changes to the world that a system records, to be applied in order when it ends.
@@ -59,7 +60,7 @@ impl<'w> Commands<'w> {
         entity
     }
 
-    /// Destroys an entity.
+    /// Destroys an entity and its [descendants](crate::hierarchy).
     #[inline]
     pub fn despawn(&mut self, entity: Entity) {
         self.push(Despawn(entity));
@@ -76,10 +77,36 @@ impl<'w> Commands<'w> {
         self.push(Insert(entity, T::__Native::from_user(component)));
     }
 
+    /// Gives an entity each component of a bundle, as [`insert`](Self::insert) does.
+    ///
+    /// # Panics
+    ///
+    /// As [`World::spawn`](crate::World::spawn).
+    #[inline]
+    pub fn insert_bundle<T: Bundle>(&mut self, entity: Entity, bundle: T) {
+        dispatch!(self.backend, S => T::__Native::check::<S>());
+        self.push(InsertBundle(entity, bundle.__into_native()));
+    }
+
     /// Drops an entity's component of type `T`, if it has one by then.
     #[inline]
     pub fn remove<T: Component>(&mut self, entity: Entity) {
         self.push(Remove::<T::__Native>(entity, PhantomData));
+    }
+
+    /// Drops the `T` of every entity that has one by then.
+    pub fn remove_all<T: Component>(&mut self) {
+        self.push(RemoveAll::<T::__Native>(PhantomData));
+    }
+
+    /// Adds a resource, dropping any other of its type.
+    pub fn insert_resource<R: Resource>(&mut self, resource: R) {
+        self.push(InsertResource(resource));
+    }
+
+    /// Drops the resource of type `R`, if there is one by then.
+    pub fn remove_resource<R: Resource>(&mut self) {
+        self.push(RemoveResource::<R>(PhantomData));
     }
 
     #[inline]
@@ -107,9 +134,13 @@ impl fmt::Debug for Commands<'_> {
 struct Spawn<N>(Entity, N);
 
 impl<N: NativeBundle> Command for Spawn<N> {
-    unsafe fn apply<S: Store>(self, world: &mut Editor<'_, S>) {
+    unsafe fn apply<S: Queryable>(self, world: &mut Editor<'_, S>) -> Result<(), Error> {
         // SAFETY: `spawn` checked the bundle, and reserved the handle in this world.
-        unsafe { world.spawn_reserved(self.0, self.1) };
+        unsafe {
+            N::meet(world.store).inspect_err(|_| world.release(self.0))?;
+            world.spawn_reserved(self.0, self.1);
+        }
+        Ok(())
     }
 
     fn reserved(&self) -> Option<Entity> {
@@ -117,26 +148,26 @@ impl<N: NativeBundle> Command for Spawn<N> {
     }
 }
 
-struct Despawn(Entity);
+/// The commands that reserve nothing, and are as safe on one world as on another.
+macro_rules! commands {
+    ($($name:ident $(<$type:ident: $bound:path>)? ($($field:ty),*) => |$this:ident, $world:ident| $apply:expr;)*) => {$(
+        struct $name $(<$type>)? ($($field),*);
 
-impl Command for Despawn {
-    unsafe fn apply<S: Store>(self, world: &mut Editor<'_, S>) {
-        world.despawn(self.0);
-    }
+        impl $(<$type: $bound>)? Command for $name $(<$type>)? {
+            #[allow(clippy::unit_arg)]
+            unsafe fn apply<S: Queryable>($this, $world: &mut Editor<'_, S>) -> Result<(), Error> {
+                $apply
+            }
+        }
+    )*};
 }
 
-struct Insert<T>(Entity, T);
-
-impl<T: NativeComponent> Command for Insert<T> {
-    unsafe fn apply<S: Store>(self, world: &mut Editor<'_, S>) {
-        world.insert(self.0, self.1);
-    }
-}
-
-struct Remove<T>(Entity, PhantomData<T>);
-
-impl<T: NativeComponent> Command for Remove<T> {
-    unsafe fn apply<S: Store>(self, world: &mut Editor<'_, S>) {
-        world.remove(self.0, S::describe::<T>());
-    }
+commands! {
+    Despawn(Entity) => |self, world| Ok(_ = world.despawn(self.0));
+    Insert<T: NativeComponent>(Entity, T) => |self, world| world.insert(self.0, self.1);
+    InsertBundle<N: NativeBundle>(Entity, N) => |self, world| world.insert_bundle(self.0, self.1);
+    Remove<T: NativeComponent>(Entity, PhantomData<T>) => |self, world| world.remove(self.0, S::describe::<T>());
+    RemoveAll<T: NativeComponent>(PhantomData<T>) => |self, world| world.remove_all::<T>().map(drop);
+    InsertResource<R: Resource>(R) => |self, world| Ok(world.insert_resource(self.0));
+    RemoveResource<R: Resource>(PhantomData<R>) => |self, world| Ok(drop(world.remove_resource::<R>()));
 }

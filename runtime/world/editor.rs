@@ -1,16 +1,21 @@
 //! The one way in for every edit: those of a `World`, of commands, of templates and of snapshots.
 
 use std::{
-    any::{Any, TypeId},
+    any::{Any, TypeId, type_name},
     mem::ManuallyDrop,
     ptr::NonNull,
+    slice,
 };
 
-use super::hooks::{self, Edit};
+use super::{
+    hierarchy,
+    hooks::{self, Edit},
+};
 use crate::{
-    backend::{Access, Description, Listed, Store, Values, known_types},
+    backend::{Access, Batch, Description, Listed, MAX_TERMS, Store, Values, foreign},
     backends::{BackendId, NativeBundle, NativeComponent},
-    types::{Component, Entity, Resource, Resources, Same},
+    query::{Query, Queryable, filter::With},
+    types::{Component, Entity, Error, Resource, Resources, is_link},
 };
 
 /// What polyecs has done to one world. It is the whole story while native code has not had the world.
@@ -20,6 +25,8 @@ pub(crate) struct Tally {
     pub(super) alive: usize,
     /// For [`Store::tidy`].
     pub(super) despawns: usize,
+    /// The resources that were inserted, none of which a snapshot may overlook.
+    pub(crate) resources: Vec<(TypeId, &'static str)>,
 }
 
 /// A store with what lives beside it. The store may be a host's, lent for one run.
@@ -35,24 +42,32 @@ pub(crate) struct Editor<'w, S> {
 impl<S: Store> Editor<'_, S> {
     /// # Safety
     ///
-    /// `N::check` must have passed.
+    /// `N::check` and `N::meet` must have passed.
     #[inline]
     pub(crate) unsafe fn spawn<N: NativeBundle>(&mut self, bundle: N) -> Entity {
-        N::meet::<S>();
-        // SAFETY: passed on to the caller.
-        let entity = unsafe { self.store.spawn(bundle) };
-        self.spawned(&[entity], N::TYPES);
-        entity
+        // SAFETY: passed on to the caller, and the handle is a new one.
+        unsafe {
+            if const { N::HAS_FOREIGN } {
+                let entity = S::reserve(self.store.exclusive());
+                self.spawn_reserved(entity, bundle);
+                return entity;
+            }
+            let entity = self.store.spawn(bundle);
+            self.spawned(&[entity], N::TYPES);
+            entity
+        }
     }
 
     /// # Safety
     ///
-    /// `N::check` must have passed, and `bundles` must not panic.
+    /// As `spawn`, and `bundles` must not panic.
     pub(crate) unsafe fn spawn_batch<N: NativeBundle>(
         &mut self,
         bundles: impl Iterator<Item = N>,
     ) -> Vec<Entity> {
-        N::meet::<S>();
+        if const { N::HAS_FOREIGN } {
+            return self.spawn_columns(Batch::of_bundles(bundles)).expect("`meet` has passed");
+        }
         // SAFETY: passed on to the caller.
         let entities = unsafe { self.store.spawn_batch(bundles) };
         self.spawned(&entities, N::TYPES);
@@ -61,23 +76,41 @@ impl<S: Store> Editor<'_, S> {
 
     /// # Safety
     ///
-    /// `N::check` must have passed. The handle must be reserved in this world, and not used since.
+    /// As `spawn`. The handle must be reserved in this world, and not used since.
     #[inline]
     pub(crate) unsafe fn spawn_reserved<N: NativeBundle>(&mut self, entity: Entity, bundle: N) {
-        N::meet::<S>();
         // SAFETY: passed on to the caller.
-        unsafe { self.store.spawn_reserved(entity, bundle) };
+        unsafe {
+            if const { N::HAS_FOREIGN } {
+                bundle.give_away(|columns| self.fill_storages(entity, columns));
+            } else {
+                self.store.spawn_reserved(entity, bundle);
+            }
+        }
         self.spawned(&[entity], N::TYPES);
     }
 
+    /// # Safety
+    ///
+    /// As `spawn_reserved`, for the columns of a bundle that is not empty.
+    unsafe fn fill_storages(&mut self, entity: Entity, columns: &[Values<S>]) {
+        let located = &mut [columns[0]; MAX_TERMS][..columns.len()];
+        for (located, column) in located.iter_mut().zip(columns) {
+            let description = column.description.storage_to_fill(self.store).expect("`meet` has passed");
+            *located = Values { description, ..*column };
+        }
+        foreign::assert_distinct(located.iter().map(|column| column.description));
+        // SAFETY: as the caller promises, and the storages differ.
+        unsafe { self.store.fill(slice::from_ref(&entity), located) };
+    }
+
     /// Spawns entities whose types are known only at run time.
-    #[cfg(feature = "serde")]
-    pub(crate) fn spawn_columns(&mut self, batch: crate::backend::Batch<S>) -> Vec<Entity> {
+    pub(crate) fn spawn_columns(&mut self, mut batch: Batch<S>) -> Result<Vec<Entity>, Error> {
         let types: Vec<_> = batch.types().map(|ty| ty.id).collect();
-        batch.types().for_each(known_types::meet);
+        batch.locate(self.store)?;
         let entities = batch.spawn(self.store);
         self.spawned(&entities, &types);
-        entities
+        Ok(entities)
     }
 
     /// Spawns entities that come from a snapshot. That is no news, so no hook is told.
@@ -86,9 +119,9 @@ impl<S: Store> Editor<'_, S> {
     ///
     /// The handles must be reserved in this world, each once, and not used since.
     #[cfg(feature = "serde")]
-    pub(crate) unsafe fn restore(&mut self, entities: &[Entity], batch: crate::backend::Batch<S>) {
+    pub(crate) unsafe fn restore(&mut self, entities: &[Entity], mut batch: Batch<S>) {
         assert_eq!(entities.len(), batch.len());
-        batch.types().for_each(known_types::meet);
+        batch.locate(self.store).expect("a schema has each type once");
         // SAFETY: as the caller promises, and the batch has a row for each entity.
         batch.give_away(|columns| unsafe { self.store.fill(entities, columns) });
         self.tally.alive = self.tally.alive.wrapping_add(entities.len());
@@ -106,9 +139,14 @@ impl<S: Store> Editor<'_, S> {
         self.tally.despawns = self.tally.despawns.wrapping_add(1);
     }
 
-    /// Says whether the entity was alive.
+    /// Takes the entity's descendants too. Says whether it was alive.
     #[inline]
     pub(crate) fn despawn(&mut self, entity: Entity) -> bool {
+        if hierarchy::is_in_use() { self.despawn_tree(entity) } else { self.despawn_one(entity) }
+    }
+
+    #[inline]
+    pub(super) fn despawn_one(&mut self, entity: Entity) -> bool {
         if hooks::any_attached() && self.store.contains(entity) {
             self.call_hooks(Edit::Despawning(entity));
         }
@@ -118,28 +156,122 @@ impl<S: Store> Editor<'_, S> {
         was_alive
     }
 
-    /// Says whether the entity was alive.
     #[inline]
-    pub(crate) fn insert<T: NativeComponent>(&mut self, entity: Entity, component: T) -> bool {
+    pub(crate) fn insert<T: NativeComponent>(&mut self, entity: Entity, component: T) -> Result<(), Error> {
         let mut component = ManuallyDrop::new(component);
-        let value = Values::<S>::one(&mut component);
-        known_types::meet(&value.description.ty);
-        let is_news = hooks::any_attached() && !has(self.store, entity, value.description);
         // SAFETY: the component is not used again.
-        let is_alive = unsafe { value.insert(0, self.store, entity) };
-        if is_news && is_alive {
-            self.call_hooks(Edit::Added(entity, value.description.ty.id));
-        }
-        is_alive
+        unsafe { self.insert_value(entity, Values::one(&mut component)) }
     }
 
-    /// Says whether the entity was alive.
-    #[inline]
-    pub(crate) fn remove(&mut self, entity: Entity, description: &Description<S>) -> bool {
-        if hooks::any_attached() && has(self.store, entity, description) {
-            self.call_hooks(Edit::Removing(entity, description.ty.id));
+    /// Nothing is inserted if the entity is dead. A component that fails does not stop the others.
+    pub(crate) fn insert_bundle<N: NativeBundle>(&mut self, entity: Entity, bundle: N) -> Result<(), Error> {
+        if !self.store.contains(entity) {
+            return Err(Error::NoSuchEntity(entity));
         }
-        (description.remove)(self.store, entity)
+        // SAFETY: each column has one value, which the bundle gives up.
+        let insert = |value: &Values<S>| unsafe { self.insert_value(entity, *value) };
+        bundle.give_away(|columns| columns.iter().map(insert).fold(Ok(()), Result::and))
+    }
+
+    /// # Safety
+    ///
+    /// The caller gives the first value up.
+    #[inline(always)]
+    unsafe fn insert_value(&mut self, entity: Entity, value: Values<S>) -> Result<(), Error> {
+        // SAFETY: passed on to the caller.
+        unsafe {
+            if is_link(value.description.ty.id) {
+                return self.insert_link(entity, value);
+            }
+            self.put(entity, value)
+        }
+    }
+
+    /// `insert_value`, without regard for the hierarchy.
+    #[inline]
+    pub(super) unsafe fn put(&mut self, entity: Entity, value: Values<S>) -> Result<(), Error> {
+        let declared = value.description;
+        // SAFETY: the value is given up, here or below.
+        let description = declared.storage_to_fill(self.store).inspect_err(|_| unsafe { value.discard() })?;
+        let is_news = hooks::any_attached() && !has(self.store, entity, description);
+        // SAFETY: as above, and a type's storage takes values of its layout.
+        if !unsafe { Values { description, ..value }.insert(0, self.store, entity) } {
+            return Err(Error::NoSuchEntity(entity));
+        }
+        if is_news {
+            self.call_hooks(Edit::Added(entity, declared.ty.id));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn remove(&mut self, entity: Entity, declared: &'static Description<S>) -> Result<(), Error> {
+        if is_link(declared.ty.id) {
+            return self.remove_link(entity, declared.ty.id);
+        }
+        self.strip(entity, declared)
+    }
+
+    /// `remove`, without regard for the hierarchy.
+    #[inline]
+    pub(super) fn strip(&mut self, entity: Entity, declared: &'static Description<S>) -> Result<(), Error> {
+        let storage = self.before_removal(entity, declared)?;
+        if (storage.remove)(self.store, entity) { Ok(()) } else { Err(Error::NoSuchEntity(entity)) }
+    }
+
+    pub(crate) fn take<T: NativeComponent>(&mut self, entity: Entity) -> Result<Option<T>, Error> {
+        let declared = S::describe_with_take::<T>();
+        let storage = self.before_removal(entity, declared)?;
+        // SAFETY: it is the storage of `T`.
+        let taken = unsafe { storage.take::<T>(self.store, entity) }?;
+        if let Some(value) = taken.as_ref().filter(|_| is_link(declared.ty.id)) {
+            // SAFETY: the value has the layout of the type with this id.
+            unsafe { self.link_taken(entity, declared.ty.id, NonNull::from(value).cast()) };
+        }
+        Ok(taken)
+    }
+
+    /// Tells the hooks, and gives the type's storage.
+    #[inline]
+    fn before_removal(
+        &mut self,
+        entity: Entity,
+        declared: &'static Description<S>,
+    ) -> Result<&'static Description<S>, Error> {
+        let storage = declared.storage(self.store)?;
+        if hooks::any_attached() && has(self.store, entity, storage) {
+            self.call_hooks(Edit::Removing(entity, declared.ty.id));
+        }
+        Ok(storage)
+    }
+
+    /// Gives the number of entities that had one.
+    pub(crate) fn remove_all<T: NativeComponent>(&mut self) -> Result<usize, Error>
+    where
+        S: Queryable,
+    {
+        let view = Query::<Entity, With<T>>::view_of(self.store)?;
+        // SAFETY: the view is for this store, and reads no component.
+        let holders: Vec<_> =
+            unsafe { Query::<Entity, With<T>>::owning::<S>(view, self.store.shared()) }.iter().collect();
+        for &entity in &holders {
+            // A native hook may have despawned it meanwhile.
+            _ = self.remove(entity, S::describe::<T>());
+        }
+        Ok(holders.len())
+    }
+
+    pub(crate) fn insert_resource<R: Resource>(&mut self, resource: R) {
+        let id = TypeId::of::<R::__Plain>();
+        if self.tally.resources.iter().all(|(known, _)| *known != id) {
+            self.tally.resources.push((id, type_name::<R::__Plain>()));
+        }
+        self.store.put_resource(self.resources, resource);
+    }
+
+    pub(crate) fn remove_resource<R: Resource>(&mut self) -> Option<R> {
+        self.tally.resources.retain(|(id, _)| *id != TypeId::of::<R::__Plain>());
+        self.store.take_resource(self.resources)
     }
 
     #[inline]
@@ -147,6 +279,9 @@ impl<S: Store> Editor<'_, S> {
         self.tally.alive = self.tally.alive.wrapping_add(entities.len());
         if hooks::any_attached() {
             self.call_hooks(Edit::Spawned(entities, types));
+        }
+        if types.iter().copied().any(is_link) {
+            self.link_spawned(entities);
         }
     }
 
@@ -156,7 +291,17 @@ impl<S: Store> Editor<'_, S> {
     }
 }
 
-/// The entity's component. It is valid for as long as the store is borrowed.
+/// The resource, for as long as the store is borrowed.
+#[inline]
+pub(crate) fn resource<'w, S: Store, R: Resource>(
+    store: &'w S,
+    beside: &'w Resources,
+) -> Result<&'w R, Error> {
+    // SAFETY: a running system has both exclusively, so none is running.
+    unsafe { Ok(S::find_resource(store.shared(), beside, Access::Read, &mut 0)?.as_ref()) }
+}
+
+/// The entity's value in a storage. It is valid for as long as the store is borrowed.
 #[inline]
 pub(super) fn find<S: Store>(store: &S, entity: Entity, description: &Description<S>) -> Option<NonNull<u8>> {
     // SAFETY: a running system has the store exclusively, so none is running.
@@ -178,13 +323,14 @@ pub(crate) struct AnyEditor<'w> {
 impl AnyEditor<'_> {
     #[allow(clippy::extra_unused_type_parameters, reason = "it is unused only without a backend")]
     pub(crate) fn has<T: Component>(&self, entity: Entity) -> bool {
-        dispatch!(self.backend, S => has(self.store::<S>(), entity, S::describe::<T::__Native>()))
+        dispatch!(self.backend, S => {
+            let store = self.store::<S>();
+            S::describe::<T::__Native>().storage(store).is_ok_and(|storage| has(store, entity, storage))
+        })
     }
 
     pub(crate) fn resource<R: Resource>(&self) -> Option<&R> {
-        let found: Option<&R::__Native> =
-            dispatch!(self.backend, S => self.store::<S>().find_resource(self.resources));
-        found.map(Same::as_user)
+        dispatch!(self.backend, S => resource(self.store::<S>(), self.resources).ok())
     }
 
     fn store<S: Store>(&self) -> &S {

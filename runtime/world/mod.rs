@@ -3,31 +3,30 @@
 mod backend;
 mod commands;
 mod editor;
+mod hierarchy;
 pub(crate) mod hooks;
+mod queries;
 mod queue;
+mod resources;
 
-use std::{
-    any::{TypeId, type_name},
-    fmt,
-};
+use std::fmt;
 
 pub use self::{backend::Backend, commands::Commands};
 pub(crate) use self::{
     backend::Seal,
-    editor::{AnyEditor, Editor, Tally},
+    editor::{AnyEditor, Editor, Tally, resource},
     queue::Queue,
 };
 use crate::{
-    backend::{Access, Epoch, Listed, Parts, Store},
-    query::{Query, QueryData, ReadOnlyQueryData, filter::QueryFilter},
+    backend::{Access, Epoch, Listed, Parts, Store, known_types},
     types::{
-        Bundle, Component, Entity, Error, Resource, Resources, Same,
+        Bundle, Component, Entity, Error, Resources, Same,
         unwind::{UntilPanic, abort_on_panic},
     },
 };
 
 /// A world on which no schedule runs is tidied after this many removals.
-const REMOVALS_PER_TIDY: u32 = 1024;
+const REMOVALS_PER_TIDY: usize = 1024;
 
 /// Entities, their components, and resources, stored by the library `B`.
 ///
@@ -54,21 +53,21 @@ pub struct World<B: Backend> {
     pub(crate) store: B::__Store,
     /// Not `Sync`, which makes the world so whatever the library.
     resources: Resources,
-    /// Of the resources that were inserted through polyecs, none of which a snapshot may overlook.
-    pub(crate) resource_types: Vec<(TypeId, &'static str)>,
+    /// The epoch in which it was made, which tells it from every other world.
+    pub(crate) birth: Epoch,
     pub(crate) epoch: Epoch,
     /// Whether native code has ever had the library's world.
     is_shared: bool,
-    tally: Tally,
-    /// Calls of `despawn` and `remove` since the last `tidy`.
-    removals: u32,
+    pub(crate) tally: Tally,
+    /// Entities and components removed since the last `tidy`.
+    removals: usize,
 }
 
 impl<B: Backend> World<B> {
     /// A world without the resources that services expect, which `setup.rs` adds.
     pub(crate) fn bare(store: B::__Store, is_shared: bool) -> Self {
-        let (resources, resource_types, tally) = Default::default();
-        Self { store, resources, resource_types, epoch: Epoch::next(), is_shared, tally, removals: 0 }
+        let ((resources, tally), epoch) = (Default::default(), Epoch::next());
+        Self { store, resources, birth: epoch, epoch, is_shared, tally, removals: 0 }
     }
 
     /// Hands the library's world to code that polyecs knows nothing about.
@@ -97,11 +96,11 @@ impl<B: Backend> World<B> {
     ///
     /// # Panics
     ///
-    /// Before the world is touched, if a type is in the bundle twice or has an alignment that the
-    /// library cannot honour.
+    /// Before the world is touched, if a type is in the bundle twice, has an alignment that the
+    /// library cannot honour, or would get [two storages](Error::TwoStorages).
     #[inline]
     pub fn spawn<T: Bundle>(&mut self, bundle: T) -> Entity {
-        T::__Native::check::<B::__Store>();
+        self.admit::<T>();
         // SAFETY: the check has passed.
         unsafe { self.editor().spawn(bundle.__into_native()) }
     }
@@ -112,7 +111,7 @@ impl<B: Backend> World<B> {
     ///
     /// As [`spawn`](Self::spawn). If the iterator panics, the bundles before that are spawned.
     pub fn spawn_batch<T: Bundle>(&mut self, bundles: impl IntoIterator<Item = T>) -> Vec<Entity> {
-        T::__Native::check::<B::__Store>();
+        self.admit::<T>();
         let mut bundles = UntilPanic::new(bundles.into_iter().map(T::__into_native));
         // SAFETY: the check has passed, and a panic is held back.
         let entities = unsafe { self.editor().spawn_batch(&mut bundles) };
@@ -120,25 +119,60 @@ impl<B: Backend> World<B> {
         entities
     }
 
-    /// Destroys an entity and drops its components.
+    #[inline]
+    fn admit<T: Bundle>(&self) {
+        T::__Native::check::<B::__Store>();
+        or_panic(T::__Native::meet(&self.store));
+    }
+
+    /// Destroys an entity and its [descendants](crate::hierarchy), and drops their components.
     ///
     /// # Errors
     ///
     /// If the entity is not alive.
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
-        self.removal(entity, |world| world.despawn(entity))
+        if !self.edit(|world| world.despawn(entity)) {
+            return Err(Error::NoSuchEntity(entity));
+        }
+        self.count_removals(1);
+        Ok(())
+    }
+
+    /// Destroys every entity. The resources stay.
+    pub fn clear(&mut self) {
+        let mut entities = self.entities();
+        // Children go with their parents, and then need not be looked for in a list.
+        entities.sort_by_cached_key(|entity| hierarchy::parent_of(&self.store, *entity).is_some());
+        entities.into_iter().for_each(|entity| _ = self.despawn(entity));
     }
 
     /// Gives an entity a component, dropping any other of its type.
     ///
     /// # Errors
     ///
-    /// If the entity is not alive, or the library cannot honour the type's alignment.
+    /// If the entity is not alive, or the library cannot honour the type's alignment. A
+    /// [`ChildOf`](crate::hierarchy::ChildOf) must name a live parent and make no cycle.
     #[inline]
     pub fn insert<T: Component>(&mut self, entity: Entity, component: T) -> Result<(), Error> {
         B::__Store::component_type::<T::__Native>().check_alignment()?;
-        self.edit(entity, |world| world.insert(entity, T::__Native::from_user(component)))
+        self.edit(|world| world.insert(entity, T::__Native::from_user(component)))
+    }
+
+    /// Gives an entity each component of a bundle, as [`insert`](Self::insert) does.
+    ///
+    /// # Errors
+    ///
+    /// As [`insert`](Self::insert). A component that is refused does not stop the others.
+    ///
+    /// # Panics
+    ///
+    /// Before the world is touched, if a type is in the bundle twice or has an alignment that the
+    /// library cannot honour.
+    pub fn insert_bundle<T: Bundle>(&mut self, entity: Entity, bundle: T) -> Result<(), Error> {
+        T::__Native::check::<B::__Store>();
+        let bundle = bundle.__into_native();
+        self.edit(|world| world.insert_bundle(entity, bundle))
     }
 
     /// Drops an entity's component of type `T`, if it has one.
@@ -148,48 +182,74 @@ impl<B: Backend> World<B> {
     /// If the entity is not alive.
     #[inline]
     pub fn remove<T: Component>(&mut self, entity: Entity) -> Result<(), Error> {
-        self.removal(entity, |world| world.remove(entity, B::__Store::describe::<T::__Native>()))
-    }
-
-    /// `edit` says whether the entity was alive.
-    #[inline]
-    fn edit(
-        &mut self,
-        entity: Entity,
-        edit: impl FnOnce(&mut Editor<'_, B::__Store>) -> bool,
-    ) -> Result<(), Error> {
-        let was_alive = abort_on_panic(|| edit(&mut self.editor()));
-        if was_alive { Ok(()) } else { Err(Error::NoSuchEntity(entity)) }
-    }
-
-    #[inline]
-    fn removal(
-        &mut self,
-        entity: Entity,
-        edit: impl FnOnce(&mut Editor<'_, B::__Store>) -> bool,
-    ) -> Result<(), Error> {
-        self.edit(entity, edit)?;
-        self.removals += 1;
-        if self.removals == REMOVALS_PER_TIDY {
-            self.tidy();
-        }
+        self.edit(|world| world.remove(entity, B::__Store::describe::<T::__Native>()))?;
+        self.count_removals(1);
         Ok(())
     }
 
-    /// Borrows a component, if the entity is alive and has it.
-    #[inline]
-    pub fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
-        let found = editor::find(&self.store, entity, B::__Store::describe::<T::__Native>())?;
-        // SAFETY: it is a `T`. polyecs never lends the store through `&self`, so nothing writes meanwhile.
-        Some(unsafe { found.cast().as_ref() })
+    /// Removes an entity's component and returns it, if the entity is alive and has one.
+    ///
+    /// # Panics
+    ///
+    /// If the type has [two storages](Error::TwoStorages), or is a flecs host's own and needs `Drop`.
+    pub fn take<T: Component>(&mut self, entity: Entity) -> Option<T> {
+        let taken = or_panic(self.edit(|world| world.take::<T::__Native>(entity)))?;
+        self.count_removals(1);
+        Some(taken.into_user())
     }
 
-    /// Borrows a component mutably, if the entity is alive and has it.
+    /// Drops the `T` of every entity that has one.
+    ///
+    /// # Panics
+    ///
+    /// If the type has [two storages](Error::TwoStorages).
+    pub fn remove_all<T: Component>(&mut self) {
+        let count = or_panic(self.edit(|world| world.remove_all::<T::__Native>()));
+        self.count_removals(count);
+    }
+
+    #[inline]
+    fn edit<T>(&mut self, edit: impl FnOnce(&mut Editor<'_, B::__Store>) -> T) -> T {
+        abort_on_panic(|| edit(&mut self.editor()))
+    }
+
+    #[inline]
+    fn count_removals(&mut self, count: usize) {
+        self.removals += count;
+        if self.removals >= REMOVALS_PER_TIDY {
+            self.tidy();
+        }
+    }
+
+    /// Borrows a component, if the entity is alive and has it.
+    ///
+    /// # Panics
+    ///
+    /// If the type has [two storages](Error::TwoStorages).
+    #[inline]
+    pub fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
+        let storage = or_panic(B::__Store::describe::<T::__Native>().storage(&self.store));
+        // SAFETY: it is a `T`. polyecs never lends the store through `&self`, so nothing writes meanwhile.
+        Some(unsafe { editor::find(&self.store, entity, storage)?.cast().as_ref() })
+    }
+
+    /// Borrows a component mutably, if the entity is alive and has it, and bevy does not hold it immutable.
+    ///
+    /// # Panics
+    ///
+    /// As [`get`](Self::get), and for the components of the [hierarchy](crate::hierarchy), which are read-only.
     #[inline]
     pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<&mut T> {
-        let find = B::__Store::describe::<T::__Native>().find;
+        let declared = B::__Store::describe::<T::__Native>();
+        or_panic(declared.ty.check_writable());
+        let find = or_panic(declared.storage(&self.store)).find;
         // SAFETY: it is a `T`, and the world is borrowed exclusively.
         Some(unsafe { find(self.store.exclusive(), entity, Access::Write)?.cast().as_mut() })
+    }
+
+    /// Every entity, in the library's own order.
+    pub fn entities(&self) -> Vec<Entity> {
+        self.store.layouts(&known_types::all()).into_iter().flat_map(|layout| layout.entities).collect()
     }
 
     /// Whether the entity is alive.
@@ -213,97 +273,26 @@ impl<B: Backend> World<B> {
     pub fn is_empty(&self) -> bool {
         if self.is_shared { self.store.is_empty() } else { self.tally.alive == 0 }
     }
-
-    /// Reads the entities that match `Q`.
-    ///
-    /// Each call matches the world afresh. A system keeps its queries between runs.
-    ///
-    /// `Q` needs a component that is not optional, so this does not build:
-    ///
-    /// ```compile_fail,E0080
-    /// # use polyecs::prelude::*;
-    /// polyecs::for_each_backend!(B => World::<B>::new().query::<Entity>());
-    /// ```
-    pub fn query<Q: ReadOnlyQueryData>(&self) -> Query<'_, Q> {
-        self.query_filtered()
-    }
-
-    /// Reads and writes the entities that match `Q`.
-    ///
-    /// # Panics
-    ///
-    /// If `Q` has a component mutably and also in another term.
-    pub fn query_mut<Q: QueryData>(&mut self) -> Query<'_, Q> {
-        self.query_filtered_mut()
-    }
-
-    /// As [`query`](Self::query), for the entities that also pass the [filter](crate::filter) `F`.
-    ///
-    /// ```
-    /// # use polyecs::{filter::{With, Without}, prelude::*};
-    /// # #[derive(Component)] struct Tree;
-    /// # #[derive(Component)] struct Burning;
-    /// # polyecs::for_each_backend!(B => {
-    /// let mut world = World::<B>::new();
-    /// let oak = world.spawn((Tree,));
-    /// world.spawn((Tree, Burning));
-    ///
-    /// let unharmed = world.query_filtered::<Entity, (With<Tree>, Without<Burning>)>();
-    /// assert!(unharmed.iter().eq([oak]));
-    /// # });
-    /// ```
-    pub fn query_filtered<Q: ReadOnlyQueryData, F: QueryFilter>(&self) -> Query<'_, Q, F> {
-        // SAFETY: `Q` only reads, and the query borrows the world.
-        unsafe { Query::owning::<B::__Store>(Query::<Q, F>::view_of(&self.store), self.store.shared()) }
-    }
-
-    /// As [`query_mut`](Self::query_mut), for the entities that also pass the [filter](crate::filter) `F`.
-    ///
-    /// # Panics
-    ///
-    /// As [`query_mut`](Self::query_mut).
-    pub fn query_filtered_mut<Q: QueryData, F: QueryFilter>(&mut self) -> Query<'_, Q, F> {
-        // SAFETY: the query borrows the world exclusively.
-        unsafe { Query::owning::<B::__Store>(Query::<Q, F>::view_of(&self.store), self.store.exclusive()) }
-    }
-
-    /// Adds a resource, dropping any other of its type.
-    pub fn insert_resource<R: Resource>(&mut self, resource: R) {
-        if self.resource_types.iter().all(|(id, _)| *id != TypeId::of::<R>()) {
-            self.resource_types.push((TypeId::of::<R>(), type_name::<R>()));
-        }
-        abort_on_panic(|| self.store.put_resource(&mut self.resources, R::__Native::from_user(resource)));
-    }
-
-    /// Takes a resource out of the world.
-    pub fn remove_resource<R: Resource>(&mut self) -> Option<R> {
-        self.resource_types.retain(|(id, _)| *id != TypeId::of::<R>());
-        self.store.take_resource::<R::__Native>(&mut self.resources).map(Same::into_user)
-    }
-
-    /// Borrows a resource.
-    ///
-    /// # Errors
-    ///
-    /// If the world has none of this type.
-    pub fn resource<R: Resource>(&self) -> Result<&R, Error> {
-        let found = self.store.find_resource::<R::__Native>(&self.resources);
-        found.map(Same::as_user).ok_or_else(Error::missing_resource::<R>)
-    }
-
-    /// Borrows a resource mutably.
-    ///
-    /// # Errors
-    ///
-    /// If the world has none of this type.
-    pub fn resource_mut<R: Resource>(&mut self) -> Result<&mut R, Error> {
-        let found = self.store.find_resource_mut::<R::__Native>(&mut self.resources);
-        found.map(Same::as_user_mut).ok_or_else(Error::missing_resource::<R>)
-    }
 }
 
 impl<B: Backend> fmt::Debug for World<B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("World").field("backend", &B::NAME).field("len", &self.len()).finish()
+    }
+}
+
+/// For a method whose signature has no room for an error.
+#[inline(always)]
+#[track_caller]
+pub(crate) fn or_panic<T>(result: Result<T, Error>) -> T {
+    #[cold]
+    #[track_caller]
+    fn fail(error: Error) -> ! {
+        panic!("{error}")
+    }
+
+    match result {
+        Ok(value) => value,
+        Err(error) => fail(error),
     }
 }

@@ -6,14 +6,15 @@ use super::Editor;
 use crate::{
     backend::Store,
     backends::BackendId,
-    types::{Entity, unwind::abort_on_panic},
+    query::Queryable,
+    types::{Entity, Error, unwind::abort_on_panic},
 };
 
 pub(super) trait Command: Sized + Send + 'static {
     /// # Safety
     ///
     /// The world must be the one that the command was recorded on.
-    unsafe fn apply<S: Store>(self, world: &mut Editor<'_, S>);
+    unsafe fn apply<S: Queryable>(self, world: &mut Editor<'_, S>) -> Result<(), Error>;
 
     /// The handle that recording the command reserved.
     fn reserved(&self) -> Option<Entity> {
@@ -25,9 +26,10 @@ pub(super) trait Command: Sized + Send + 'static {
 struct Release(Entity);
 
 impl Command for Release {
-    unsafe fn apply<S: Store>(self, world: &mut Editor<'_, S>) {
+    unsafe fn apply<S: Queryable>(self, world: &mut Editor<'_, S>) -> Result<(), Error> {
         // SAFETY: the handle was reserved in this world, for a spawn that did not come.
         unsafe { world.release(self.0) };
+        Ok(())
     }
 
     fn reserved(&self) -> Option<Entity> {
@@ -37,8 +39,8 @@ impl Command for Release {
 
 /// What becomes of the commands.
 enum Fate<'a> {
-    /// The pointer is to an `Editor`.
-    Apply(NonNull<()>),
+    /// The pointer is to an `Editor`. The first error that is worth reporting is kept.
+    Apply(NonNull<()>, &'a mut Result<(), Error>),
     /// They are dropped, and the handles that they reserved are collected.
     Drop(&'a mut Vec<Entity>),
 }
@@ -70,12 +72,16 @@ impl<S: Store> Queue<S> {
         self.records.0.is_empty()
     }
 
+    /// Applies all the commands, also those after one that fails.
+    ///
     /// # Safety
     ///
     /// The world must be the one that the commands were recorded on.
-    pub(crate) unsafe fn apply(&mut self, world: &mut Editor<'_, S>) {
+    pub(crate) unsafe fn apply(&mut self, world: &mut Editor<'_, S>) -> Result<(), Error> {
+        let mut outcome = Ok(());
         // SAFETY: as the caller promises, and every command was pushed for `S`.
-        unsafe { self.records.drain(Fate::Apply(NonNull::from(world).cast())) }
+        unsafe { self.records.drain(Fate::Apply(NonNull::from(world).cast(), &mut outcome)) };
+        outcome
     }
 
     /// Drops the commands, and queues the release of each handle that they reserved.
@@ -144,14 +150,26 @@ impl Drop for Records {
 ///
 /// `record` must point to a `Record<C>` that is not used again. A world in `fate` must be the one of `S`
 /// that the command was recorded on.
-unsafe fn consume<S: Store, C: Command>(record: *const MaybeUninit<u8>, fate: &mut Fate<'_>) -> usize {
+unsafe fn consume<S: Queryable, C: Command>(record: *const MaybeUninit<u8>, fate: &mut Fate<'_>) -> usize {
     // SAFETY: as the caller promises.
     unsafe {
         let command = (&raw const (*record.cast::<Record<C>>()).command).read_unaligned();
         match fate {
-            Fate::Apply(world) => command.apply::<S>(world.cast().as_mut()),
+            Fate::Apply(world, outcome) => {
+                if let Err(error) = command.apply::<S>(world.cast().as_mut()) {
+                    keep_first(outcome, error);
+                }
+            }
             Fate::Drop(reserved) => reserved.extend(command.reserved()),
         }
     }
     size_of::<Record<C>>()
+}
+
+/// A command on a dead entity has no effect, and neither has one that would break the hierarchy.
+#[cold]
+fn keep_first(outcome: &mut Result<(), Error>, error: Error) {
+    if outcome.is_ok() && !matches!(error, Error::NoSuchEntity(_) | Error::Cycle { .. }) {
+        *outcome = Err(error);
+    }
 }

@@ -7,12 +7,16 @@
 mod support;
 
 mod allocations;
+mod bulk_edits;
+mod changes;
 mod commands;
 mod components;
 mod drops;
 mod failures;
 mod filters;
+mod foreign;
 mod handles;
+mod hierarchy;
 mod loops;
 mod memory;
 mod messages;
@@ -24,4 +28,5 @@ mod schedules;
 #[cfg(feature = "serde")]
 mod snapshots;
 mod stretches;
+mod subscriptions;
 mod worlds;

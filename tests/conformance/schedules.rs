@@ -1,3 +1,5 @@
+use std::{cell::Cell, error::Error as _, num::ParseIntError};
+
 use polyecs::{Error, prelude::*};
 
 use crate::support::*;
@@ -13,7 +15,128 @@ fn nine(#[resource] total: &mut Total) {
     total.0 = 10 * total.0 + 9;
 }
 
+#[derive(Resource)]
+struct Limit(i32);
+
+/// It is not `Default`.
+struct Countdown(i32);
+
+#[system]
+fn count_down(
+    #[state(Countdown(STARTS.replace(STARTS.get() + 1) + 3))] left: &mut Countdown,
+    #[resource] total: &mut Total,
+) {
+    left.0 -= 1;
+    total.0 = 10 * total.0 + left.0;
+}
+
+thread_local!(static STARTS: Cell<i32> = const { Cell::new(0) });
+
+#[system]
+fn clamp(a: &mut A, #[resource] limit: Option<&Limit>, #[resource] total: Option<&mut Total>) {
+    a.0 = limit.map_or(a.0, |limit| a.0.min(limit.0));
+    total.into_iter().for_each(|total| total.0 += a.0);
+}
+
+#[system]
+fn parse(
+    entity: Entity,
+    _: &A,
+    #[resource] total: &mut Total,
+    commands: &mut Commands,
+) -> Result<(), ParseIntError> {
+    commands.despawn(entity);
+    commands.spawn((Tag,));
+    total.0 += 1;
+    if total.0 == 3 { "three".parse::<i32>().map(drop) } else { Ok(()) }
+}
+
+#[system(parallel)]
+fn refuse_negative(a: &A) -> Result<(), String> {
+    if a.0 < 0 { Err(format!("{} is negative", a.0)) } else { Ok(()) }
+}
+
+fn double<B: Backend>(world: &mut World<B>) -> Result<(), Error> {
+    world.resource_mut::<Total>()?.0 *= 2;
+    Ok(())
+}
+
+fn digits<B: Backend>(schedule: &mut Schedule<B>, first: i32) -> i32 {
+    let mut world = World::new();
+    world.insert_resource(Total(first));
+    world.insert_resource(Limit(5));
+    schedule.run(&mut world).unwrap();
+    world.resource::<Total>().unwrap().0
+}
+
 on_every_backend! {
+    fn a_condition_is_asked_once_where_its_group_stands<B>() {
+        let mut schedule = Schedule::<B>::new();
+        schedule
+            .add_if(|total: &Total, limit: &Limit| total.0 < limit.0, (NineSystem, (CountRunsSystem, NineSystem)))
+            .add_if(|total: &Total| total.0 % 2 == 0, NineSystem)
+            .add((CountRunsSystem, ()));
+        assert_eq!([1, 6, 7, 2].map(|first| digits(&mut schedule, first)), [19191, 692, 73, 29294]);
+        schedule.set_enabled(NineSystem, false).unwrap();
+        assert_eq!(digits(&mut schedule, 1), 135);
+        assert!(matches!(schedule.run(&mut World::new()), Err(Error::MissingResource { .. })));
+    }
+
+    fn an_exclusive_system_has_the_world_in_its_turn<B>() {
+        let mut schedule = Schedule::<B>::new();
+        schedule.add(NineSystem).add_exclusive(double::<B>).add_exclusive(|world| {
+            let total = world.remove_resource::<Total>().unwrap();
+            *world = World::new();
+            world.insert_resource(total);
+        });
+        assert_eq!(digits(schedule.add(NineSystem), 1), 389);
+
+        let (mut world, mut names) = (World::new(), Vec::new());
+        world.insert_resource(Total(0));
+        schedule.run_timed(&mut world, |name, _| names.push(name)).unwrap();
+        assert_eq!(names, ["nine", "double", "case", "nine"]);
+
+        let error = Schedule::<B>::new().add_exclusive(double).run(&mut World::new()).unwrap_err();
+        assert!(matches!(error, Error::Failed { system: "double", .. }), "{error:?}");
+        assert!(matches!(error.source().unwrap().downcast_ref(), Some(Error::MissingResource { .. })));
+    }
+
+    fn the_first_error_ends_the_loop_and_the_run_and_drops_the_commands<B>() {
+        let (mut world, mut schedule) = (World::<B>::new(), Schedule::new());
+        world.insert_resource(Total(0));
+        world.spawn_batch((0..5).map(|n| (A(n),)));
+        let error = schedule.add((ParseSystem, NineSystem)).run(&mut world).unwrap_err();
+        assert_eq!(error.to_string(), "system `parse`: invalid digit found in string");
+        assert!(error.source().unwrap().is::<ParseIntError>());
+        assert_eq!((world.resource(), values_of_a(&world).len(), world.len()), (Ok(&Total(3)), 5, 5));
+
+        schedule.run(&mut world).unwrap();
+        assert_eq!((world.resource(), values_of_a(&world).len(), world.len()), (Ok(&Total(89)), 0, 5));
+
+        world.spawn_batch((-1..5000).map(|n| (A(n),)));
+        let error = Schedule::new().add(RefuseNegativeSystem).run(&mut world).unwrap_err();
+        assert_eq!(error.to_string(), "system `refuse_negative`: -1 is negative");
+    }
+
+    fn an_optional_resource_may_come_and_go<B>() {
+        let (mut world, mut schedule) = (World::<B>::new(), Schedule::new());
+        world.spawn_batch([(A(3),), (A(8),)]);
+        schedule.add(ClampSystem).run(&mut world).unwrap();
+        world.insert_resource(Total(0));
+        schedule.run(&mut world).unwrap();
+        world.insert_resource(Limit(5));
+        schedule.run(&mut world).unwrap();
+        assert_eq!(world.remove_resource(), Some(Total(11 + 8)));
+        schedule.run(&mut world).unwrap();
+    }
+
+    fn a_first_value_is_made_once<B>() {
+        STARTS.set(0);
+        let mut schedule = Schedule::<B>::new();
+        schedule.add(CountDownSystem);
+        assert_eq!(([0; 2].map(|first| digits(&mut schedule, first)), STARTS.get()), ([2, 1], 1));
+    }
+
     fn systems_can_be_switched_and_replaced_between_runs<B>() {
         let (mut world, mut schedule) = (World::<B>::new(), Schedule::new());
         let mut digits = |schedule: &mut Schedule<B>| {

@@ -8,6 +8,7 @@ mod bevy_hosts;
 mod flecs;
 #[cfg(feature = "flecs")]
 mod flecs_hosts;
+mod foreign;
 #[cfg(feature = "hecs")]
 mod hecs;
 #[cfg(feature = "legion")]

@@ -93,7 +93,7 @@ impl<B: Backend> On<B> {
         };
         let mut obey = Schedule::new();
         obey.add(ObeySystem);
-        Ok(Self { tick: schedule::for_world(&world)?, obey, gather: sprites::schedule(), world })
+        Ok(Self { tick: schedule::tick(), obey, gather: sprites::schedule(), world })
     }
 
     fn resource<R: Resource>(&self) -> &R {

@@ -3,7 +3,10 @@
 use syn::{Error, Type};
 
 use super::required;
-use crate::model::{Argument, Component, Conditions, Mode, SharedKind, System, generics, types::text};
+use crate::model::{
+    Argument, Component, Conditions, Mode, SharedKind, System, generics,
+    types::{is_spelt_foreign, text},
+};
 
 /// A conflict, unless one of these pairs is two names for one type.
 pub struct Undecided {
@@ -33,7 +36,9 @@ pub fn check(system: &System<'_>) -> syn::Result<Vec<Undecided>> {
         let name = text(second.ty);
         let clashing =
             uses[..index].iter().filter(|first| (first.writes || second.writes) && text(first.ty) == name);
-        for first in clashing {
+        // A foreign type can be a component and a resource, which are two values.
+        let is_both = system.is_foreign(second.ty) || is_spelt_foreign(second.ty);
+        for first in clashing.filter(|first| !is_both || first.side.is_some() == second.side.is_some()) {
             let error = |remedy: &str| {
                 Error::new_spanned(
                     second.ty,
@@ -80,7 +85,9 @@ fn sides_and_uses<'a>(system: &'a System<'_>) -> (Vec<Side<'a>>, Vec<Use<'a>>) {
         match leaf {
             Argument::Component(component) => uses.push(of_component(component, Some(0))),
             Argument::Shared(shared) => match &shared.kind {
-                SharedKind::Resource { ty, mutable } => uses.push(Use { ty, writes: *mutable, side: None }),
+                SharedKind::Resource { ty, mutable, .. } => {
+                    uses.push(Use { ty, writes: *mutable, side: None })
+                }
                 SharedKind::Query(query) => {
                     uses.extend(
                         query.components.iter().map(|component| of_component(component, Some(sides.len()))),
@@ -89,7 +96,7 @@ fn sides_and_uses<'a>(system: &'a System<'_>) -> (Vec<Side<'a>>, Vec<Use<'a>>) {
                     let required = required(query.components.iter(), conditions);
                     sides.push(Side { required, conditions, has_opaque_data, is_loop: false });
                 }
-                SharedKind::State(_) | SharedKind::Commands => {}
+                SharedKind::State { .. } | SharedKind::Subscription { .. } | SharedKind::Commands => {}
             },
             Argument::Entity(_) | Argument::Tuple(_) => {}
         }

@@ -7,19 +7,20 @@ use syn::{Error, Type};
 
 pub use self::aliasing::Undecided;
 use crate::model::{
-    Argument, Component, Conditions, SharedKind, System,
+    Argument, Component, Conditions, Query, SharedKind, System,
     types::{bare, text},
 };
 
-const MAX_COMPONENTS: usize = 15;
+pub const MAX_COMPONENTS: usize = 15;
 
 /// Gives the questions that only the compiler can answer.
 pub fn system(system: &System<'_>) -> syn::Result<Vec<Undecided>> {
     let undecided = aliasing::check(system)?;
     row_loop(system)?;
-    filters(system.components(), &system.conditions)?;
+    filters(system, system.components(), &system.conditions)?;
     shared(system)?;
     parallel(system)?;
+    foreign(system)?;
     Ok(undecided)
 }
 
@@ -66,6 +67,7 @@ fn row_loop(system: &System<'_>) -> syn::Result<()> {
 }
 
 fn filters<'a>(
+    system: &System<'_>,
     components: impl Iterator<Item = &'a Component>,
     conditions: &'a Conditions,
 ) -> syn::Result<()> {
@@ -75,8 +77,9 @@ fn filters<'a>(
         "merge some into one tag",
     )?;
 
-    if let Some(ty) =
-        conditions.components().find(|ty| matches!(bare(ty), Type::Reference(_) | Type::Tuple(_)))
+    if let Some(ty) = conditions
+        .components()
+        .find(|ty| matches!(bare(ty), Type::Reference(_) | Type::Tuple(_)) && !system.is_foreign(ty))
     {
         return Err(Error::new_spanned(
             ty,
@@ -99,7 +102,7 @@ fn shared(system: &System<'_>) -> syn::Result<()> {
     }
     for query in system.queries() {
         too_many(query.components.iter().map(|component| &component.ty), "a query", "split it in two")?;
-        filters(query.components.iter(), &query.conditions)?;
+        filters(system, query.components.iter(), &query.conditions)?;
         let is_opaque = query.is_opaque || query.conditions.is_opaque;
         if !is_opaque && required(query.components.iter(), &query.conditions).is_empty() {
             let message = "a query needs a component that is not optional; add a `&T` or a `With<T>` that its entities all have";
@@ -124,4 +127,25 @@ fn parallel(system: &System<'_>) -> syn::Result<()> {
         ));
     }
     Ok(())
+}
+
+/// A type that is listed in vain is most likely spelt in two ways.
+fn foreign(system: &System<'_>) -> syn::Result<()> {
+    let resources = system.shared().filter_map(|shared| match &shared.kind {
+        SharedKind::Resource { ty, .. } => Some(ty),
+        _ => None,
+    });
+    let taken: Vec<_> = system
+        .loop_types()
+        .chain(system.queries().flat_map(Query::types))
+        .chain(resources)
+        .map(text)
+        .collect();
+    system.foreign.iter().find(|ty| !taken.contains(&text(ty))).map_or(Ok(()), |ty| {
+        let message = format!(
+            "the system takes no component or resource `{}`; write it here as in the parameters, and not behind an alias there",
+            text(ty)
+        );
+        Err(Error::new_spanned(ty, message))
+    })
 }

@@ -5,14 +5,20 @@
 
 mod backends;
 mod emitter;
+mod foreign;
+mod params;
 mod site;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
+use syn::Type;
 
 pub use self::site::function;
-use self::{backends::ALL, site::Site};
-use crate::model::{Crate, Derive, Derived, System};
+use self::{
+    backends::ALL,
+    site::{RowLoop, Site},
+};
+use crate::model::{Crate, Derive, Derived, System, generics, types::is_spelt_foreign};
 
 /// The names of all backends.
 pub fn features() -> Vec<&'static str> {
@@ -22,14 +28,30 @@ pub fn features() -> Vec<&'static str> {
 /// One block per backend, which offers its loop to `slot`.
 pub fn loops(system: &System<'_>, slot: &Ident) -> TokenStream {
     let is_wanted = |feature| system.options.backends.as_ref().is_none_or(|names| names.contains(&feature));
+    let private = system.options.krate.private();
+    // No library's own query knows polyecs's filters, or where a foreign type is kept.
+    let is_foreign = |ty| system.is_foreign(ty) || !system.is_limited() && is_spelt_foreign(ty);
+    let needs_view = !system.filters.is_empty() || system.loop_types().any(is_foreign);
+    let may_be_foreign = |ty: &&Type| !system.is_limited() && generics::are_used_by(&system.generics, ty);
+    let generic: Vec<_> = system.loop_types().filter(may_be_foreign).collect();
+
     let blocks = ALL.iter().filter(|emitter| is_wanted(emitter.library.feature)).map(|emitter| {
-        let native_loop = emitter.native_loop.filter(|_| system.filters.is_empty());
-        let site = Site::new(system, &emitter.library, native_loop.is_some());
-        let row_loop =
-            system.has_loop().then(|| native_loop.map_or_else(|| site.view_loop(), |emit| emit(&site)));
-        if_enabled(emitter.library.feature, site.krate, site.block(row_loop, slot))
+        let block = |native_loop: Option<fn(&Site<'_>) -> RowLoop>| {
+            let site = Site::new(system, &emitter.library, native_loop.is_some());
+            let row_loop =
+                system.has_loop().then(|| native_loop.map_or_else(|| site.view_loop(), |emit| emit(&site)));
+            params::block(&site, row_loop, slot)
+        };
+        let native_loop = emitter.native_loop.filter(|_| !needs_view);
+        let mut code = block(native_loop);
+        if native_loop.is_some() && !generic.is_empty() {
+            let over_view = block(None);
+            code = quote!(if const { #(#private::is_foreign::<#generic>())||* } #over_view else #code);
+        }
+        if_enabled(emitter.library.feature, &system.options.krate, code)
     });
-    quote!(#(#blocks)*)
+    let expressions = params::expressions(system);
+    quote!(#expressions #(#blocks)*)
 }
 
 /// The libraries' own traits for a component or a resource.

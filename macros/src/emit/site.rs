@@ -4,10 +4,11 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Type;
 
-use crate::model::{Argument, Component, Crate, Mode, Shared, SharedKind, System, generics};
+use super::{foreign, params};
+use crate::model::{Argument, Component, Crate, Mode, System, generics};
 
 /// The most parts that a tuple of the runtime's parameters or filters can have.
-const MAX_TUPLE: usize = 15;
+pub const MAX_TUPLE: usize = 15;
 
 /// What the shared code has to know of a backend.
 pub struct Library {
@@ -17,7 +18,7 @@ pub struct Library {
     pub marker: &'static str,
     /// Whether the library has traits that its components must implement.
     pub has_own_traits: bool,
-    /// Whether the library stores resources, so that the backend has parameters for them.
+    /// Whether the library stores resources, so that a limited system can take its own.
     pub has_resources: bool,
     /// Whether the library notes changes row by row, so that `Mut<T>` differs from `&mut T`.
     pub marks_rows: bool,
@@ -74,7 +75,7 @@ pub struct Site<'a> {
     /// `__private::<backend>`.
     pub support: TokenStream,
     pub terms: Vec<Term<'a>>,
-    library: &'a Library,
+    pub library: &'a Library,
     /// Whether the loop is in the library's own types.
     is_native: bool,
 }
@@ -91,43 +92,16 @@ impl<'a> Site<'a> {
         Self { system, krate, support: library.support(krate), terms, library, is_native }
     }
 
-    /// Makes what the system keeps, and installs one run of it.
-    pub fn block(&self, row_loop: Option<RowLoop>, slot: &Ident) -> TokenStream {
-        let mut kept = Vec::new();
-        let run = if let Some(RowLoop { query, is_mut, run }) = row_loop {
-            kept.push((&self.system.query, query, is_mut));
-            let private = self.krate.private();
-            kept.push((&self.system.rows, quote!(#private::row_loop()), false));
-            run
-        } else {
-            let call = self.call(|term| self.variable(term));
-            quote!(#call;)
-        };
-        for shared in self.system.shared() {
-            let is_mut = matches!(shared.kind, SharedKind::Commands | SharedKind::Query(_));
-            kept.push((&shared.name, self.keep(shared), is_mut));
-        }
-
-        let definitions = kept.iter().map(|(name, value, _)| quote!(let #name = #value;));
-        let values = nest(kept.iter().map(|(name, ..)| quote!(#name)), MAX_TUPLE);
-        let lent = nest(
-            kept.iter().map(|(name, _, is_mut)| if *is_mut { quote!(mut #name) } else { quote!(#name) }),
-            MAX_TUPLE,
-        );
-        let marker = self.marker();
-        quote!({
-            #(#definitions)*
-            #slot.install(#marker, #values, |#lent| { #run });
-        })
-    }
-
     /// The system's `with`, `without` and `filter` as one filter of polyecs's.
     pub fn filter(&self) -> TokenStream {
         let Self { krate, system, .. } = self;
-        let with = system.with.iter().map(|ty| self.native(ty)).map(|ty| quote!(#krate::filter::With<#ty>));
-        let without =
-            system.without.iter().map(|ty| self.native(ty)).map(|ty| quote!(#krate::filter::Without<#ty>));
-        nest(with.chain(without).chain(system.filters.iter().map(|ty| quote!(#ty))), MAX_TUPLE)
+        let having = |filter: TokenStream, ty| {
+            let native = self.native(ty);
+            foreign::term(system, ty, quote!(#krate::filter::#filter<#native>))
+        };
+        let with = system.with.iter().map(|ty| having(quote!(With), ty));
+        let without = system.without.iter().map(|ty| having(quote!(Without), ty));
+        nest(with.chain(without).chain(system.filters.iter().map(|ty| foreign::terms(system, ty))), MAX_TUPLE)
     }
 
     /// The loop over a view of plain references.
@@ -182,38 +156,15 @@ impl<'a> Site<'a> {
         quote!(#query.for_each_stretch(#rows, #[inline(always)] |#rows, #columns| { #each_row });)
     }
 
-    fn view(&self, is_native: bool, data: TokenStream, filter: TokenStream) -> TokenStream {
+    pub fn view(&self, is_native: bool, data: TokenStream, filter: TokenStream) -> TokenStream {
         let (private, marker) = (self.krate.private(), self.marker());
         let function = format_ident!("{}", if is_native { "native_view" } else { "view" });
-        quote!(#private::#function::<#marker, #data, #filter, _>())
+        quote!(#private::#function::<#marker, #data, #filter, _, _>())
     }
 
-    fn marker(&self) -> TokenStream {
+    pub fn marker(&self) -> TokenStream {
         let (krate, marker) = (self.krate, Ident::new(self.library.marker, Span::call_site()));
         quote!(#krate::#marker)
-    }
-
-    fn keep(&self, shared: &Shared) -> TokenStream {
-        let private = self.krate.private();
-        match &shared.kind {
-            SharedKind::Resource { ty, mutable } => {
-                let function = format_ident!("{}", if *mutable { "resource_mut" } else { "resource" });
-                match self.library.has_resources {
-                    true => {
-                        let (support, ty) = (&self.support, self.native_as(ty, quote!(Resource)));
-                        quote!(#support::#function::<#ty>())
-                    }
-                    false => quote!(#private::#function::<#ty>()),
-                }
-            }
-            SharedKind::State(ty) => quote!(#private::state::<#ty>()),
-            SharedKind::Commands => quote!(#private::commands()),
-            SharedKind::Query(query) => {
-                let (data, filter) =
-                    (&query.data, query.filter.as_ref().map_or(quote!(()), |ty| quote!(#ty)));
-                self.view(self.system.is_limited(), quote!(#data), filter)
-            }
-        }
     }
 
     /// Whether `ty` is only known to implement polyecs's trait, while the library asks for its own.
@@ -223,14 +174,14 @@ impl<'a> Site<'a> {
             && generics::are_used_by(&self.system.generics, ty)
     }
 
-    fn native_as(&self, ty: &Type, kind: TokenStream) -> TokenStream {
-        let krate = self.krate;
-        if self.needs_stand_in(ty) { quote!(<#ty as #krate::#kind>::__Native) } else { quote!(#ty) }
-    }
-
     /// A component's type, under the name by which the library knows it.
     pub fn native(&self, ty: &Type) -> TokenStream {
-        if self.is_native { self.native_as(ty, quote!(Component)) } else { quote!(#ty) }
+        let krate = self.krate;
+        if self.is_native && self.needs_stand_in(ty) {
+            quote!(<#ty as #krate::Component>::__Native)
+        } else {
+            quote!(#ty)
+        }
     }
 
     /// Undoes [`Self::native`] for a reference.
@@ -258,7 +209,9 @@ impl<'a> Site<'a> {
         let types = self.terms.iter().map(|term| {
             let Term::Component(component) = term else { return entity.clone() };
             let reference = borrow(component.mode, self.native(&component.ty));
-            if component.optional { quote!(::core::option::Option<#reference>) } else { reference }
+            let term =
+                if component.optional { quote!(::core::option::Option<#reference>) } else { reference };
+            foreign::term(self.system, &component.ty, term)
         });
         nest(types, max_width)
     }
@@ -325,7 +278,12 @@ impl<'a> Site<'a> {
     pub fn call(&self, term_argument: impl Fn(Term<'_>) -> TokenStream) -> TokenStream {
         let function = function(self.system);
         let arguments = self.system.arguments.iter().map(|argument| self.pass(argument, &term_argument));
-        quote!(#function(#(#arguments),*))
+        let (call, outcome) = (quote!(#function(#(#arguments),*)), &self.system.outcome);
+        match (&self.system.returned, self.system.options.parallel) {
+            (None, _) => call,
+            (Some(_), None) => quote!(#outcome.attempt(|| #call)),
+            (Some(_), Some(_)) => quote!(#outcome.par_attempt(|| #call)),
+        }
     }
 
     fn pass(&self, argument: &Argument, term_argument: &dyn Fn(Term<'_>) -> TokenStream) -> TokenStream {
@@ -335,15 +293,7 @@ impl<'a> Site<'a> {
             Argument::Tuple(parts) => {
                 nest(parts.iter().map(|part| self.pass(part, term_argument)), usize::MAX)
             }
-            Argument::Shared(Shared { name, kind, .. }) => match kind {
-                SharedKind::Resource { ty, mutable } if self.library.has_resources => {
-                    self.restore(quote!(#name), ty, *mutable)
-                }
-                SharedKind::Resource { .. } | SharedKind::State(_) => quote!(#name),
-                SharedKind::Commands => quote!(&mut #name),
-                SharedKind::Query(query) if query.mutable => quote!(&mut #name.lend()),
-                SharedKind::Query(_) => quote!(&#name.lend()),
-            },
+            Argument::Shared(shared) => params::argument(self.system, shared),
         }
     }
 }

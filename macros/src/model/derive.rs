@@ -1,10 +1,10 @@
 //! The input of a derive.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-use syn::{Data, DeriveInput};
+use syn::{Attribute, Data, DeriveInput};
 
-use super::Crate;
+use super::{Crate, lints};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Derived {
@@ -15,6 +15,9 @@ pub enum Derived {
 /// The type that a derive is on.
 pub struct Derive {
     pub krate: Crate,
+    /// That of `pattern = ..`, which only `derive(Message)` uses.
+    pub pattern: Option<Ident>,
+    /// Its name is [`lints::quiet`].
     pub input: DeriveInput,
 }
 
@@ -28,10 +31,23 @@ impl Derive {
         let where_clause = quote! {
             where #(#predicates,)* for<'__a> Self: ::core::marker::Send + ::core::marker::Sync + 'static
         };
+        let allowed = self.allowances();
         quote! {
             #[automatically_derived]
+            #(#allowed)*
             impl #parameters #bound for #name #arguments #where_clause { #items }
         }
+    }
+
+    /// Those of the type and of its fields.
+    pub fn allowances(&self) -> Vec<Attribute> {
+        let fields = match &self.input.data {
+            Data::Struct(data) => Some(&data.fields),
+            _ => None,
+        };
+        lints::allowances(
+            self.input.attrs.iter().chain(fields.into_iter().flatten().flat_map(|field| &field.attrs)),
+        )
     }
 
     pub fn is_generic(&self) -> bool {

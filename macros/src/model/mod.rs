@@ -3,6 +3,7 @@
 mod derive;
 pub mod generics;
 mod krate;
+pub mod lints;
 pub mod names;
 mod system;
 pub mod types;

@@ -1,15 +1,16 @@
 //! A system, as plain data.
 
 use proc_macro2::{Ident, Span};
-use syn::{Generics, Type};
+use syn::{Expr, Generics, Type};
 
-use super::Crate;
+use super::{Crate, types::text};
 
 /// What stands between the brackets of `#[system(..)]`.
 pub struct Options {
     pub with: Vec<Type>,
     pub without: Vec<Type>,
     pub filters: Vec<Type>,
+    pub foreign: Vec<Type>,
     pub parallel: Option<Span>,
     pub backends: Option<Vec<&'static str>>,
     pub name: Option<Ident>,
@@ -26,6 +27,9 @@ pub struct System<'a> {
     pub without: Vec<Type>,
     /// Those of `filter(..)`.
     pub filters: Vec<Type>,
+    pub foreign: Vec<Type>,
+    /// What the function returns, unless that is written as nothing.
+    pub returned: Option<Type>,
     /// Of the loop's `with`, `without` and `filters` together.
     pub conditions: Conditions,
     /// Names for the generated code's own variables, which no argument has.
@@ -34,6 +38,7 @@ pub struct System<'a> {
     pub rows: Ident,
     pub entity: Ident,
     pub marker: Ident,
+    pub outcome: Ident,
 }
 
 /// What the function takes in one place.
@@ -69,8 +74,9 @@ pub struct Shared {
 }
 
 pub enum SharedKind {
-    Resource { ty: Type, mutable: bool },
-    State(Type),
+    Resource { ty: Type, mutable: bool, optional: bool },
+    State { ty: Type, first: Option<Box<Expr>> },
+    Subscription { message: Type, pattern: Option<Box<Expr>> },
     Commands,
     Query(Box<Query>),
 }
@@ -95,8 +101,17 @@ pub struct Conditions {
     pub excluded: Vec<Type>,
     /// Inside one.
     pub alternatives: Vec<Type>,
+    /// Those of each `Changed`, which are also in one of the lists above.
+    pub compared: Vec<Type>,
     /// Whether an alias or a generic may require or exclude more.
     pub is_opaque: bool,
+}
+
+impl Query {
+    /// The component types that can be seen in its data or its filter.
+    pub fn types(&self) -> impl Iterator<Item = &Type> {
+        self.components.iter().map(|component| &component.ty).chain(self.conditions.components())
+    }
 }
 
 impl Conditions {
@@ -147,6 +162,16 @@ impl System<'_> {
         let per_entity = |leaf: &&Argument| !matches!(leaf, Argument::Shared(_));
         self.leaves().iter().any(per_entity)
             || [&self.with, &self.without, &self.filters].iter().any(|types| !types.is_empty())
+    }
+
+    /// The component types that are in the loop's data or filter.
+    pub fn loop_types(&self) -> impl Iterator<Item = &Type> {
+        self.components().map(|component| &component.ty).chain(self.conditions.components())
+    }
+
+    /// Whether `foreign(..)` lists the type, spelt in the same way.
+    pub fn is_foreign(&self, ty: &Type) -> bool {
+        self.foreign.iter().any(|foreign| text(foreign) == text(ty))
     }
 
     /// Whether it may take types that only its libraries know.

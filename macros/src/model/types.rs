@@ -9,6 +9,11 @@ pub fn text(ty: &Type) -> String {
     [" :: ", ":: ", " <", "< ", " >", " ,"].iter().fold(spaced, |text, gap| text.replace(gap, gap.trim()))
 }
 
+/// It may be a user's own `Foreign`, so this can only choose between ways that work for any type.
+pub fn is_spelt_foreign(ty: &Type) -> bool {
+    Named::matching(ty, "Foreign", 1).is_some()
+}
+
 /// Looks through brackets, and through the invisible ones around a `macro_rules` `$ty`.
 pub fn bare(ty: &Type) -> &Type {
     match ty {

@@ -1,30 +1,32 @@
 //! From a derive's input to the model.
 
 use proc_macro2::TokenStream;
-use syn::{Attribute, DeriveInput};
+use syn::{DeriveInput, meta::ParseNestedMeta};
 
-use crate::model::{Crate, Derive};
+use crate::model::{Crate, Derive, lints};
 
 /// After a bad option it still succeeds, with the error to emit, so that uses of the type add none.
 pub fn derive(input: TokenStream) -> syn::Result<(Derive, Option<TokenStream>)> {
-    let input: DeriveInput = syn::parse2(input)?;
-    let (krate, error) = match parse_crate(&input.attrs) {
-        Ok(krate) => (krate, None),
-        Err(error) => (None, Some(error.into_compile_error())),
-    };
-    Ok((Derive { krate: krate.unwrap_or_else(Crate::from_manifest), input }, error))
+    let mut input: DeriveInput = syn::parse2(input)?;
+    input.ident = lints::quiet(&input.ident);
+    let options: Vec<_> =
+        input.attrs.iter().filter(|attribute| attribute.path().is_ident("polyecs")).cloned().collect();
+    let mut derive = Derive { krate: Crate::from_manifest(), pattern: None, input };
+    let outcome =
+        options.iter().try_for_each(|options| options.parse_nested_meta(|option| add(&mut derive, &option)));
+    Ok((derive, outcome.err().map(syn::Error::into_compile_error)))
 }
 
-fn parse_crate(attributes: &[Attribute]) -> syn::Result<Option<Crate>> {
-    let mut krate = None;
-    for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("polyecs")) {
-        attribute.parse_nested_meta(|option| {
-            if !option.path.is_ident("crate") {
-                return Err(option.error("unknown option; the only one is `crate = path::to::polyecs`"));
-            }
-            krate = Some(Crate::from_option(&option)?);
-            Ok(())
-        })?;
+fn add(derive: &mut Derive, option: &ParseNestedMeta<'_>) -> syn::Result<()> {
+    if option.path.is_ident("crate") {
+        derive.krate = Crate::from_option(option)?;
+    } else if option.path.is_ident("pattern") {
+        let expected = |_| option.error("expected `pattern = TypeName`");
+        derive.pattern = Some(option.value().and_then(|value| value.parse()).map_err(expected)?);
+    } else {
+        return Err(option.error(
+            "unknown option; there are `crate = path::to::polyecs` and, for a message, `pattern = TypeName`",
+        ));
     }
-    Ok(krate)
+    Ok(())
 }

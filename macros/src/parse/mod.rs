@@ -6,8 +6,8 @@ mod query;
 
 use quote::ToTokens;
 use syn::{
-    Attribute, Error, FnArg, Generics, ItemFn, Lifetime, Pat, PatType, ReturnType, Safety, Signature, Type,
-    TypeReference, WherePredicate, ext::IdentExt, spanned::Spanned, visit::Visit,
+    Attribute, Error, Expr, FnArg, Generics, ItemFn, Lifetime, Meta, Pat, PatType, ReturnType, Safety,
+    Signature, Type, TypeReference, WherePredicate, ext::IdentExt, spanned::Spanned, visit::Visit,
 };
 
 pub use self::{derive::derive, options::options};
@@ -18,7 +18,7 @@ use crate::model::{
     types::{Named, bare},
 };
 
-const MARKERS: [&str; 3] = ["resource", "state", "component"];
+const MARKERS: [&str; 4] = ["resource", "state", "subscribe", "component"];
 
 pub fn marker(attribute: &Attribute) -> Option<&'static str> {
     MARKERS.into_iter().find(|marker| attribute.path().is_ident(marker))
@@ -41,8 +41,9 @@ pub fn system<'a>(function: &ItemFn, options: &'a Options) -> syn::Result<System
             }
         }
     }
-    let [with, without, filters] = [&options.with, &options.without, &options.filters]
-        .map(|types| types.iter().map(|ty| static_type(ty, &signature.generics)).collect::<Vec<_>>());
+    let [with, without, filters, foreign] =
+        [&options.with, &options.without, &options.filters, &options.foreign]
+            .map(|types| types.iter().map(|ty| static_type(ty, &signature.generics)).collect::<Vec<_>>());
     let mut conditions =
         Conditions { required: with.clone(), excluded: without.clone(), ..Conditions::default() };
     filters.iter().for_each(|filter| query::read_filter(filter, false, &mut conditions));
@@ -54,7 +55,15 @@ pub fn system<'a>(function: &ItemFn, options: &'a Options) -> syn::Result<System
         with,
         without,
         filters,
+        foreign,
+        returned: match &signature.output {
+            ReturnType::Type(_, ty) if !matches!(bare(ty), Type::Tuple(tuple) if tuple.elems.is_empty()) => {
+                Some(static_type(ty, &signature.generics))
+            }
+            _ => None,
+        },
         conditions,
+        outcome: parser.variables.fresh("outcome"),
         query: parser.variables.fresh("query"),
         table: parser.variables.fresh("table"),
         rows: parser.variables.fresh("rows"),
@@ -89,9 +98,9 @@ fn check_shape(signature: &Signature) -> syn::Result<()> {
         return fail(variadic, "a system cannot be variadic; remove `...`");
     }
     if let ReturnType::Type(_, ty) = &signature.output
-        && !matches!(bare(ty), Type::Tuple(tuple) if tuple.elems.is_empty())
+        && matches!(bare(ty), Type::Never(_) | Type::Infer(_))
     {
-        return fail(ty, "a system returns nothing; write its result to a `#[resource] &mut` parameter");
+        return fail(ty, "a system returns nothing or a `Result<(), E>`");
     }
     let declared = signature.generics.lifetimes().flat_map(|parameter| &parameter.bounds);
     let predicates = signature.generics.where_clause.iter().flat_map(|clause| &clause.predicates);
@@ -128,6 +137,17 @@ fn reference(ty: &Type) -> syn::Result<Option<&TypeReference>> {
     Ok(Some(reference))
 }
 
+/// What stands between the brackets of a marker, if it has any.
+fn expression(marker: &Attribute, form: &str) -> syn::Result<Option<Box<Expr>>> {
+    match &marker.meta {
+        Meta::Path(_) => Ok(None),
+        _ => marker
+            .parse_args()
+            .map(Some)
+            .or_else(|_| fail(marker, &format!("write it alone, or as `#[{form}]`"))),
+    }
+}
+
 struct Parser<'a> {
     generics: &'a Generics,
     variables: Variables,
@@ -141,18 +161,21 @@ impl Parser<'_> {
         if let Some((_, second)) = markers.next() {
             return fail(
                 second,
-                "a parameter takes one of `#[resource]`, `#[state]` and `#[component]`; keep one",
+                "a parameter takes one of `#[resource]`, `#[state]`, `#[subscribe]` and `#[component]`; keep one",
             );
         }
-        if let Some((name, attribute)) = first
+        if let Some((name @ ("resource" | "component"), attribute)) = first
             && attribute.meta.require_path_only().is_err()
         {
             return fail(attribute, &format!("`#[{name}]` takes no options; write it alone"));
         }
 
-        let kind = match first.map(|(name, _)| name) {
-            Some("resource") => self.resource(ty)?,
-            Some("state") => self.state(ty)?,
+        let kind = match first {
+            Some(("resource", _)) => self.resource(ty)?,
+            Some(("state", attribute)) => self.state(ty, expression(attribute, "state(FIRST_VALUE)")?)?,
+            Some(("subscribe", attribute)) => {
+                self.subscription(ty, expression(attribute, "subscribe(PATTERN)")?)?
+            }
             Some(_) => return self.per_entity(Some(pat), ty),
             None => match self.commands_or_query(ty)? {
                 Some(kind) => kind,
@@ -172,19 +195,37 @@ impl Parser<'_> {
     }
 
     fn resource(&self, ty: &Type) -> syn::Result<SharedKind> {
-        let Some(reference) = reference(ty)? else {
-            return fail(ty, "a resource is taken by reference; write `&R` or `&mut R`");
+        let option = Named::matching(ty, "Option", 1);
+        let Some(reference) = reference(option.as_ref().map_or(ty, |option| option.types[0]))? else {
+            return fail(
+                ty,
+                "a resource is taken by reference; write `&R` or `&mut R`, or an `Option` of one",
+            );
         };
         Ok(SharedKind::Resource {
             ty: static_type(bare(&reference.elem), self.generics),
             mutable: reference.mutability.is_some(),
+            optional: option.is_some(),
         })
     }
 
-    fn state(&self, ty: &Type) -> syn::Result<SharedKind> {
+    fn state(&self, ty: &Type, first: Option<Box<Expr>>) -> syn::Result<SharedKind> {
         match reference(ty)?.filter(|reference| reference.mutability.is_some()) {
-            Some(reference) => Ok(SharedKind::State(static_type(&reference.elem, self.generics))),
+            Some(reference) => {
+                Ok(SharedKind::State { ty: static_type(&reference.elem, self.generics), first })
+            }
             None => fail(ty, "state is taken by mutable reference; write `&mut S`"),
+        }
+    }
+
+    fn subscription(&self, ty: &Type, pattern: Option<Box<Expr>>) -> syn::Result<SharedKind> {
+        let mutable = reference(ty)?.filter(|reference| reference.mutability.is_some());
+        match mutable.and_then(|reference| Named::matching(&reference.elem, "Mailbox", 1)) {
+            Some(mailbox) => Ok(SharedKind::Subscription {
+                message: static_type(mailbox.types[0], self.generics),
+                pattern,
+            }),
+            None => fail(ty, "a subscription is written `#[subscribe] name: &mut Mailbox<M>`"),
         }
     }
 
@@ -264,6 +305,8 @@ fn by_value_message(ty: &Type) -> &'static str {
         Some("Res" | "ResMut") => {
             "a resource is written `#[resource] name: &R` or `#[resource] name: &mut R`"
         }
+        Some("MessageReader" | "EventReader") => "a reader is written `#[subscribe] name: &mut Mailbox<M>`",
+        Some("MessageWriter" | "EventWriter") => "messages are published through `#[resource] post: &Post`",
         Some("Local") => "a system's own value is written `#[state] name: &mut S`",
         _ => "a component is taken by reference; write `&T` or `&mut T`, or an `Option` of one",
     }

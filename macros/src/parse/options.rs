@@ -19,6 +19,7 @@ pub fn options(tokens: TokenStream, backends: &[&'static str]) -> (Options, syn:
         with: Vec::new(),
         without: Vec::new(),
         filters: Vec::new(),
+        foreign: Vec::new(),
         parallel: None,
         backends: None,
         name: None,
@@ -36,7 +37,7 @@ fn add(
     backends: &[&'static str],
 ) -> syn::Result<()> {
     let name = option.path.to_token_stream().to_string();
-    if seen.contains(&name) && !matches!(name.as_str(), "with" | "without" | "filter") {
+    if seen.contains(&name) && !matches!(name.as_str(), "with" | "without" | "filter" | "foreign") {
         return Err(option.error(format!("`{name}` is given twice; keep one")));
     }
     match name.as_str() {
@@ -47,6 +48,9 @@ fn add(
         "filter" => options
             .filters
             .extend(list(option, "filter(With<Component>, ..)", |input| input.parse::<Type>())?),
+        "foreign" => {
+            options.foreign.extend(list(option, "foreign(Type, ..)", |input| input.parse::<Type>())?)
+        }
         "backends" => {
             let names = list(option, "backends(bevy, ..)", Ident::parse_any)?;
             options.backends =
@@ -62,7 +66,7 @@ fn add(
         }
         "crate" => options.krate = Crate::from_option(option)?,
         _ => {
-            let known = "`with(..)`, `without(..)`, `filter(..)`, `parallel`, `backends(..)`, `name = ..` and `crate = ..`";
+            let known = "`with(..)`, `without(..)`, `filter(..)`, `foreign(..)`, `parallel`, `backends(..)`, `name = ..` and `crate = ..`";
             return Err(option.error(format!("unknown option `{name}`; `#[system]` takes {known}")));
         }
     }

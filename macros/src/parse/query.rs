@@ -38,12 +38,17 @@ pub fn read_filter(ty: &Type, in_or: bool, conditions: &mut Conditions) {
         return tuple.elems.iter().for_each(|part| read_filter(part, in_or, conditions));
     }
     let named = Named::of(ty);
+    if let Some(changed) = Named::matching(ty, "Changed", 1) {
+        conditions.compared.push(bare(changed.types[0]).clone());
+    }
     match named.as_ref().map(|named| (named.name.as_str(), named.types.as_slice())) {
         Some(("Or", [parts])) => read_filter(parts, true, conditions),
-        Some(("With" | "Without", [component])) if in_or => {
+        Some(("With" | "Without" | "Added" | "Changed", [component])) if in_or => {
             conditions.alternatives.push(bare(component).clone())
         }
-        Some(("With", [component])) => conditions.required.push(bare(component).clone()),
+        Some(("With" | "Added" | "Changed", [component])) => {
+            conditions.required.push(bare(component).clone())
+        }
         Some(("Without", [component])) => conditions.excluded.push(bare(component).clone()),
         _ => conditions.is_opaque |= !in_or,
     }

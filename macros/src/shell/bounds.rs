@@ -4,7 +4,10 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Type, WherePredicate, parse_quote};
 
-use crate::model::{SharedKind, System, generics, types::text};
+use crate::model::{
+    Query, SharedKind, System, generics,
+    types::{bare, text},
+};
 
 #[derive(Default)]
 pub struct Bounds {
@@ -20,35 +23,48 @@ pub struct Bounds {
 enum Role {
     Component,
     Resource,
-    State,
+    Foreign,
+    Compared,
+    DefaultState,
+    GivenState,
+    Message,
+    Returned,
 }
 
 impl Bounds {
     pub fn of(system: &System<'_>) -> Self {
         let (krate, private) = (&system.options.krate, system.options.krate.private());
-        let state = quote!(::core::default::Default + ::core::marker::Send);
-
         let (mut bounds, mut seen) = (Self::default(), Vec::new());
         for (ty, role) in roles(system) {
-            // A limited system may take its libraries' own types, and they say what is missing.
-            if seen.contains(&(text(ty), role)) || system.is_limited() && role != Role::State {
+            if seen.contains(&(text(ty), role)) {
                 continue;
             }
             seen.push((text(ty), role));
-            let (required, assumed, assertion) = match role {
-                Role::Component => {
-                    (quote!(#krate::Component), quote!(#private::SystemComponent), quote!(assert_component))
+            let is_generic = generics::are_used_by(&system.generics, ty);
+            let (bound, check) = match role {
+                Role::Component if is_generic => (quote!(#krate::Component), quote!()),
+                Role::Component => (quote!(#private::SystemComponent), quote!(Taken::<#ty>::CHECK.component)),
+                Role::Resource => (quote!(#krate::Resource), quote!(assert_resource)),
+                Role::Foreign => {
+                    (quote!(::core::marker::Send + ::core::marker::Sync), quote!(assert_thread_safe))
                 }
-                Role::Resource => {
-                    (quote!(#krate::Resource), quote!(#private::SystemResource), quote!(assert_resource))
+                Role::Compared => {
+                    (quote!(::core::clone::Clone + ::core::cmp::PartialEq), quote!(assert_comparable))
                 }
-                Role::State => (state.clone(), state.clone(), quote!(assert_state)),
+                Role::DefaultState => {
+                    (quote!(::core::default::Default + ::core::marker::Send), quote!(assert_state))
+                }
+                Role::GivenState => (quote!(::core::marker::Send), quote!(assert_send)),
+                // The function's own signature checks this one.
+                Role::Message => (quote!(#krate::Message), quote!()),
+                Role::Returned => (quote!(#private::Returned), quote!(assert_returned)),
             };
-            if generics::are_used_by(&system.generics, ty) {
-                bounds.required.push(about(ty, parse_quote!(T: #required)));
+            let bounded = without_hidden_lifetimes(ty, system);
+            if is_generic {
+                bounds.required.push(parse_quote!(#bounded: #bound));
             } else {
-                bounds.assumed.push(about(ty, parse_quote!(for<'__a> T: #assumed)));
-                bounds.assertions.push(quote!(#private::#assertion::<#ty>();));
+                bounds.assumed.push(parse_quote!(for<'__a> #bounded: #bound));
+                bounds.assertions.extend((!check.is_empty()).then(|| quote!(#private::#check::<#ty>();)));
             }
         }
         bounds
@@ -56,26 +72,36 @@ impl Bounds {
 }
 
 fn roles<'a>(system: &'a System<'_>) -> Vec<(&'a Type, Role)> {
-    let in_loop = system.components().map(|component| &component.ty).chain(system.conditions.components());
-    let mut roles: Vec<_> = in_loop.map(|ty| (ty, Role::Component)).collect();
-    for shared in system.shared() {
-        match &shared.kind {
-            SharedKind::Resource { ty, .. } => roles.push((ty, Role::Resource)),
-            SharedKind::State(ty) => roles.push((ty, Role::State)),
-            SharedKind::Query(query) => {
-                let named = query.components.iter().map(|part| &part.ty).chain(query.conditions.components());
-                roles.extend(named.map(|ty| (ty, Role::Component)))
-            }
-            SharedKind::Commands => {}
-        }
-    }
+    // A limited system may take its libraries' own types, and they say what is missing.
+    let stored = |ty: &'a Type, role| match system.is_foreign(ty) {
+        true => Some((ty, Role::Foreign)),
+        false => (!system.is_limited()).then_some((ty, role)),
+    };
+    let components = system.loop_types().chain(system.queries().flat_map(Query::types));
+    let mut roles: Vec<_> = components.filter_map(|ty| stored(ty, Role::Component)).collect();
+    let conditions = system.queries().map(|query| &query.conditions).chain([&system.conditions]);
+    roles.extend(conditions.flat_map(|conditions| &conditions.compared).map(|ty| (ty, Role::Compared)));
+    roles.extend(system.shared().filter_map(|shared| match &shared.kind {
+        SharedKind::Resource { ty, .. } => stored(ty, Role::Resource),
+        SharedKind::State { ty, first: None } => Some((ty, Role::DefaultState)),
+        SharedKind::State { ty, first: Some(_) } => Some((ty, Role::GivenState)),
+        SharedKind::Subscription { message, .. } => Some((message, Role::Message)),
+        SharedKind::Query(_) | SharedKind::Commands => None,
+    }));
+    roles.extend(system.returned.iter().map(|ty| (ty, Role::Returned)));
     roles
 }
 
-/// The type is put in afterwards, because not every type that parses alone does so before a colon.
-fn about(ty: &Type, mut predicate: WherePredicate) -> WherePredicate {
-    if let WherePredicate::Type(predicate) = &mut predicate {
-        predicate.bounded_ty = ty.clone();
+/// The type in a form that a `where` clause takes. Any name but a type parameter's may hide a lifetime.
+fn without_hidden_lifetimes(ty: &Type, system: &System<'_>) -> TokenStream {
+    let private = system.options.krate.private();
+    match bare(ty) {
+        Type::Path(path)
+            if system.generics.type_params().any(|parameter| path.path.is_ident(&parameter.ident)) =>
+        {
+            quote!(#ty)
+        }
+        Type::TraitObject(_) => quote!(#private::Static<fn(&'static ()) -> (#ty)>),
+        _ => quote!(#private::Static<fn(&'static ()) -> #ty>),
     }
-    predicate
 }

@@ -17,6 +17,7 @@ pub fn expand(kind: Derived, input: TokenStream) -> TokenStream {
         bound,
         quote!(
             type __Native = Self;
+            type __Plain = Self;
         ),
     );
     let exclusive = derive.implement(quote!(#private::DeriveComponentOrResourceNotBoth), quote!());
@@ -25,4 +26,10 @@ pub fn expand(kind: Derived, input: TokenStream) -> TokenStream {
     let check =
         (!derive.is_generic()).then(|| quote!(const _: () = #private::assert_thread_safe::<#name>();));
     quote!(#error #ours #exclusive #check #theirs)
+}
+
+pub fn expand_for_libraries(input: TokenStream) -> TokenStream {
+    parse::derive(input).map_or_else(syn::Error::into_compile_error, |(derive, _)| {
+        emit::library_impls(Derived::Component, &derive)
+    })
 }

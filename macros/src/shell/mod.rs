@@ -1,8 +1,10 @@
 //! Each macro from start to end.
 
 mod bounds;
+pub mod bundle;
 mod cfg;
 pub mod derive;
+mod enclosing;
 pub mod message;
 mod surround;
 pub mod system;

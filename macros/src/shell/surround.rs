@@ -4,11 +4,11 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Attribute, Error, FnArg, Generics, ItemFn, Meta, Visibility, ext::IdentExt, parse_quote};
 
-use super::bounds::Bounds;
+use super::{bounds::Bounds, enclosing};
 use crate::{
     check::Undecided,
     emit,
-    model::{Crate, Options, System, generics, names},
+    model::{Crate, Options, System, generics, lints, names},
     parse::marker,
 };
 
@@ -47,24 +47,28 @@ pub struct Surround {
     name: Ident,
     visibility: Visibility,
     generics: Generics,
+    /// The function's docs, and whether it is deprecated.
     carried_over: Vec<Attribute>,
-    is_method: bool,
+    allowances: Vec<Attribute>,
+    /// No type can be declared beside a function in an `impl` block.
+    pub is_associated: bool,
 }
 
 impl Surround {
     pub fn new(function: &ItemFn, options: &Options) -> Self {
         let carried_over = function.attrs.iter().filter(|attribute| {
             let is_outer = matches!(attribute.style, syn::AttrStyle::Outer);
-            is_outer && ["doc", "allow", "deprecated"].iter().any(|name| attribute.path().is_ident(name))
+            is_outer && ["doc", "deprecated"].iter().any(|name| attribute.path().is_ident(name))
         });
         Self {
             krate: options.krate.clone(),
             function: function.sig.ident.clone(),
             name: options.name.clone().unwrap_or_else(|| names::type_name(&function.sig.ident)),
-            visibility: function.vis.clone(),
+            visibility: lints::quiet_visibility(&function.vis),
             generics: generics::of_system(&function.sig.generics),
             carried_over: carried_over.cloned().collect(),
-            is_method: function.sig.receiver().is_some(),
+            allowances: lints::allowances(&function.attrs),
+            is_associated: function.sig.receiver().is_some() || enclosing::is_associated(&function.sig.ident),
         }
     }
 
@@ -87,7 +91,7 @@ impl Surround {
             &generics,
             quote!(#slot),
             quote! {
-                use #private::Fallback as _;
+                use #private::{Advice as _, Fallback as _};
                 #(#assertions)*
                 #apart
                 _ = #function;
@@ -120,8 +124,7 @@ impl Surround {
 
     pub fn after_error(&self, error: Error) -> TokenStream {
         let error = error.into_compile_error();
-        if self.is_method {
-            // No type can be declared in an `impl` block.
+        if self.is_associated {
             return error;
         }
         let declaration = self.declaration();
@@ -139,10 +142,10 @@ impl Surround {
     }
 
     fn declaration(&self) -> TokenStream {
-        let Self { name, visibility, generics, carried_over, .. } = self;
+        let Self { name, visibility, generics, carried_over, allowances, .. } = self;
         let function = self.function.unraw();
         let summary = format!(" The system that runs `{function}`.");
-        let attributes = quote!(#(#carried_over)* #[doc = ""] #[doc = #summary]);
+        let attributes = quote!(#(#allowances)* #(#carried_over)* #[doc = ""] #[doc = #summary]);
 
         let types: Vec<_> = generics.type_params().map(|parameter| &parameter.ident).collect();
         let where_clause = &generics.where_clause;
@@ -200,16 +203,14 @@ impl Surround {
     fn implement(&self, generics: &Generics, bound: Option<TokenStream>, items: TokenStream) -> TokenStream {
         let name = &self.name;
         let (parameters, arguments, where_clause) = generics.split_for_impl();
-        let allowed = self.carried_over.iter().filter_map(|attribute| match attribute.path() {
-            path if path.is_ident("allow") => Some(quote!(#attribute)),
-            path if path.is_ident("deprecated") => Some(quote!(#[allow(deprecated)])),
-            _ => None,
-        });
+        let is_deprecated = self.carried_over.iter().any(|attribute| attribute.path().is_ident("deprecated"));
+        let (allowed, deprecated) = (&self.allowances, is_deprecated.then(|| quote!(#[allow(deprecated)])));
         let derived = bound.is_some().then(|| quote!(#[automatically_derived]));
         let bound = bound.map(|bound| quote!(#bound for));
         quote! {
             #derived
             #(#allowed)*
+            #deprecated
             impl #parameters #bound #name #arguments #where_clause { #items }
         }
     }

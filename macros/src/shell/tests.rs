@@ -56,6 +56,8 @@ fn types() -> impl Strategy<Value = String> {
         "&mut Query<&mut #>",
         "&Query<&A, #>",
         "With<#>",
+        "Changed<#>",
+        "&mut Mailbox<#>",
         "Or<(Without<#>,)>",
         "(#)",
         "(#,)",
@@ -78,6 +80,9 @@ fn parameter() -> impl Strategy<Value = String> {
         "",
         "#[resource]",
         "#[state]",
+        "#[state(1 + 1)]",
+        "#[subscribe]",
+        "#[subscribe()]",
         "#[component]",
         "#[resource(x)]",
         "#[state] #[resource]",
@@ -175,7 +180,7 @@ fn any_signature_gives_code_or_one_error() {
             let syn::ImplItem::Fn(loops) = item else { continue };
             for statement in &loops.block.stmts {
                 let syn::Stmt::Macro(call) = statement else { continue };
-                prop_assert!(call.mac.parse_body::<syn::Block>().is_ok());
+                prop_assert!(call.mac.parse_body::<syn::Expr>().is_ok());
             }
         }
         Ok(())

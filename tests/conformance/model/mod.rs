@@ -1,10 +1,15 @@
 //! Random edits, commands and system runs, played on a backend and on a plain list.
 
 mod filters;
+mod readers;
 
 use std::sync::Mutex;
 
-use polyecs::prelude::*;
+use polyecs::{
+    Foreign,
+    hierarchy::{ChildOf, Children},
+    prelude::*,
+};
 use proptest::{
     prelude::*,
     sample::Index,
@@ -16,7 +21,10 @@ use crate::support::*;
 /// An entity is named by its place among all that were ever spawned, dead ones too.
 #[derive(Clone, Copy, Debug)]
 enum Edit {
-    Spawn { shape: u8, value: i32 },
+    Spawn {
+        shape: u8,
+        value: i32,
+    },
     Despawn(usize),
     InsertA(usize, i32),
     InsertCounted(usize),
@@ -24,6 +32,15 @@ enum Edit {
     RemoveA(usize),
     RemoveCounted(usize),
     RemoveTag(usize),
+    InsertForeign(usize, u8),
+    RemoveForeign(usize),
+    /// `A` and a foreign value.
+    InsertBundle(usize, u8),
+    RemoveAllTags,
+    /// A child, and its parent.
+    Attach(usize, usize),
+    SpawnChild(usize),
+    Detach(usize),
 }
 
 #[derive(Clone, Debug)]
@@ -33,6 +50,10 @@ enum Step {
     Batch(usize),
     Grow,
     Cull,
+    Take(usize),
+    Clear,
+    /// Runs the schedule of `readers`, with its condition true or not.
+    Read(bool),
     /// Checks the filter at this place among all that are generated.
     Filter(Index),
 }
@@ -48,16 +69,26 @@ fn edit() -> impl Strategy<Value = Edit> {
         1 => target().prop_map(Edit::RemoveA),
         1 => target().prop_map(Edit::RemoveCounted),
         1 => target().prop_map(Edit::RemoveTag),
+        1 => (target(), 0..3_u8).prop_map(|(target, value)| Edit::InsertForeign(target, value)),
+        1 => target().prop_map(Edit::RemoveForeign),
+        1 => (target(), 0..3_u8).prop_map(|(target, value)| Edit::InsertBundle(target, value)),
+        1 => Just(Edit::RemoveAllTags),
+        3 => (target(), target()).prop_map(|(child, parent)| Edit::Attach(child, parent)),
+        2 => target().prop_map(Edit::SpawnChild),
+        1 => target().prop_map(Edit::Detach),
     ]
 }
 
 fn step() -> impl Strategy<Value = Step> {
     prop_oneof![
-        8 => edit().prop_map(Step::Direct),
-        3 => prop::collection::vec(edit(), 0..8).prop_map(Step::Commands),
+        16 => edit().prop_map(Step::Direct),
+        6 => prop::collection::vec(edit(), 0..8).prop_map(Step::Commands),
         1 => (0..5_usize).prop_map(Step::Batch),
         1 => Just(Step::Grow),
         1 => Just(Step::Cull),
+        2 => (0..64_usize).prop_map(Step::Take),
+        1 => prop_oneof![1 => Just(Step::Clear), 3 => Just(Step::Batch(70))],
+        6 => any::<bool>().prop_map(Step::Read),
         4 => any::<Index>().prop_map(Step::Filter),
     ]
 }
@@ -67,6 +98,8 @@ struct Row {
     a: Option<i32>,
     counted: Option<u32>,
     tag: bool,
+    foreign: Option<u8>,
+    parent: Option<usize>,
 }
 
 #[derive(Default)]
@@ -74,6 +107,8 @@ struct Model {
     rows: Vec<Option<Row>>,
     made: u32,
     dropped: Vec<u32>,
+    /// Each entity that has a parent, in the order attached.
+    attached: Vec<usize>,
 }
 
 impl Model {
@@ -82,22 +117,61 @@ impl Model {
         Some(self.made)
     }
 
-    /// Whether the entity was alive.
+    fn children(&self, parent: usize) -> Vec<usize> {
+        self.attached
+            .iter()
+            .copied()
+            .filter(|child| self.rows[*child].unwrap().parent == Some(parent))
+            .collect()
+    }
+
+    /// Whether it can be done.
+    fn set_parent(&mut self, child: usize, parent: Option<usize>) -> bool {
+        let mut ancestors = std::iter::successors(parent, |entity| self.rows[*entity]?.parent);
+        if ancestors.any(|ancestor| ancestor == child || self.rows[ancestor].is_none()) {
+            return false;
+        }
+        if std::mem::replace(&mut self.rows[child].as_mut().unwrap().parent, parent) != parent {
+            self.attached.retain(|other| *other != child);
+            self.attached.extend(parent.map(|_| child));
+        }
+        true
+    }
+
+    /// Whether it is `Ok` on a world.
     fn apply(&mut self, edit: Edit) -> bool {
+        let len = self.rows.len();
         let target = match edit {
             Edit::Spawn { shape, value } => {
-                let counted = if shape >= 2 { self.make() } else { None };
-                self.rows.push(Some(Row { a: (shape % 2 == 1).then_some(value), counted, tag: shape == 2 }));
+                let (a, counted) =
+                    ((shape % 2 == 1).then_some(value), if shape >= 2 { self.make() } else { None });
+                self.rows.push(Some(Row { a, counted, tag: shape == 2, ..Row::default() }));
+                return true;
+            }
+            Edit::SpawnChild(parent) => {
+                self.rows.push(Some(Row { foreign: Some(0), ..Row::default() }));
+                self.set_parent(len, Some(parent % len));
+                return true;
+            }
+            Edit::RemoveAllTags => {
+                self.rows.iter_mut().flatten().for_each(|row| row.tag = false);
                 return true;
             }
             Edit::Despawn(target)
-            | Edit::InsertA(target, _)
             | Edit::InsertCounted(target)
-            | Edit::InsertTag(target) => target,
-            Edit::RemoveA(target) | Edit::RemoveCounted(target) | Edit::RemoveTag(target) => target,
+            | Edit::InsertTag(target)
+            | Edit::Detach(target) => target,
+            Edit::InsertA(target, _)
+            | Edit::InsertForeign(target, _)
+            | Edit::InsertBundle(target, _)
+            | Edit::Attach(target, _) => target,
+            Edit::RemoveA(target)
+            | Edit::RemoveCounted(target)
+            | Edit::RemoveTag(target)
+            | Edit::RemoveForeign(target) => target,
         };
         let new = if matches!(edit, Edit::InsertCounted(_)) { self.make() } else { None };
-        let place = target % self.rows.len();
+        let place = target % len;
         let Some(row) = &mut self.rows[place] else {
             self.dropped.extend(new);
             return false;
@@ -107,9 +181,16 @@ impl Model {
             Edit::RemoveA(_) => row.a = None,
             Edit::InsertTag(_) => row.tag = true,
             Edit::RemoveTag(_) => row.tag = false,
+            Edit::InsertForeign(_, value) => row.foreign = Some(value),
+            Edit::RemoveForeign(_) => row.foreign = None,
+            Edit::InsertBundle(_, value) => (row.a, row.foreign) = (Some(value.into()), Some(value)),
+            Edit::Attach(_, parent) => return self.set_parent(place, Some(parent % len)),
+            Edit::Detach(_) => return self.set_parent(place, None),
             _ => self.dropped.extend(std::mem::replace(&mut row.counted, new)),
         }
         if matches!(edit, Edit::Despawn(_)) {
+            self.children(place).into_iter().for_each(|child| _ = self.apply(Edit::Despawn(child)));
+            self.set_parent(place, None);
             self.rows[place] = None;
         }
         true
@@ -156,6 +237,24 @@ macro_rules! play {
             Edit::RemoveA(target) => $on.remove::<A>($player.handle(target)),
             Edit::RemoveCounted(target) => $on.remove::<Counted>($player.handle(target)),
             Edit::RemoveTag(target) => $on.remove::<Tag>($player.handle(target)),
+            Edit::InsertForeign(target, value) => $on.insert($player.handle(target), Foreign(vec![value])),
+            Edit::RemoveForeign(target) => $on.remove::<Foreign<Vec<u8>>>($player.handle(target)),
+            Edit::InsertBundle(target, value) => {
+                $on.insert_bundle($player.handle(target), (A(value.into()), Foreign(vec![value])))
+            }
+            Edit::RemoveAllTags => {
+                $on.remove_all::<Tag>();
+                $spawned
+            }
+            Edit::Attach(child, parent) => {
+                $on.insert($player.handle(child), ChildOf::new($player.handle(parent)))
+            }
+            Edit::Detach(child) => $on.remove::<ChildOf>($player.handle(child)),
+            Edit::SpawnChild(parent) => {
+                let child = $on.spawn((Foreign(vec![0_u8]), ChildOf::new($player.handle(parent))));
+                $player.handles.push(child);
+                $spawned
+            }
         }
     };
 }
@@ -190,7 +289,10 @@ fn schedule_of<B: Backend>(system: impl System) -> Schedule<B> {
 }
 
 fn compare<B: Backend>(world: &World<B>, player: &Player, model: &mut Model) {
+    let place = |entity: &Entity| player.handles.iter().position(|other| other == entity).unwrap();
     let read = |entity: Entity| Row {
+        foreign: world.get::<Foreign<Vec<u8>>>(entity).map(|bytes| bytes[0]),
+        parent: world.get::<ChildOf>(entity).map(|link| place(&link.parent())),
         a: world.get::<A>(entity).map(|a| a.0),
         counted: world.get::<Counted>(entity).map(|counted| counted.number),
         tag: world.get::<Tag>(entity).is_some(),
@@ -198,6 +300,15 @@ fn compare<B: Backend>(world: &World<B>, player: &Player, model: &mut Model) {
     let rows: Vec<_> =
         player.handles.iter().map(|entity| world.contains(*entity).then(|| read(*entity))).collect();
     assert_eq!(rows, model.rows);
+    let lists = sorted(
+        world
+            .query::<(Entity, &Children)>()
+            .iter()
+            .map(|(parent, list)| (place(&parent), list.iter().map(place).collect())),
+    );
+    let parents = model.attached.iter().map(|child| model.rows[*child].unwrap().parent.unwrap());
+    let parents: std::collections::BTreeSet<_> = parents.collect();
+    assert_eq!(lists, parents.into_iter().map(|parent| (parent, model.children(parent))).collect::<Vec<_>>());
     assert_eq!(values_of_a(world), sorted(model.rows.iter().flatten().filter_map(|row| row.a)));
     assert_eq!(player.drops.take(), sorted(model.dropped.drain(..)));
 }
@@ -209,7 +320,7 @@ fn play_all<B: Backend>(steps: Vec<Step>) {
     world.insert_resource(Shared(shared.clone()));
     let (mut queued, mut grow, mut cull) =
         (schedule_of(PlayQueuedSystem), schedule_of(GrowSystem), schedule_of(CullSystem));
-    let mut filters = filters::all::<B>();
+    let (mut filters, mut readers) = (filters::all::<B>(), readers::Readers::new(&mut world));
 
     for step in [Step::Batch(1)].into_iter().chain(steps) {
         match step {
@@ -245,10 +356,26 @@ fn play_all<B: Backend>(steps: Vec<Step>) {
                     }
                 }
             }
+            Step::Take(target) => {
+                let taken = world.take::<Counted>(shared.lock().unwrap().handle(target));
+                assert_eq!(
+                    taken.map(|counted| counted.number),
+                    model.rows[target % model.rows.len()].and_then(|row| row.counted)
+                );
+                model.apply(Edit::RemoveCounted(target));
+            }
+            Step::Clear => {
+                world.clear();
+                (0..model.rows.len()).for_each(|target| _ = model.apply(Edit::Despawn(target)));
+            }
+            Step::Read(is_open) => {
+                readers.check(&mut world, is_open, &shared.lock().unwrap().handles, &model.rows)
+            }
         }
         compare(&world, &shared.lock().unwrap(), &mut model);
     }
 
+    assert_eq!(world.entities().len(), world.len());
     assert_eq!(world.len(), model.rows.iter().flatten().count());
     drop(world);
     assert_eq!(
@@ -259,7 +386,7 @@ fn play_all<B: Backend>(steps: Vec<Step>) {
 
 on_every_backend! {
     fn random_play_agrees_with_the_model<B>() {
-        let config = Config { cases: 64, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() };
+        let config = Config { cases: 48, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() };
         let outcome = TestRunner::new(config).run(&prop::collection::vec(step(), 0..150), |steps| {
             play_all::<B>(steps);
             Ok(())

@@ -1,5 +1,7 @@
 //! Cases that are no loop on a library. Each is a few forms, compared with each other.
 
+mod changes;
+mod hierarchy;
 mod messages;
 mod objects;
 mod snapshots;
@@ -17,7 +19,10 @@ pub struct Form {
 }
 
 pub fn forms() -> Vec<Form> {
-    [messages::forms(), snapshots::forms(), objects::forms()].into_iter().flatten().collect()
+    [messages::forms(), snapshots::forms(), objects::forms(), changes::forms(), hierarchy::forms()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// A state, a step on it, and whether so many steps did their work.

@@ -16,7 +16,7 @@ use self::{
 };
 use crate::rules::{
     self, Battle, bits,
-    flight::{self, Controls, Input},
+    flight::{self, Controls},
     score::Score,
     shots::ShotGrid,
     weapons::Beam,
@@ -29,28 +29,22 @@ pub fn set_up<B: Backend>(battle: Battle, world: &mut World<B>, schedule: &mut S
     world.spawn((Controls::default(), Widened(0), Position(flight::START), Velocity::default()));
     world.spawn((Hull(rules::enemies::hull_after(0)),));
 
-    let inputs = world.subscribe(Input::pattern());
-    world.insert_resource(inputs);
     world.insert_resource(battle);
     world.insert_resource(Score::default());
     world.insert_resource(Beam::default());
     world.insert_resource(ShotGrid::<Entity>::new(&battle));
 
     schedule
-        .add(ship::PilotSystem)
-        .add(ship::SteerSystem)
-        .add(ship::FireSystem)
-        .add(projectiles::SetUpProjectileSystem)
-        .add(enemies::SetUpEnemySystem)
-        .add(enemies::RushSystem)
-        .add(enemies::AdvanceSystem)
-        .add(bodies::MovementSystem)
-        .add(projectiles::AgeSystem)
-        .add(enemies::HitSystem)
-        .add(projectiles::SpendSystem)
-        .add(enemies::DamageHullSystem)
-        .add(bodies::EndTickSystem)
-        .add(bodies::DestroySystem);
+        .add((ship::PilotSystem, ship::SteerSystem, ship::FireSystem))
+        .add((projectiles::SetUpProjectileSystem, enemies::SetUpEnemySystem))
+        .add((enemies::RushSystem, enemies::AdvanceSystem, bodies::MovementSystem))
+        .add((
+            projectiles::AgeSystem,
+            enemies::HitSystem,
+            projectiles::SpendSystem,
+            enemies::DamageHullSystem,
+        ))
+        .add((bodies::EndTickSystem, bodies::DestroySystem));
 }
 
 pub fn checksum<B: Backend>(world: &World<B>, checksum: &mut Checksum) {

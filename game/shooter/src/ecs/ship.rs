@@ -26,7 +26,7 @@ pub fn steer(
     controls: &mut Controls,
     position: &Position,
     velocity: &mut Velocity,
-    #[resource] inputs: &mut Mailbox<Input>,
+    #[subscribe] inputs: &mut Mailbox<Input>,
 ) {
     inputs.read().for_each(|input| controls.obey(input));
     velocity.0 = controls.velocity(position.0);

@@ -10,23 +10,24 @@ use crate::model::{
     time::Clock,
 };
 
-#[derive(Resource)]
+#[derive(Resource, Default)]
 pub struct Journal {
-    messages: Mailbox<AnyMessage>,
     pub lines: String,
 }
 
 /// Adds the journal, and the system that keeps it, last.
 pub fn open<B: Backend>(world: &mut World<B>, schedule: &mut Schedule<B>) {
-    let messages = world.subscribe(AnyMessage::pattern());
-    world.insert_resource(Journal { messages, lines: String::new() });
+    world.insert_resource(Journal::default());
     schedule.add(KeepJournalSystem);
 }
 
 #[system]
-fn keep_journal(#[resource] journal: &mut Journal, #[resource] clock: &Clock) {
-    let mut entries: Vec<_> =
-        journal.messages.read().filter_map(|message| entry(&message, clock.0)).collect();
+fn keep_journal(
+    #[subscribe] messages: &mut Mailbox<AnyMessage>,
+    #[resource] journal: &mut Journal,
+    #[resource] clock: &Clock,
+) {
+    let mut entries: Vec<_> = messages.read().filter_map(|message| entry(&message, clock.0)).collect();
     // A system publishes in visit order, and the file should be the same on every backend.
     entries.sort_by_key(|(order, _)| *order);
     journal.lines.extend(entries.iter().map(|(_, line)| format!("{line}\n")));

@@ -47,7 +47,7 @@ impl Workload for VillageGame {
                 generation::generate(world, origin, &self.scenario).map_err(Failure::input)?;
             }
         }
-        *schedule = schedule::for_world(world)?;
+        *schedule = schedule::tick();
         if self.events.is_some() {
             journal::open(world, schedule);
         }

@@ -63,9 +63,8 @@ pub fn construct(
     match (building, village.stockpile) {
         (Building::Stockpile, _) => village.stockpile = Some(entity),
         (Building::Workplace(trade), Some(stockpile)) => {
-            commands.insert(entity, Workplace { trade, stockpile });
-            commands.insert(entity, Crafting::default());
-            commands.insert(entity, Staffing::Vacant { arrives_in: 1 });
+            let vacancy = Staffing::Vacant { arrives_in: 1 };
+            commands.insert_bundle(entity, (Workplace { trade, stockpile }, Crafting::default(), vacancy));
         }
         _ => {}
     }

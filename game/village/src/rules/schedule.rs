@@ -1,6 +1,6 @@
 //! One tick.
 
-use polyecs::{Error, prelude::*};
+use polyecs::prelude::*;
 
 use crate::{
     model::scenario::Scenario,
@@ -10,8 +10,7 @@ use crate::{
     },
 };
 
-/// The schedule for this world's scenario.
-pub fn for_world<B: Backend>(world: &World<B>) -> Result<Schedule<B>, Error> {
+pub fn tick<B: Backend>() -> Schedule<B> {
     let mut schedule = Schedule::new();
     schedule
         .add(orders::ObeySystem)
@@ -32,7 +31,6 @@ pub fn for_world<B: Backend>(world: &World<B>) -> Result<Schedule<B>, Error> {
         .add(villagers::MournSystem)
         .add(construction::ConstructSystem)
         .add(numbering::NumberNewcomersSystem)
-        .add(hunger::HungerSystem);
-    schedule.set_enabled(hunger::HungerSystem, world.resource::<Scenario>()?.rules.hunger.enabled)?;
-    Ok(schedule)
+        .add_if(|scenario: &Scenario| scenario.rules.hunger.enabled, hunger::HungerSystem);
+    schedule
 }

@@ -46,7 +46,7 @@ impl<B: Backend> Stage<B> {
     }
 
     pub fn around(world: World<B>) -> Self {
-        Self { schedule: schedule::for_world(&world).unwrap(), world, now: 0 }
+        Self { schedule: schedule::tick(), world, now: 0 }
     }
 
     pub fn new(terrain: Terrain, sources: &[(Source, [f32; 2])], villages: &[[f32; 2]]) -> Self {

@@ -4,8 +4,10 @@
 #![deny(rust_2018_idioms, unused_lifetimes, clippy::pedantic)]
 #![forbid(unsafe_code)]
 
+pub mod game;
 pub mod generics;
 pub mod hygiene;
+pub mod lints;
 pub mod signatures;
 
 use polyecs::{Component, Resource};

@@ -1,0 +1,66 @@
+//! The resources of a system with `backends(bevy)`, which may be any of bevy's.
+
+use std::{
+    any::{TypeId, type_name},
+    marker::PhantomData,
+};
+
+use bevy_ecs::{
+    component::{ComponentId, Mutable},
+    resource::Resource,
+    world::World,
+};
+
+use crate::{
+    backend::Access,
+    system::{
+        SystemAccess,
+        access::ResourceAccess,
+        param::{Binding, Context, Param},
+    },
+    types::Error,
+};
+
+pub struct ResourceParam<R, const MUTABLE: bool>(Option<ComponentId>, PhantomData<R>);
+
+macro_rules! resource_param {
+    ($(#[$doc:meta])* $name:ident, $bound:path, $mutable:literal, $access:ident, $item:ty, $fetch:expr) => {
+        $(#[$doc])*
+        pub fn $name<R: $bound>() -> ResourceParam<R, $mutable> {
+            ResourceParam(None, PhantomData)
+        }
+
+        // SAFETY: the item is the declared resource.
+        unsafe impl<R: $bound> Param<World> for ResourceParam<R, $mutable> {
+            type Item<'w> = $item;
+
+            fn declare(&self, access: &mut SystemAccess<World>) {
+                let (ids, name) = ([TypeId::of::<R>(); 2], type_name::<R>());
+                access.resources.push(ResourceAccess { ids, name, access: Access::$access, is_foreign: false });
+            }
+
+            fn bind(&mut self, binding: &mut Binding<'_, World>) -> Result<(), Error> {
+                self.0 = binding.store_mut().map(World::register_component::<R>).or(self.0);
+                Ok(())
+            }
+
+            #[inline]
+            unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, World>) -> Result<Self::Item<'w>, Error> {
+                // SAFETY: the id is that of `R` in this world, and the caller promises the access.
+                let found = unsafe { Some(context.cell).zip(self.0).and_then($fetch) };
+                found.ok_or_else(|| Error::missing(type_name::<R>()))
+            }
+        }
+    };
+}
+
+resource_param!(
+    /// `#[resource] &R`.
+    resource, Resource, false, Read, &'w R,
+    |(world, id)| Some(world.get_resource_by_id(id)?.deref())
+);
+resource_param!(
+    /// `#[resource] &mut R`.
+    resource_mut, Resource<Mutability = Mutable>, true, Write, &'w mut R,
+    |(world, id)| Some(world.get_resource_mut_by_id(id)?.with_type::<R>().into_inner())
+);

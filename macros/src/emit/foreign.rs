@@ -1,0 +1,45 @@
+//! Marks the terms of a query whose types `foreign(..)` lists.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::{PathArguments, Type};
+
+use crate::model::{
+    System,
+    types::{Named, bare},
+};
+
+/// One term of data or of a filter, whose component is `ty`.
+pub fn term(system: &System<'_>, ty: &Type, term: TokenStream) -> TokenStream {
+    let private = system.options.krate.private();
+    if system.is_foreign(ty) { quote!(#private::AsForeign<#term>) } else { term }
+}
+
+/// Data or a filter, as the user wrote it.
+pub fn terms(system: &System<'_>, written: &Type) -> TokenStream {
+    if system.foreign.is_empty() {
+        return quote!(#written);
+    }
+    if let Type::Tuple(tuple) = bare(written) {
+        let parts = tuple.elems.iter().map(|part| terms(system, part));
+        return quote!((#(#parts,)*));
+    }
+    if let (Some(or), Type::Path(mut path)) = (Named::matching(written, "Or", 1), bare(written).clone()) {
+        let parts = terms(system, or.types[0]);
+        path.path.segments.last_mut().into_iter().for_each(|last| last.arguments = PathArguments::None);
+        return quote!(#path<#parts>);
+    }
+    component(written).map_or(quote!(#written), |ty| term(system, ty, quote!(#written)))
+}
+
+fn component(term: &Type) -> Option<&Type> {
+    if let Type::Reference(reference) = bare(term) {
+        return Some(&reference.elem);
+    }
+    let named = Named::of(term)?;
+    match (named.name.as_str(), named.types.as_slice()) {
+        ("Option", [inner]) => component(inner),
+        ("With" | "Without" | "Added" | "Changed", [ty]) => Some(ty),
+        _ => None,
+    }
+}

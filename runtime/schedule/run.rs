@@ -1,0 +1,141 @@
+//! One pass through a schedule's steps.
+
+use std::time::{Duration, Instant};
+
+use super::{Place, Schedule, Step};
+use crate::{
+    backend::Epoch,
+    types::{Error, Resources},
+    world::{Backend, Editor, Tally, World},
+};
+
+/// What a schedule runs on: a `World`, or a native world that is lent for one run.
+trait Target<B: Backend> {
+    fn lend(&mut self) -> (Place, Editor<'_, B::__Store>);
+    fn whole(&mut self) -> Option<&mut World<B>>;
+}
+
+impl<B: Backend> Target<B> for World<B> {
+    #[inline]
+    fn lend(&mut self) -> (Place, Editor<'_, B::__Store>) {
+        (Place { birth: Some(self.birth), epoch: self.epoch }, self.editor())
+    }
+
+    fn whole(&mut self) -> Option<&mut World<B>> {
+        Some(self)
+    }
+}
+
+impl<B: Backend> Target<B> for (Epoch, Editor<'_, B::__Store>) {
+    fn lend(&mut self) -> (Place, Editor<'_, B::__Store>) {
+        let (epoch, Editor { store, resources, tally }) = self;
+        (Place { birth: None, epoch: *epoch }, Editor { store, resources, tally })
+    }
+
+    fn whole(&mut self) -> Option<&mut World<B>> {
+        None
+    }
+}
+
+impl<B: Backend> Schedule<B> {
+    /// Opens the mailbox of each `#[subscribe]` on this world, as the first run would. Call it before
+    /// publishing messages that the systems should find on that run.
+    pub fn prepare(&mut self, world: &mut World<B>) {
+        self.prepare_on(world);
+    }
+
+    #[inline(never)]
+    fn prepare_on(&mut self, world: &mut impl Target<B>) {
+        let (_, world) = world.lend();
+        self.entries().for_each(|entry| entry.runner.prepare(world.store, world.resources));
+    }
+
+    /// Runs each system that is on, once, in the order added, and applies its commands before the next.
+    ///
+    /// # Errors
+    ///
+    /// If a system cannot start, as when a resource is missing, or returns an error. The run stops there:
+    /// that system's commands are dropped, and earlier systems keep their effects.
+    ///
+    /// # Panics
+    ///
+    /// If a system does. Its commands are dropped, and the world and the schedule stay usable.
+    #[inline]
+    pub fn run(&mut self, world: &mut World<B>) -> Result<(), Error> {
+        self.run_on(world, |_, run| run())?;
+        world.tidy();
+        Ok(())
+    }
+
+    /// As [`run`](Self::run), and reports the name and time of each system that ran, its commands included.
+    ///
+    /// # Errors
+    ///
+    /// As [`run`](Self::run).
+    pub fn run_timed(
+        &mut self,
+        world: &mut World<B>,
+        mut report: impl FnMut(&'static str, Duration),
+    ) -> Result<(), Error> {
+        self.run_on(world, |name, run| {
+            let start = Instant::now();
+            run().map(|()| report(name, start.elapsed()))
+        })?;
+        world.tidy();
+        Ok(())
+    }
+
+    /// For `run_native`. Native code has had the world since the last run, so an epoch has ended.
+    #[allow(dead_code, reason = "a reference design has no native access")]
+    pub(crate) fn run_on_host(
+        &mut self,
+        store: &mut B::__Store,
+        resources: &mut Resources,
+    ) -> Result<(), Error> {
+        if let Some(Step::Exclusive { name, .. }) =
+            self.steps.iter().find(|step| matches!(step, Step::Exclusive { .. }))
+        {
+            return Err(Error::Exclusive { system: name });
+        }
+        self.run_on(
+            &mut (Epoch::next(), Editor { store, resources, tally: &mut Tally::default() }),
+            |_, run| run(),
+        )
+    }
+
+    /// `around` is given each system's name, and a function that runs it.
+    #[inline]
+    fn run_on(
+        &mut self,
+        world: &mut impl Target<B>,
+        mut around: impl FnMut(&'static str, &mut dyn FnMut() -> Result<(), Error>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        if self.prepares {
+            self.prepare_on(world);
+        }
+        let mut next = 0;
+        while let Some(step) = self.steps.get_mut(next) {
+            next += 1;
+            match step {
+                Step::System(entry) if entry.is_enabled => {
+                    let (place, mut world) = world.lend();
+                    around(entry.runner.name(), &mut || entry.runner.run(place, &mut world))?;
+                }
+                Step::System(_) => {}
+                Step::If { condition, len } => {
+                    let (_, world) = world.lend();
+                    next += if condition(world.store, world.resources)? { 0 } else { *len };
+                }
+                Step::Exclusive { name, call } => {
+                    let whole = world.whole().ok_or(Error::Exclusive { system: name })?;
+                    around(name, &mut || call(whole)).map_err(|error| error.in_system(name))?;
+                    // It may have put another world in this one's place.
+                    if self.prepares {
+                        self.prepare_on(world);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,86 @@
+//! The parameters for `#[resource]`.
+
+use std::marker::PhantomData;
+
+use super::{
+    SystemAccess,
+    param::{Binding, Context, Param},
+};
+use crate::{
+    backend::{Access, Store},
+    types::{Error, Resource},
+};
+
+pub struct ResourceParam<R, const MUTABLE: bool> {
+    /// For [`Store::find_resource`].
+    hint: usize,
+    _resource: PhantomData<R>,
+}
+
+/// `#[resource] &R`.
+pub fn resource<R: Resource>() -> ResourceParam<R, false> {
+    ResourceParam { hint: 0, _resource: PhantomData }
+}
+
+/// `#[resource] &mut R`.
+pub fn resource_mut<R: Resource>() -> ResourceParam<R, true> {
+    ResourceParam { hint: 0, _resource: PhantomData }
+}
+
+macro_rules! impl_resource_param {
+    ($mutable:literal, $access:expr, $borrow:ident, $($mut:tt)?) => {
+        // SAFETY: the item is the declared resource.
+        unsafe impl<S: Store, R: Resource> Param<S> for ResourceParam<R, $mutable> {
+            type Item<'w> = &'w $($mut)? R;
+
+            fn declare(&self, access: &mut SystemAccess<S>) {
+                access.add_resource::<R>($access);
+            }
+
+            fn bind(&mut self, binding: &mut Binding<'_, S>) -> Result<(), Error> {
+                self.hint = 0;
+                binding.store_mut().into_iter().for_each(S::register_resource::<R>);
+                Ok(())
+            }
+
+            #[inline]
+            unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Self::Item<'w>, Error> {
+                // SAFETY: no other parameter aliases this one, and the hint is from this world.
+                unsafe { Ok(S::find_resource(context.cell, context.resources, $access, &mut self.hint)?.$borrow()) }
+            }
+        }
+    };
+}
+
+impl_resource_param!(false, Access::Read, as_ref,);
+impl_resource_param!(true, Access::Write, as_mut, mut);
+
+pub struct Optional<P>(P);
+
+/// `#[resource] Option<&R>` and `Option<&mut R>`, from the parameter for the reference.
+pub fn optional<P>(resource: P) -> Optional<P> {
+    Optional(resource)
+}
+
+// SAFETY: it declares what its part does.
+unsafe impl<S: Store, P: Param<S>> Param<S> for Optional<P> {
+    type Item<'w> = Option<P::Item<'w>>;
+
+    fn declare(&self, access: &mut SystemAccess<S>) {
+        const { assert!(!P::HAS_STAGES) };
+        self.0.declare(access);
+    }
+
+    fn bind(&mut self, binding: &mut Binding<'_, S>) -> Result<(), Error> {
+        self.0.bind(binding)
+    }
+
+    #[inline]
+    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Self::Item<'w>, Error> {
+        // SAFETY: passed on to the caller, and the part has no stages.
+        match unsafe { self.0.fetch(context) } {
+            Err(Error::MissingResource { .. }) => Ok(None),
+            found => found.map(Some),
+        }
+    }
+}

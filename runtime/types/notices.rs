@@ -1,0 +1,60 @@
+//! What polyecs itself has to tell. `messages` publishes them, and [`Added`] is also a filter.
+
+use std::{any::type_name, fmt, marker::PhantomData};
+
+use super::Entity;
+
+macro_rules! notice {
+    ($(#[$doc:meta])* $name:ident $(<$type:ident>)?) => {
+        $(#[$doc])*
+        ///
+        /// It is published for changes made through polyecs, while a mailbox of this type exists.
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(bound = ""))]
+        pub struct $name $(<$type>)? {
+            /// The entity, which may have changed again by the time this is read.
+            pub entity: Entity,
+            #[cfg_attr(feature = "serde", serde(skip))]
+            _component: PhantomData<fn() $(-> $type)?>,
+        }
+
+        impl $(<$type>)? $name $(<$type>)? {
+            pub(crate) fn new(entity: Entity) -> Self {
+                Self { entity, _component: PhantomData }
+            }
+        }
+
+        impl $(<$type>)? Clone for $name $(<$type>)? {
+            fn clone(&self) -> Self {
+                Self::new(self.entity)
+            }
+        }
+
+        impl $(<$type>)? fmt::Debug for $name $(<$type>)? {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(stringify!($name))?;
+                $(write!(f, "<{}>", type_name::<$type>())?;)?
+                write!(f, "({:?})", self.entity)
+            }
+        }
+    };
+}
+
+notice!(
+    /// An entity was spawned. An [`Added`] follows for each of its components.
+    Spawned
+);
+notice!(
+    /// An entity was despawned, after a [`Removed`] for each of its components.
+    Despawned
+);
+notice!(
+    /// An entity gained a `T`. Overwriting one does not count.
+    ///
+    /// As a system's [filter](crate::filter), it passes an entity that has a `T` and had none at the end of
+    /// that system's last run. The rest is about it as a message.
+    Added<T>
+);
+notice!(
+    /// An entity lost its `T`, or was despawned with it.
+    Removed<T>
+);

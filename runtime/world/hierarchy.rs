@@ -1,0 +1,205 @@
+//! Keeps each `Children` in step with the `ChildOf`s that name its entity.
+//!
+//! Native code can edit one without the other, so nothing here trusts that they agree.
+
+use std::{
+    any::TypeId,
+    mem::ManuallyDrop,
+    ptr::NonNull,
+    sync::atomic::{AtomicBool, Ordering},
+};
+
+use super::{Editor, editor::find};
+use crate::{
+    backend::{Access, Store, Values},
+    backends::NativeComponent,
+    types::{ChildOf, Children, Entity, Error},
+};
+
+/// Until some world has a hierarchy, a despawn costs one load more and no lookup.
+static IS_IN_USE: AtomicBool = AtomicBool::new(false);
+
+#[inline(always)]
+pub(super) fn is_in_use() -> bool {
+    IS_IN_USE.load(Ordering::Relaxed)
+}
+
+/// The entity's `ChildOf` or `Children`, which are never foreign.
+fn link<S: Store, T: NativeComponent>(store: &S, entity: Entity) -> Option<&T> {
+    // SAFETY: it is a `T`, and the store is borrowed.
+    Some(unsafe { find(store, entity, S::describe::<T>())?.cast().as_ref() })
+}
+
+pub(super) fn parent_of<S: Store>(store: &S, child: Entity) -> Option<Entity> {
+    link(store, child).map(ChildOf::parent)
+}
+
+impl<S: Store> Editor<'_, S> {
+    /// # Safety
+    ///
+    /// The caller gives up the first value, which is a `ChildOf` or a `Children`.
+    #[cold]
+    pub(super) unsafe fn insert_link(&mut self, child: Entity, value: Values<S>) -> Result<(), Error> {
+        let ty = &value.description.ty;
+        if ty.id != TypeId::of::<ChildOf>() {
+            // SAFETY: as the caller promises.
+            unsafe { value.discard() };
+            return ty.check_writable();
+        }
+        // SAFETY: as the caller promises.
+        let parent = unsafe { value.first.cast::<ChildOf>().read() }.parent();
+        self.check_link(child, parent)?;
+        let old = parent_of(self.store, child);
+        if old != Some(parent) {
+            old.into_iter().for_each(|old| self.unlist(old, child));
+            self.put_link(child, ChildOf::new(parent));
+            self.list(parent, child);
+        }
+        Ok(())
+    }
+
+    /// Attaches new entities that came with a `ChildOf`. One that came with `Children` loses it.
+    #[cold]
+    pub(super) fn link_spawned(&mut self, entities: &[Entity]) {
+        entities.iter().for_each(|entity| self.strip_link::<Children>(*entity));
+        entities.iter().for_each(|child| self.attach_or_orphan(*child));
+    }
+
+    #[cold]
+    pub(super) fn remove_link(&mut self, entity: Entity, id: TypeId) -> Result<(), Error> {
+        if id == TypeId::of::<ChildOf>() {
+            parent_of(self.store, entity).into_iter().for_each(|parent| self.unlist(parent, entity));
+            return self.strip(entity, S::describe::<ChildOf>());
+        }
+        self.orphan(entity, &self.children_of(entity));
+        self.strip(entity, S::describe::<Children>())
+    }
+
+    /// # Safety
+    ///
+    /// The pointer must be to the `ChildOf` or the `Children`, as the id says, that the entity has just lost.
+    pub(super) unsafe fn link_taken(&mut self, entity: Entity, id: TypeId, value: NonNull<u8>) {
+        // SAFETY: as the caller promises.
+        unsafe {
+            match id == TypeId::of::<ChildOf>() {
+                true => self.unlist(value.cast::<ChildOf>().as_ref().parent(), entity),
+                false => self.orphan(entity, value.cast::<Children>().as_ref()),
+            }
+        }
+    }
+
+    /// Each parent goes before its children. A list stands in for recursion, as a tree may be deep.
+    #[inline(never)]
+    pub(super) fn despawn_tree(&mut self, root: Entity) -> bool {
+        parent_of(self.store, root).into_iter().for_each(|parent| self.unlist(parent, root));
+        let mut doomed = self.children_of(root);
+        let was_alive = self.despawn_one(root);
+        let mut next = 0;
+        while let Some(&entity) = doomed.get(next) {
+            doomed.extend(self.children_of(entity));
+            self.despawn_one(entity);
+            next += 1;
+        }
+        was_alive
+    }
+
+    /// Mends the hierarchy of a world that was filled without it, as from a snapshot that someone edited.
+    #[cfg(feature = "serde")]
+    pub(crate) fn relink(&mut self, children: &[Entity], parents: &[Entity]) {
+        let mut listed = rustc_hash::FxHashSet::default();
+        for &parent in parents {
+            IS_IN_USE.store(true, Ordering::Relaxed);
+            let mut kept = self.children_of(parent);
+            kept.retain(|child| listed.insert(*child));
+            match kept.is_empty() {
+                true => self.strip_link::<Children>(parent),
+                false => self.put_link(parent, Children::new(kept)),
+            }
+        }
+        let unlisted: Vec<_> = children.iter().copied().filter(|child| !listed.contains(child)).collect();
+        for child in unlisted {
+            self.attach_or_orphan(child);
+        }
+    }
+
+    /// Lists a child with the parent that it names, or makes it nobody's.
+    fn attach_or_orphan(&mut self, child: Entity) {
+        match parent_of(self.store, child) {
+            Some(parent) if self.check_link(child, parent).is_ok() => self.list(parent, child),
+            _ => self.strip_link::<ChildOf>(child),
+        }
+    }
+
+    fn check_link(&self, child: Entity, parent: Entity) -> Result<(), Error> {
+        if let Some(dead) = [child, parent].into_iter().find(|entity| !self.store.contains(*entity)) {
+            return Err(Error::NoSuchEntity(dead));
+        }
+        // An entity without children is nobody's ancestor, which spares a growing chain the walk.
+        let may_be_ancestor = link::<S, Children>(self.store, child).is_some();
+        match child == parent || may_be_ancestor && self.leads_to_cycle(parent, child) {
+            true => Err(Error::Cycle { child, parent }),
+            false => Ok(()),
+        }
+    }
+
+    /// Whether the ancestors of `from` include `child`, or go round already.
+    fn leads_to_cycle(&self, from: Entity, child: Entity) -> bool {
+        let mut landmark = from;
+        let mut ancestors = (1_u64..)
+            .zip(std::iter::successors(parent_of(self.store, from), |entity| parent_of(self.store, *entity)));
+        ancestors.any(|(step, ancestor)| {
+            let is_cycle = ancestor == child || ancestor == landmark;
+            if step.is_power_of_two() {
+                landmark = ancestor;
+            }
+            is_cycle
+        })
+    }
+
+    /// Those in the entity's list that name it as their parent.
+    fn children_of(&self, parent: Entity) -> Vec<Entity> {
+        let listed = link::<S, Children>(self.store, parent).into_iter().flatten().copied();
+        listed.filter(|child| parent_of(self.store, *child) == Some(parent)).collect()
+    }
+
+    fn orphan(&mut self, parent: Entity, children: &[Entity]) {
+        for &child in children {
+            if parent_of(self.store, child) == Some(parent) {
+                self.strip_link::<ChildOf>(child);
+            }
+        }
+    }
+
+    fn list(&mut self, parent: Entity, child: Entity) {
+        IS_IN_USE.store(true, Ordering::Relaxed);
+        match self.list_mut(parent) {
+            Some(children) => children.push(child),
+            None => self.put_link(parent, Children::new(vec![child])),
+        }
+    }
+
+    fn unlist(&mut self, parent: Entity, child: Entity) {
+        let Some(children) = self.list_mut(parent) else { return };
+        children.remove(child);
+        if children.is_empty() {
+            self.strip_link::<Children>(parent);
+        }
+    }
+
+    fn list_mut(&mut self, parent: Entity) -> Option<&mut Children> {
+        let find = S::describe::<Children>().find;
+        // SAFETY: it is a `Children`, and the store is borrowed exclusively.
+        Some(unsafe { find(self.store.exclusive(), parent, Access::Write)?.cast().as_mut() })
+    }
+
+    // These two fail only if a native hook has despawned the entity, which then needs no link.
+
+    fn put_link<T: NativeComponent>(&mut self, entity: Entity, link: T) {
+        // SAFETY: the value is not used again.
+        _ = unsafe { self.put(entity, Values::one(&mut ManuallyDrop::new(link))) };
+    }
+
+    fn strip_link<T: NativeComponent>(&mut self, entity: Entity) {
+        _ = self.strip(entity, S::describe::<T>());
+    }
+}

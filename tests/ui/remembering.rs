@@ -1,0 +1,30 @@
+use polyecs::{filter::Changed, prelude::*};
+
+#[derive(Component)]
+struct Glow(f32);
+
+#[derive(Component, Clone, PartialEq)]
+struct Heat(f32);
+
+#[system(filter(Changed<Glow>))]
+fn no_copy(_: &Heat) {}
+
+#[system]
+fn not_a_mailbox(#[subscribe] _: &Heat) {}
+
+#[system]
+fn not_a_message(#[subscribe] _: &mut Mailbox<Heat>) {}
+
+#[system]
+fn wrong_first_value(#[state("one")] _: &mut u8) {}
+
+#[system]
+fn returns_a_value(heat: &Heat) -> f32 {
+    heat.0
+}
+
+fn outside_a_system<B: Backend>(world: &World<B>) {
+    world.query_filtered::<&Heat, Changed<Heat>>();
+}
+
+fn main() {}
