@@ -36,6 +36,7 @@ fn register(world: &mut World, ty: TypeId) -> ComponentId {
 // SAFETY: the id is that of `T`.
 unsafe impl<T: Send + Sync + 'static> Stores<ById<T>> for World {
     const KEY: Self::Key = |world| register(world, TypeId::of::<T>());
+    const FILLER: () = ();
 
     fn insert_component(&mut self, entity: Entity, value: ById<T>) -> bool {
         let id = register(self, TypeId::of::<T>());

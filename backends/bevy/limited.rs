@@ -39,16 +39,15 @@ macro_rules! resource_param {
                 access.resources.push(ResourceAccess { ids, name, access: Access::$access, is_foreign: false });
             }
 
-            fn bind(&mut self, binding: &mut Binding<'_, World>) -> Result<(), Error> {
+            fn bind(&mut self, binding: &mut Binding<'_, World>) {
                 self.0 = binding.store_mut().map(World::register_component::<R>).or(self.0);
-                Ok(())
             }
 
             #[inline]
-            unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, World>) -> Result<Self::Item<'w>, Error> {
+            unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, World>) -> Option<Self::Item<'w>> {
                 // SAFETY: the id is that of `R` in this world, and the caller promises the access.
                 let found = unsafe { Some(context.cell).zip(self.0).and_then($fetch) };
-                found.ok_or_else(|| Error::missing(type_name::<R>()))
+                context.failure.check(found.ok_or_else(|| Error::missing(type_name::<R>())))
             }
         }
     };

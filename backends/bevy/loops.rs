@@ -12,8 +12,10 @@ use bevy_ecs::{
 use crate::{
     backend::{ComponentType, Filter, Selection},
     query::{Leaf, NativeData, NativeFilter, native_selection},
-    system::kept::{KeptQuery, NativeQuery},
-    types::Error,
+    system::{
+        kept::{KeptQuery, NativeQuery},
+        param::Failure,
+    },
 };
 
 impl<D, F> NativeQuery<World> for QueryState<D, F>
@@ -30,8 +32,8 @@ where
 unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> KeptQuery<World> for QueryState<D, F> {
     type Item<'w> = Query<'w, 'w, D, F>;
 
-    fn new(world: &mut World, _: &Arc<Selection<World>>) -> Result<Self, Error> {
-        Ok(QueryState::new(world))
+    fn new(world: &mut World, _: &Arc<Selection<World>>, _: &Failure) -> Option<Self> {
+        Some(QueryState::new(world))
     }
 
     #[inline]

@@ -83,6 +83,7 @@ unsafe impl Store for World {
     type Identity = WorldId;
     /// Registers the type, if need be.
     type Key = fn(&mut World) -> ComponentId;
+    type Filler = ();
 
     const WRAPS_FOREIGN: bool = true;
 
@@ -214,6 +215,7 @@ unsafe impl Store for World {
 // SAFETY: bevy finds each type by its `TypeId`.
 unsafe impl<T: Component> Stores<T> for World {
     const KEY: Self::Key = World::register_component::<T>;
+    const FILLER: () = ();
 
     #[inline]
     fn insert_component(&mut self, entity: Entity, value: T) -> bool {

@@ -37,8 +37,6 @@ pub mod generated {}
 pub struct Key {
     boxed: TypeId,
     columns: ColumnKey,
-    /// Moves a value into a box, and that into the builder.
-    add: unsafe fn(&mut EntityBuilder, NonNull<u8>),
 }
 
 /// The first box of a column.
@@ -79,7 +77,7 @@ impl Native {
     #[inline]
     unsafe fn gather(&mut self, columns: &[Values<Self>], row: usize) {
         // SAFETY: as the caller promises.
-        columns.iter().for_each(|column| unsafe { (column.key().add)(&mut self.builder, column.row(row)) });
+        columns.iter().for_each(|column| unsafe { column.filler()(&mut self.builder, column.row(row)) });
     }
 }
 
@@ -88,6 +86,8 @@ unsafe impl Store for Native {
     type Cell<'w> = &'w hecs::World;
     type Identity = Epoch;
     type Key = Key;
+    /// Moves a value into a box, and that into the builder.
+    type Filler = unsafe fn(&mut EntityBuilder, NonNull<u8>);
 
     fn empty() -> Self {
         Self::default()
@@ -155,12 +155,10 @@ unsafe impl Store for Native {
 
 // SAFETY: a `T` is stored as a `Box<T>`, which hecs finds by its `TypeId`.
 unsafe impl<T: hecs::Component> Stores<T> for Native {
-    const KEY: Key = Key {
-        boxed: TypeId::of::<Box<T>>(),
-        columns: ColumnKey::of::<Box<T>>(),
-        // SAFETY: the pointer is to a `T` that the caller gives up.
-        add: |builder, value| _ = builder.add(Box::new(unsafe { value.cast::<T>().read() })),
-    };
+    const KEY: Key = Key { boxed: TypeId::of::<Box<T>>(), columns: ColumnKey::of::<Box<T>>() };
+    // SAFETY: the pointer is to a `T` that the caller gives up.
+    const FILLER: Self::Filler =
+        |builder, value| _ = builder.add(Box::new(unsafe { value.cast::<T>().read() }));
 
     #[inline]
     fn insert_component(&mut self, entity: Entity, value: T) -> bool {

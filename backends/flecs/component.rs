@@ -29,21 +29,21 @@ struct Indices {
 
 static INDICES: RwLock<BTreeMap<TypeId, Indices>> = RwLock::new(BTreeMap::new());
 
-fn indices<T: ComponentId>() -> Indices {
-    let known = INDICES.read().unwrap_or_else(PoisonError::into_inner).get(&TypeId::of::<T>()).copied();
+fn indices(ty: TypeId, new_binding_index: fn() -> u32) -> Indices {
+    let known = INDICES.read().unwrap_or_else(PoisonError::into_inner).get(&ty).copied();
     known.unwrap_or_else(|| {
         let mut all = INDICES.write().unwrap_or_else(PoisonError::into_inner);
-        *all.entry(TypeId::of::<T>()).or_insert_with(|| Indices {
+        *all.entry(ty).or_insert_with(|| Indices {
             // SAFETY: it advances a counter, here under the lock.
             core: unsafe { sys::flecs_component_ids_index_get() },
-            binding: T::fetch_new_index(),
+            binding: new_binding_index(),
         })
     })
 }
 
 /// `ComponentId::index`.
 pub fn binding_index<T: ComponentId>() -> u32 {
-    indices::<T>().binding
+    indices(TypeId::of::<T>(), T::fetch_new_index).binding
 }
 
 /// Spares the first type that uses it the search for its index. The instances of a generic type share one.
@@ -57,8 +57,16 @@ impl IndexCache {
 
     #[inline]
     fn get<T: ComponentId>(&self) -> i32 {
-        let (owner, index) = *self.0.get_or_init(|| (TypeId::of::<T>(), indices::<T>().core));
-        if owner == TypeId::of::<T>() { index } else { indices::<T>().core }
+        match self.0.get() {
+            Some((owner, index)) if *owner == TypeId::of::<T>() => *index,
+            _ => self.search(TypeId::of::<T>(), T::fetch_new_index),
+        }
+    }
+
+    fn search(&self, ty: TypeId, new_binding_index: fn() -> u32) -> i32 {
+        let index = indices(ty, new_binding_index).core;
+        _ = self.0.set((ty, index));
+        index
     }
 
     /// `ComponentId::__register_or_get_id`, and with a name `__register_or_get_id_named`.
@@ -114,11 +122,23 @@ impl Raw<'_> {
     #[cold]
     fn register<T: ComponentId>(self, index: i32) -> u64 {
         ComponentType::<FlecsWorld>::of::<T>().assert_alignment();
-        let size = stored_size::<T>().try_into().expect("a component smaller than 2 GiB");
-        let alignment = if size_of::<T>() > 0 { align_of::<T>() as i32 } else { size };
-        let hooks = if needs_drop::<T>() { lifecycle::hooks::<T>(self) } else { Default::default() };
+        let hooks = if const { needs_drop::<T>() } { Some(lifecycle::hooks::<T> as _) } else { None };
+        let alignment = if size_of::<T>() > 0 { align_of::<T>() } else { stored_size::<T>() };
+        self.register_as(index, type_name::<T>(), [stored_size::<T>(), alignment], hooks)
+    }
+
+    /// The part of `register` that is compiled once, and not once per type.
+    fn register_as(
+        self,
+        index: i32,
+        name: &str,
+        layout: [usize; 2],
+        hooks: Option<fn(Raw<'_>) -> sys::ecs_type_hooks_t>,
+    ) -> u64 {
+        let [size, alignment] = layout.map(|bytes| bytes.try_into().expect("a component smaller than 2 GiB"));
+        let hooks = hooks.map_or_else(Default::default, |hooks| hooks(self));
         let type_ = sys::ecs_type_info_t { size, alignment, hooks, component: 0, name: ptr::null() };
-        // SAFETY: the world is alive, and the description is that of `T`, whose index this is.
+        // SAFETY: the world is alive, and the description is that of the type whose index this is.
         let id = unsafe {
             let id = sys::ecs_component_init(
                 self.ptr,
@@ -127,7 +147,7 @@ impl Raw<'_> {
             sys::flecs_component_ids_set(self.ptr, index, id);
             id
         };
-        self.try_to_name(id, type_name::<T>());
+        self.try_to_name(id, name);
         id
     }
 

@@ -69,6 +69,7 @@ unsafe impl<T: Send + Sync + 'static> Stores<ById<T>> for FlecsWorld {
         register: |world| register(world, TypeId::of::<T>()),
         is_registered: |world| id_of(world, TypeId::of::<T>()).is_some(),
     };
+    const FILLER: () = ();
 
     fn insert_component(&mut self, entity: Entity, value: ById<T>) -> bool {
         self.raw()

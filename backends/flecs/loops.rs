@@ -10,8 +10,11 @@ use super::{
 use crate::{
     backend::{Pointers, Selection},
     query::{Data, FilterShape, NativeData, NativeFilter, assert_shape, native_selection},
-    system::kept::{KeptQuery, NativeQuery},
-    types::{Entity, Error},
+    system::{
+        kept::{KeptQuery, NativeQuery},
+        param::Failure,
+    },
+    types::Entity,
 };
 
 /// A cached flecs query for the data `D` and the filter `F`.
@@ -32,15 +35,23 @@ where
 unsafe impl<D: Data + 'static, F: 'static> KeptQuery<FlecsWorld> for CachedQuery<D, F> {
     type Item<'w> = Bound<'w, D::Pointers>;
 
-    fn new(world: &mut FlecsWorld, selection: &Arc<Selection<FlecsWorld>>) -> Result<Self, Error> {
-        assert!(!selection.has_choices(), "`#[system]` gives a filter with an `Or` to a view");
-        Ok(Self(Compiled::new(world, selection)?.expect("every type is registered"), PhantomData))
+    fn new(
+        world: &mut FlecsWorld,
+        selection: &Arc<Selection<FlecsWorld>>,
+        failure: &Failure,
+    ) -> Option<Self> {
+        Some(Self(compile(world, selection, failure)?, PhantomData))
     }
 
     #[inline]
     unsafe fn lend<'w>(&'w mut self, world: &'w FlecsWorld) -> Self::Item<'w> {
         Bound(&self.0, world.raw(), PhantomData)
     }
+}
+
+fn compile(world: &FlecsWorld, selection: &Selection<FlecsWorld>, failure: &Failure) -> Option<Compiled> {
+    assert!(!selection.has_choices(), "`#[system]` gives a filter with an `Or` to a view");
+    Some(failure.check(Compiled::new(world, selection))?.expect("every type is registered"))
 }
 
 /// The query together with its world. The iterator is large, so it is made only in the loop.

@@ -76,6 +76,7 @@ unsafe impl Store for FlecsWorld {
     /// A world's address may be that of an earlier one, and native code can delete our queries.
     type Identity = Epoch;
     type Key = Key;
+    type Filler = ();
 
     /// flecs allocates columns with `malloc`, whatever alignment it is told.
     const MAX_ALIGN: usize = 2 * size_of::<usize>();
@@ -172,6 +173,7 @@ unsafe impl<T: ComponentId> Stores<T> for FlecsWorld {
         register: |world| T::entity_id(world),
         is_registered: |world| T::is_registered_with_world(world),
     };
+    const FILLER: () = ();
 
     #[inline]
     fn insert_component(&mut self, entity: Entity, value: T) -> bool {

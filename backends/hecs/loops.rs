@@ -11,17 +11,27 @@ use crate::{
     query::{Data, Match, Matches, NativeData, native_selection},
     system::{
         kept::{KeptQuery, NativeQuery},
+        param::Failure,
         rows::Column,
     },
-    types::{Entity, Error},
+    types::Entity,
 };
 
 /// The hecs query `Q`, with the archetypes that it has matched.
-pub struct ColumnQuery<Q> {
+pub struct ColumnQuery<Q>(Kept, PhantomData<fn() -> Q>);
+
+/// The part that is compiled once, and not once per query.
+struct Kept {
     selection: Arc<Selection<World>>,
     tables: Archetypes<World>,
     matches: Matches<Archetypes<World>>,
-    _query: PhantomData<fn() -> Q>,
+}
+
+impl Kept {
+    fn new(world: &World, selection: &Arc<Selection<World>>, failure: &Failure) -> Option<Self> {
+        let tables = failure.check(Archetypes::new(world, selection))?;
+        Some(Self { selection: selection.clone(), tables, matches: Matches::new() })
+    }
 }
 
 impl<Q: hecs::Query + Data + NativeData<World> + 'static> NativeQuery<World> for ColumnQuery<Q> {
@@ -59,20 +69,20 @@ impl_filter!(With Without);
 unsafe impl<Q: Data + 'static> KeptQuery<World> for ColumnQuery<Q> {
     type Item<'w> = Matching<'w, Q::Pointers>;
 
-    fn new(world: &mut World, selection: &Arc<Selection<World>>) -> Result<Self, Error> {
-        let (tables, selection) = (Archetypes::new(world, selection)?, selection.clone());
-        Ok(Self { selection, tables, matches: Matches::new(), _query: PhantomData })
+    fn new(world: &mut World, selection: &Arc<Selection<World>>, failure: &Failure) -> Option<Self> {
+        Some(Self(Kept::new(world, selection, failure)?, PhantomData))
     }
 
     #[inline]
     unsafe fn lend<'w>(&'w mut self, world: &'w World) -> Self::Item<'w> {
+        let Kept { selection, tables, matches } = &mut self.0;
         let listed = match Q::Pointers::WANTS_ENTITY {
             // SAFETY: passed on to the caller.
-            true => unsafe { self.tables.list(world) },
+            true => unsafe { tables.list(world) },
             false => (Listing { world, slots: &[] }, world.archetypes().len()),
         };
-        self.matches.update(&self.tables, listed, &self.selection);
-        Matching { world: listed.0, matches: self.matches.found.iter(), _pointers: PhantomData }
+        matches.update(tables, listed, selection);
+        Matching { world: listed.0, matches: matches.found.iter(), _pointers: PhantomData }
     }
 }
 

@@ -35,8 +35,7 @@ pub mod generated {
 }
 
 #[derive(Clone, Copy)]
-pub struct Key {
-    columns: ColumnKey,
+pub struct Filler {
     info: fn() -> TypeInfo,
     /// Moves so many values into a batch.
     pour: unsafe fn(&ColumnBatchBuilder, NonNull<u8>, usize),
@@ -46,8 +45,8 @@ impl OnArchetypes for World {
     type Column = NonNull<u8>;
     const IS_BOXED: bool = false;
 
-    fn column_key(key: &Key) -> &ColumnKey {
-        &key.columns
+    fn column_key(key: &ColumnKey) -> &ColumnKey {
+        key
     }
 }
 
@@ -60,7 +59,8 @@ unsafe impl Store for World {
     type Cell<'w> = &'w World;
     /// hecs keeps a world's id to itself.
     type Identity = Epoch;
-    type Key = Key;
+    type Key = ColumnKey;
+    type Filler = Filler;
 
     fn empty() -> Self {
         World::new()
@@ -92,12 +92,12 @@ unsafe impl Store for World {
             return unsafe { spawn::fill_one(self, *entity, columns) };
         }
         let mut types = ColumnBatchType::new();
-        columns.iter().for_each(|column| _ = types.add_dynamic((column.key().info)()));
+        columns.iter().for_each(|column| _ = types.add_dynamic((column.filler().info)()));
         let batch = types.into_batch(entities.len().try_into().expect("hecs counts entities in a u32"));
         // SAFETY: each column has a value per entity, which the caller gives up.
         columns
             .iter()
-            .for_each(|column| unsafe { (column.key().pour)(&batch, column.first, entities.len()) });
+            .for_each(|column| unsafe { (column.filler().pour)(&batch, column.first, entities.len()) });
         let handles: Vec<_> = entities.iter().filter_map(|entity| to_native(*entity)).collect();
 
         // hecs would search its free list for each handle, so that is put aside.
@@ -144,8 +144,8 @@ unsafe impl Store for World {
 
 // SAFETY: hecs finds each type by its `TypeId`.
 unsafe impl<T: hecs::Component> Stores<T> for World {
-    const KEY: Key = Key {
-        columns: ColumnKey::of::<T>(),
+    const KEY: ColumnKey = ColumnKey::of::<T>();
+    const FILLER: Filler = Filler {
         info: TypeInfo::of::<T>,
         pour: |batch, first, len| {
             let mut writer = batch.writer::<T>().expect("a declared type");

@@ -37,7 +37,7 @@ pub(super) unsafe fn fill_one(world: &mut World, entity: Entity, columns: &[Valu
     let row = &mut [(TypeInfo::of::<()>(), std::ptr::null_mut()); MAX_TERMS][..columns.len()];
     row.iter_mut()
         .zip(columns)
-        .for_each(|(part, column)| *part = ((column.key().info)(), column.first.as_ptr()));
+        .for_each(|(part, column)| *part = ((column.filler().info)(), column.first.as_ptr()));
     row.sort_unstable_by_key(|(ty, _)| *ty);
     if to_native(entity).is_none_or(|entity| world.insert(entity, Row(row)).is_err()) {
         // SAFETY: hecs has not taken the values, which the caller gives up.

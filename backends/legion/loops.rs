@@ -11,8 +11,10 @@ use legion::{
 use crate::{
     backend::{ComponentType, Filter, Selection},
     query::{Leaf, NativeData, NativeFilter, native_selection},
-    system::kept::{KeptQuery, NativeQuery},
-    types::Error,
+    system::{
+        kept::{KeptQuery, NativeQuery},
+        param::Failure,
+    },
 };
 
 impl<V, F> NativeQuery<World> for Query<V, F>
@@ -30,8 +32,8 @@ where
 unsafe impl<V: IntoQuery + Send + 'static, F: EntityFilter + 'static> KeptQuery<World> for Query<V, F> {
     type Item<'w> = ChunkIter<'w, 'w, V::View, F>;
 
-    fn new(_: &mut World, _: &Arc<Selection<World>>) -> Result<Self, Error> {
-        Ok(Query::new())
+    fn new(_: &mut World, _: &Arc<Selection<World>>, _: &Failure) -> Option<Self> {
+        Some(Query::new())
     }
 
     #[inline]

@@ -34,12 +34,6 @@ pub mod bounds {
 /// For the macros' output.
 pub mod generated {}
 
-#[derive(Clone, Copy)]
-pub struct Key {
-    id: fn() -> ComponentTypeId,
-    declare: fn(&mut EntityLayout),
-}
-
 impl Queryable for World {
     type View = TableView<tables::Archetypes>;
 }
@@ -52,7 +46,8 @@ fn archetypes(world: &World) -> &[Archetype] {
 unsafe impl Store for World {
     type Cell<'w> = &'w World;
     type Identity = WorldId;
-    type Key = Key;
+    type Key = fn() -> ComponentTypeId;
+    type Filler = fn(&mut EntityLayout);
 
     fn empty() -> Self {
         World::default()
@@ -148,7 +143,8 @@ unsafe impl Store for World {
 
 // SAFETY: legion finds each type by its `TypeId`.
 unsafe impl<T: Component> Stores<T> for World {
-    const KEY: Key = Key { id: ComponentTypeId::of::<T>, declare: EntityLayout::register_component::<T> };
+    const KEY: Self::Key = ComponentTypeId::of::<T>;
+    const FILLER: Self::Filler = EntityLayout::register_component::<T>;
 
     #[inline]
     fn insert_component(&mut self, entity: Entity, value: T) -> bool {

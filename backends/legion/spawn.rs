@@ -48,7 +48,7 @@ impl ArchetypeSource for NewRows<'_> {
 
     fn layout(&mut self) -> EntityLayout {
         let mut layout = EntityLayout::new();
-        self.columns.iter().for_each(|column| (column.key().declare)(&mut layout));
+        self.columns.iter().for_each(|column| column.filler()(&mut layout));
         layout
     }
 }
@@ -67,7 +67,7 @@ impl ComponentSource for NewRows<'_> {
         writer.reserve(self.entities.len());
         self.entities.iter().for_each(|entity| writer.push(to_native(*entity)));
         for column in self.columns {
-            let mut storage = writer.claim_components_unknown((column.key().id)());
+            let mut storage = writer.claim_components_unknown(column.key()());
             // SAFETY: the column has a value of this type per entity, which `fill` was given to move.
             unsafe { storage.extend_memcopy_raw(column.first.as_ptr(), self.entities.len()) };
         }

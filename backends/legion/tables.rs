@@ -35,7 +35,7 @@ unsafe impl Tables for Archetypes {
     }
 
     fn place(&self, (_, all): Listing<'_>, table: usize, term: &Term<World>) -> Option<()> {
-        all[table].layout().has_component_by_id((term.ty.key.id)()).then_some(())
+        all[table].layout().has_component_by_id((term.ty.key)()).then_some(())
     }
 
     #[inline]
@@ -51,7 +51,7 @@ unsafe impl Tables for Archetypes {
         term: &Term<World>,
     ) -> NonNull<u8> {
         let index = ArchetypeIndex(table as u32);
-        let first = world.components().get((term.ty.key.id)()).and_then(|storage| match term.access {
+        let first = world.components().get((term.ty.key)()).and_then(|storage| match term.access {
             // SAFETY: the query may write this column. This also bumps its version, for `maybe_changed`.
             Some(Access::Write) => Some(unsafe { storage.get_mut_raw(index) }?.0),
             _ => Some(storage.get_raw(index)?.0.cast_mut()),

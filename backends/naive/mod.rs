@@ -47,6 +47,7 @@ unsafe impl Store for Records {
     type Identity = Epoch;
     /// A type's `TypeId` is enough.
     type Key = ();
+    type Filler = ();
 
     fn empty() -> Self {
         Self::default()
@@ -104,6 +105,7 @@ unsafe impl Store for Records {
 // SAFETY: a bit stands for one type.
 unsafe impl<T: Send + 'static> Stores<T> for Records {
     const KEY: () = ();
+    const FILLER: () = ();
 
     fn insert_component(&mut self, entity: Entity, value: T) -> bool {
         self.insert(entity, value)

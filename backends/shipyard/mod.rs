@@ -12,7 +12,9 @@ use std::{
 
 use shipyard::{
     AddComponent, EntitiesView, EntitiesViewMut, EntityId, Get, View, ViewMut, World,
-    all_storages::CustomStorageAccess,
+    advanced::tracking::TrackingTimestamp,
+    all_storages::{AllStorages, CustomStorageAccess},
+    sparse_set::TupleAddComponent,
 };
 
 use self::{
@@ -73,6 +75,8 @@ unsafe impl Store for World {
     type Cell<'w> = &'w World;
     type Identity = Epoch;
     type Key = Key;
+    /// Moves a value into a live entity.
+    type Filler = unsafe fn(NonNull<u8>, &mut AllStorages, EntityId, TrackingTimestamp);
 
     const WRAPS_FOREIGN: bool = true;
 
@@ -155,7 +159,7 @@ unsafe impl Store for World {
         let (id, now) = (fresh(|| all.add_entity(())), all.get_tracking_timestamp());
         bundle.give_away::<Self, _>(|columns| {
             // SAFETY: each column has the bundle's one value.
-            columns.iter().for_each(|column| unsafe { (column.key().add)(column.first, &mut all, id, now) })
+            columns.iter().for_each(|column| unsafe { column.filler()(column.first, &mut all, id, now) })
         });
         id.into()
     }
@@ -164,6 +168,9 @@ unsafe impl Store for World {
 // SAFETY: shipyard finds each type's set by its `TypeId`.
 unsafe impl<T: Component> Stores<T> for World {
     const KEY: Key = Key::of::<T>();
+    // SAFETY: the pointer is to a `T` that the caller gives up.
+    const FILLER: Self::Filler =
+        |value, all, id, now| unsafe { value.cast::<T>().read() }.add_component(all, id, now);
 
     #[inline]
     fn insert_component(&mut self, entity: Entity, value: T) -> bool {

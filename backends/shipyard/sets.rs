@@ -8,10 +8,10 @@ use std::{
 
 use shipyard::{
     EntityId, View, ViewMut, World,
-    advanced::{Storage, tracking::TrackingTimestamp},
-    all_storages::{AllStorages, CustomStorageAccess},
+    advanced::Storage,
+    all_storages::CustomStorageAccess,
     iter::{IntoShiperator, ShiperatorCaptain},
-    sparse_set::{SparseArray, SparseSet, TupleAddComponent},
+    sparse_set::{SparseArray, SparseSet},
 };
 
 use super::{UNBORROWED, bounds::Component};
@@ -54,25 +54,18 @@ pub struct Key {
     pub(super) read: fn(&World) -> Set,
     pub(super) write: fn(&World) -> Set,
     pub(super) tracks_writes: fn(&World) -> bool,
-    /// Moves a value into a live entity.
-    pub(super) add: unsafe fn(NonNull<u8>, &mut AllStorages, EntityId, TrackingTimestamp),
 }
 
 impl Key {
     pub(super) const fn of<T: Component>() -> Self {
         let tracks_writes =
             |world: &World| world.borrow::<View<'_, T>>().expect(UNBORROWED).is_tracking_modification();
-        let add = |value: NonNull<u8>, all: &mut AllStorages, id, now| {
-            // SAFETY: the pointer is to a `T` that the caller gives up.
-            unsafe { value.cast::<T>().read() }.add_component(all, id, now)
-        };
         Self {
             storage: TypeId::of::<SparseSet<T>>(),
             describe: describe::<T>,
             read: open::<T>,
             write: open_mut::<T>,
             tracks_writes,
-            add,
         }
     }
 }

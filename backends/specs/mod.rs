@@ -60,6 +60,7 @@ unsafe impl Store for World {
     type Cell<'w> = &'w World;
     type Identity = Epoch;
     type Key = Key;
+    type Filler = ();
 
     const WRAPS_FOREIGN: bool = true;
 
@@ -177,6 +178,7 @@ unsafe impl Store for World {
 // SAFETY: specs finds each type's storage by its `TypeId`.
 unsafe impl<T: Component> Stores<T> for World {
     const KEY: Key = Key::of::<T>();
+    const FILLER: () = ();
 
     #[inline]
     fn insert_component(&mut self, entity: Entity, value: T) -> bool {

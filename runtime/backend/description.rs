@@ -112,6 +112,7 @@ impl<S: Store> ComponentType<S> {
 /// Each is a constant, so a call that names the type becomes a direct one.
 pub struct Description<S: Store> {
     pub(crate) ty: ComponentType<S>,
+    filler: S::Filler,
     insert: unsafe fn(&mut S, Entity, NonNull<u8>) -> bool,
     insert_each: unsafe fn(&mut S, &[Entity], NonNull<u8>),
     pub(crate) remove: fn(&mut S, Entity) -> bool,
@@ -132,6 +133,7 @@ impl<S: Store> Description<S> {
     {
         Self {
             ty: ComponentType::of::<T>(),
+            filler: S::FILLER,
             // SAFETY: the pointer is to a `T` that the caller gives up.
             insert: |store, entity, value| store.insert_component(entity, unsafe { value.cast().read() }),
             insert_each: |store, entities, first| {
@@ -225,6 +227,11 @@ impl<S: Store> Values<S> {
     #[inline(always)]
     pub(crate) fn key(&self) -> &'static S::Key {
         &self.description.ty.key
+    }
+
+    #[inline(always)]
+    pub(crate) fn filler(&self) -> &'static S::Filler {
+        &self.description.filler
     }
 
     /// Of one value.

@@ -32,6 +32,8 @@ pub unsafe trait Store: Listed + Send + 'static {
     type Identity: Copy + Eq + Send;
     /// What the backend needs to reach the components of a type that it cannot name.
     type Key: Copy + Send + Sync + 'static;
+    /// What `fill` needs beside the key. It is apart, so that a type which is only queried does not compile it.
+    type Filler: Copy + 'static;
 
     /// The largest alignment that the library honours.
     const MAX_ALIGN: usize = usize::MAX;
@@ -196,6 +198,7 @@ pub unsafe trait Store: Listed + Send + 'static {
 /// The key and `find` must lead to values of type `T`, and to no others.
 pub unsafe trait Stores<T>: Store {
     const KEY: Self::Key;
+    const FILLER: Self::Filler;
 
     /// Says whether the entity was alive.
     fn insert_component(&mut self, entity: Entity, value: T) -> bool;

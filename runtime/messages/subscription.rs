@@ -13,7 +13,7 @@ use crate::{
         param::{Binding, Context, Param},
         resource::{ResourceParam, resource},
     },
-    types::{Error, Resources},
+    types::Resources,
     world,
 };
 
@@ -110,7 +110,7 @@ unsafe impl<S: Store, M: Message> Param<S> for Subscription<M> {
         access.prepares = true;
     }
 
-    fn bind(&mut self, binding: &mut Binding<'_, S>) -> Result<(), Error> {
+    fn bind(&mut self, binding: &mut Binding<'_, S>) {
         self.post.bind(binding)
     }
 
@@ -122,10 +122,10 @@ unsafe impl<S: Store, M: Message> Param<S> for Subscription<M> {
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Self::Item<'w>, Error> {
+    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Item<'w>> {
         // SAFETY: passed on to the caller.
         let post = unsafe { self.post.fetch(context) }?;
-        Ok(mailbox_on(&mut self.mailboxes, post, || Owned::open(post, self.system, (self.pattern)())))
+        Some(mailbox_on(&mut self.mailboxes, post, || Owned::open(post, self.system, (self.pattern)())))
     }
 }
 

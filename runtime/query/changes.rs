@@ -3,7 +3,7 @@
 //! To the view, a watched component is only required, so it matches too many. What this picks from them
 //! is all that the loop or the query then visits or finds.
 
-use std::{any::TypeId, sync::Arc};
+use std::{any::TypeId, ptr, sync::Arc};
 
 use super::{
     Queryable, View,
@@ -12,17 +12,46 @@ use super::{
     view::AnyView,
 };
 use crate::{
-    backend::{
-        Access, Cursor, EntityPointer, Filter, Pointer, Pointers, Presence, Selection, Storages, Stretch,
-    },
+    backend::{Access, EntityPointer, Filter, Pointer, Pointers, Presence, Selection, Storages, Stretch},
     types::{Entity, Error},
 };
 
-/// The entities that a filter has picked for one run.
+/// The entities that a filter has picked for one run. It dangles between runs.
 pub(crate) struct Picked<P> {
-    pub(super) entities: EntityList,
-    /// One for each entity. They dangle between runs.
+    /// The view may not match them all.
+    entities: *const EntityList,
+    /// One for each that it does.
     pub(crate) rows: Vec<Stretch<P>>,
+}
+
+impl<P: Pointers> Picked<P> {
+    pub(crate) const NONE: Self = Self { entities: ptr::null(), rows: Vec::new() };
+
+    /// # Safety
+    ///
+    /// It must be after `begin`, in the same run. The view must be the filter's own, and fresh for `P`.
+    pub(crate) unsafe fn fill<S: Queryable>(&mut self, changes: &mut Changes<S>, view: &S::View) {
+        // SAFETY: passed on to the caller. The list does not change before the next run.
+        unsafe {
+            let entities = changes.pick(|offer| {
+                view.scan(|Stretch::<(EntityPointer, P)> { start, len, .. }| {
+                    (0..len).for_each(|offset| offer(view.entity(start, offset)))
+                });
+            });
+            self.rows.clear();
+            self.rows.extend(entities.list.iter().filter_map(|entity| view.stretch_at(entity)));
+            self.entities = entities;
+        }
+    }
+
+    /// # Safety
+    ///
+    /// It must be in the run of the last `fill`.
+    #[inline]
+    pub(super) unsafe fn contains(&self, entity: Entity) -> bool {
+        // SAFETY: as the caller promises.
+        unsafe { &*self.entities }.contains(entity)
+    }
 }
 
 // SAFETY: the pointers in it are read only in the run that took them.
@@ -79,21 +108,21 @@ impl<S: Queryable> Probe<S> {
     }
 }
 
-pub(crate) struct Changes<S: Queryable, P> {
+pub(crate) struct Changes<S: Queryable> {
     probes: Vec<Probe<S>>,
     /// By the numbers of the probes. It lacks what the view has already tested.
     filter: Filter<usize>,
-    picked: Picked<P>,
+    picked: EntityList,
 }
 
-impl<S: Queryable, P: Pointers> Changes<S, P> {
+impl<S: Queryable> Changes<S> {
     pub(crate) fn new(filter: Filter<Leaf<S>>) -> Self {
         let mut probes = Vec::new();
         let filter = watching_parts(filter).map(&mut |leaf| {
             probes.push(Probe::new(leaf));
             probes.len() - 1
         });
-        Self { probes, filter, picked: Picked { entities: EntityList::default(), rows: Vec::new() } }
+        Self { probes, filter, picked: EntityList::default() }
     }
 
     /// What is read before and after a run, and never during one.
@@ -133,34 +162,28 @@ impl<S: Queryable, P: Pointers> Changes<S, P> {
         self.probes.iter_mut().for_each(|probe| unsafe { probe.look(cell) });
     }
 
+    /// The entities that pass. `offer_all` offers each that the view matches, if the news are not enough.
+    ///
     /// # Safety
     ///
-    /// It must be after `begin`, in the same run. The view must be the filter's own, and fresh for `P`.
-    pub(crate) unsafe fn pick(&mut self, view: &S::View) -> &Picked<P> {
-        let Self { probes, filter, picked: Picked { entities, rows } } = self;
-        entities.clear();
-        rows.clear();
-        // SAFETY: as the caller promises. The list does not change once its rows are taken.
-        unsafe {
-            let mut offer = |entity| {
-                let passes = filter.evaluate(&|probe| probes[*probe].passes(entity).into()) & 1 == 1;
-                if passes && view.locate::<P>(entity, true).is_some() {
-                    entities.add(entity);
-                }
-            };
-            match sources(filter, probes) {
-                Some(sources) => sources.iter().flat_map(|news| &news.list).copied().for_each(offer),
-                None => {
-                    let mut cursor = Cursor::default();
-                    while let Some(Stretch { start, len, .. }) = view.next::<(EntityPointer, P)>(&mut cursor)
-                    {
-                        (0..len).for_each(|offset| offer(view.entity(start, offset)));
-                    }
-                }
-            }
-            rows.extend(entities.list.iter().filter_map(|entity| view.stretch_at(entity)));
+    /// It must be after `begin`, in the same run.
+    unsafe fn pick(&mut self, offer_all: impl FnOnce(&mut dyn FnMut(Entity))) -> &EntityList {
+        let Self { probes, filter, picked } = self;
+        if let Filter::With(only) = filter {
+            return &probes[*only].news;
         }
-        &self.picked
+        picked.clear();
+        let mut offer = |entity| {
+            // SAFETY: passed on to the caller.
+            if filter.evaluate(&|probe| unsafe { probes[*probe].passes(entity) }.into()) & 1 == 1 {
+                picked.add(entity);
+            }
+        };
+        match sources(filter, probes) {
+            Some(sources) => sources.iter().flat_map(|news| &news.list).copied().for_each(offer),
+            None => offer_all(&mut offer),
+        }
+        picked
     }
 
     /// Ends a run that went well: its news, and its own writes, are news no more.
@@ -183,7 +206,10 @@ impl<S: Queryable, P: Pointers> Changes<S, P> {
 fn watching_parts<S: Queryable>(filter: Filter<Leaf<S>>) -> Filter<Leaf<S>> {
     let Filter::All(parts) = filter else { return filter };
     let watches = |part: &Filter<Leaf<S>>| part.leaves().iter().any(|leaf| leaf.watch.is_some());
-    Filter::All(parts.into_iter().filter(watches).map(watching_parts).collect())
+    match <[_; 1]>::try_from(parts.into_iter().filter(watches).map(watching_parts).collect::<Vec<_>>()) {
+        Ok([only]) => only,
+        Err(parts) => Filter::All(parts),
+    }
 }
 
 /// Lists that together hold every entity that passes. `None` if one can pass without being news.

@@ -216,7 +216,7 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     fn locate(&self, entity: Entity) -> Option<(Q::Pointers, Start)> {
         // SAFETY: the constructors were given a fresh view for `Q` and `F`.
         unsafe {
-            if const { F::__WATCHES } && !self.view.picked::<Q::Pointers>()?.entities.contains(entity) {
+            if const { F::__WATCHES } && !self.view.picked::<Q::Pointers>()?.contains(entity) {
                 return None;
             }
             self.view.locate(entity, !F::__IS_EMPTY)

@@ -10,7 +10,7 @@ use crate::{
     backend::{ComponentType, Epoch, Storages, Store, known_types},
     system::{
         Body, Slot, System, SystemAccess, body_on,
-        param::{Binding, Context, Reach},
+        param::{Binding, Context, Failure, Reach},
         rows::RowLoop,
     },
     types::{Error, Resources, wrapped_name},
@@ -37,6 +37,7 @@ pub(crate) struct Runner<S: Store> {
     last_world: Option<Epoch>,
     queue: UnsafeCell<Queue<S>>,
     width: Width,
+    failure: Failure,
 }
 
 impl<S: Store> Runner<S> {
@@ -53,7 +54,17 @@ impl<S: Store> Runner<S> {
             Self::check(name, &access).map(|()| body).map_err(|error| error.in_system(name))
         });
         let (storages, queue, width) = (Storages::NONE, UnsafeCell::default(), Width::new());
-        Self { name, body, access, storages, bound_to: None, last_world: None, queue, width }
+        Self {
+            name,
+            body,
+            access,
+            storages,
+            bound_to: None,
+            last_world: None,
+            queue,
+            width,
+            failure: Failure::default(),
+        }
     }
 
     fn check(system: &'static str, access: &SystemAccess<S>) -> Result<(), Error> {
@@ -121,13 +132,15 @@ impl<S: Store> Runner<S> {
         let (access, name) = (&self.access, self.name);
         let body = self.body.as_mut().map_err(|error| error.clone())?;
         let is_another_world = self.last_world != place.birth;
-        let mut binding = Binding { store, storages: &Storages::NONE, access, is_another_world };
+        let mut binding =
+            Binding { store, storages: &Storages::NONE, access, is_another_world, failure: &self.failure };
         self.storages = Storages::of(binding.store(), access.components())?;
         binding.storages = &self.storages;
         if let Some(store) = binding.store_mut() {
             access.components().for_each(|ty| store.register(&self.storages.storage(ty)));
         }
-        body.bind(&mut binding)?;
+        body.bind(&mut binding);
+        self.failure.take()?;
 
         let store = binding.store();
         if access.has_foreign()
@@ -151,12 +164,13 @@ impl<S: Store> Runner<S> {
         cell: S::Cell<'w>,
         resources: &'w Resources,
     ) -> Result<(), Error> {
-        let Self { body, queue, width, .. } = self;
-        let result = width.choose(move |is_wide| {
-            let context = Context { cell, resources, queue, row_loop: RowLoop { is_wide } };
+        let Self { body, queue, width, failure, name, .. } = self;
+        let failure = &*failure;
+        let ended = width.choose(move |is_wide| {
+            let context = Context { cell, resources, queue, row_loop: RowLoop { is_wide }, failure };
             // SAFETY: `bind` fails without a body, and there is one only if the access has no alias.
             unsafe { body.as_mut().unwrap_unchecked().run(&context) }
         });
-        result.map_err(|error| error.in_system(self.name))
+        ended.map_or_else(|| failure.take().map_err(|error| error.in_system(name)), Ok)
     }
 }

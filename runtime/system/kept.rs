@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use super::{
     SystemAccess,
-    param::{Binding, Context, Param},
+    param::{Binding, Context, Failure, Param, Reach},
 };
 use crate::{
     backend::{Selection, Store},
-    types::Error,
     world::Backend,
 };
 
@@ -21,7 +20,7 @@ pub unsafe trait KeptQuery<S: Store>: Sized + Send + 'static {
     type Item<'w>;
 
     /// The selection's components are registered in the store.
-    fn new(store: &mut S, selection: &Arc<Selection<S>>) -> Result<Self, Error>;
+    fn new(store: &mut S, selection: &Arc<Selection<S>>, failure: &Failure) -> Option<Self>;
 
     /// # Safety
     ///
@@ -53,16 +52,15 @@ unsafe impl<S: Store, Q: KeptQuery<S>> Param<S> for QueryParam<S, Q> {
         access.add_selection(&self.selection);
     }
 
-    fn bind(&mut self, binding: &mut Binding<'_, S>) -> Result<(), Error> {
-        if let Some(store) = binding.store_mut() {
-            self.kept = Some(Q::new(store, &self.selection)?);
+    fn bind(&mut self, binding: &mut Binding<'_, S>) {
+        if let Reach::Exclusive(store) = &mut binding.store {
+            self.kept = Q::new(store, &self.selection, binding.failure);
         }
-        Ok(())
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Self::Item<'w>, Error> {
+    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Item<'w>> {
         // SAFETY: `bind` made the query for this world, and the caller promises the access.
-        Ok(unsafe { self.kept.as_mut().unwrap_unchecked().lend(context.cell) })
+        Some(unsafe { self.kept.as_mut().unwrap_unchecked().lend(context.cell) })
     }
 }

@@ -14,11 +14,7 @@ use std::any::Any;
 
 pub(crate) use self::access::SystemAccess;
 use self::param::{Binding, Context, Param, Stage};
-use crate::{
-    backend::Store,
-    types::{Error, Resources},
-    world::Backend,
-};
+use crate::{backend::Store, types::Resources, world::Backend};
 
 /// The type that [`#[system]`](macro@crate::system) puts beside a function, to add to a
 /// [`Schedule`](crate::Schedule). Only that attribute implements it.
@@ -45,8 +41,12 @@ impl Slot<'_> {
     where
         F: for<'w> FnMut(P::Item<'w>) + Send + 'static,
     {
-        if let Some(wanted) = self.0.downcast_mut::<Option<Box<dyn Body<B::__Store>>>>() {
-            *wanted = Some(Box::new(Closure { params, body }));
+        self.offer(Box::new(Closure { params, body }));
+    }
+
+    fn offer<S: Store>(&mut self, body: Box<dyn Body<S>>) {
+        if let Some(wanted) = self.0.downcast_mut() {
+            *wanted = Some(body);
         }
     }
 }
@@ -61,13 +61,13 @@ pub(crate) fn body_on<S: Store>(install: fn(&mut Slot<'_>)) -> Option<Box<dyn Bo
 /// A system's parameters and loop on one backend. The methods are those of [`Param`].
 pub(crate) trait Body<S: Store>: Send {
     fn declare(&self, access: &mut SystemAccess<S>);
-    fn bind(&mut self, binding: &mut Binding<'_, S>) -> Result<(), Error>;
+    fn bind(&mut self, binding: &mut Binding<'_, S>);
     fn prepare(&mut self, store: &S, resources: &Resources);
 
     /// # Safety
     ///
     /// As [`Param::fetch`].
-    unsafe fn run<'w>(&'w mut self, context: &Context<'w, S>) -> Result<(), Error>;
+    unsafe fn run<'w>(&'w mut self, context: &Context<'w, S>) -> Option<()>;
 }
 
 struct Closure<P, F> {
@@ -80,7 +80,7 @@ impl<S: Store, P: Param<S>, F: for<'w> FnMut(P::Item<'w>) + Send> Body<S> for Cl
         self.params.declare(access);
     }
 
-    fn bind(&mut self, binding: &mut Binding<'_, S>) -> Result<(), Error> {
+    fn bind(&mut self, binding: &mut Binding<'_, S>) {
         self.params.bind(binding)
     }
 
@@ -90,7 +90,7 @@ impl<S: Store, P: Param<S>, F: for<'w> FnMut(P::Item<'w>) + Send> Body<S> for Cl
         }
     }
 
-    unsafe fn run<'w>(&'w mut self, context: &Context<'w, S>) -> Result<(), Error> {
+    unsafe fn run<'w>(&'w mut self, context: &Context<'w, S>) -> Option<()> {
         // `fetch` borrows for all of `'w`, but the body cannot keep its items.
         let params = &raw mut self.params;
         // SAFETY: passed on to the caller, and no item is live at either stage.
@@ -103,6 +103,6 @@ impl<S: Store, P: Param<S>, F: for<'w> FnMut(P::Item<'w>) + Send> Body<S> for Cl
                 (*params).stage(Stage::Finish, context)?;
             }
         }
-        Ok(())
+        Some(())
     }
 }

@@ -70,15 +70,15 @@ unsafe impl<S: Store> Param<S> for Outcome {
 
     const HAS_STAGES: bool = true;
 
-    unsafe fn stage(&mut self, stage: Stage, _: &Context<'_, S>) -> Result<(), Error> {
+    unsafe fn stage(&mut self, stage: Stage, context: &Context<'_, S>) -> Option<()> {
         match (stage, self.0.take()) {
-            (Stage::Finish, Some(error)) => Err(error),
-            _ => Ok(()),
+            (Stage::Finish, Some(error)) => context.failure.check(Err(error)),
+            _ => Some(()),
         }
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, _: &Context<'w, S>) -> Result<&'w mut Self, Error> {
-        Ok(self)
+    unsafe fn fetch<'w>(&'w mut self, _: &Context<'w, S>) -> Option<&'w mut Self> {
+        Some(self)
     }
 }

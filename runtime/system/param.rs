@@ -1,6 +1,6 @@
 //! What a system keeps for each of its parameters, and lends to its loop on each run.
 
-use std::cell::UnsafeCell;
+use std::cell::{Cell, UnsafeCell};
 
 use super::{SystemAccess, rows::RowLoop};
 use crate::{
@@ -9,6 +9,28 @@ use crate::{
     world::{Commands, Queue},
 };
 
+/// Where parameters leave an error. They are compiled for each system and backend, and a `Result` with so large
+/// an error in each adds much to that.
+#[derive(Default)]
+pub struct Failure(Cell<Option<Error>>);
+
+impl Failure {
+    /// `None`, with the first error kept.
+    #[inline(always)]
+    pub(crate) fn check<T>(&self, result: Result<T, Error>) -> Option<T> {
+        result.map_err(|error| self.keep(error)).ok()
+    }
+
+    #[cold]
+    fn keep(&self, error: Error) {
+        self.0.set(self.0.take().or(Some(error)));
+    }
+
+    pub(crate) fn take(&self) -> Result<(), Error> {
+        self.0.take().map_or(Ok(()), Err)
+    }
+}
+
 /// The world that a system is about to run on.
 pub struct Binding<'a, S: Store> {
     pub(crate) store: Reach<'a, S>,
@@ -16,6 +38,7 @@ pub struct Binding<'a, S: Store> {
     pub(crate) access: &'a SystemAccess<S>,
     /// Whether it is another `World` than that of the last run, and not only in another epoch.
     pub(crate) is_another_world: bool,
+    pub(crate) failure: &'a Failure,
 }
 
 pub(crate) enum Reach<'a, S> {
@@ -57,6 +80,7 @@ pub struct Context<'w, S: Store> {
     pub(crate) resources: &'w Resources,
     pub(crate) queue: &'w UnsafeCell<Queue<S>>,
     pub(crate) row_loop: RowLoop,
+    pub(crate) failure: &'w Failure,
 }
 
 /// # Safety
@@ -72,26 +96,28 @@ pub unsafe trait Param<S: Store>: Send + 'static {
     fn declare(&self, _: &mut SystemAccess<S>) {}
 
     /// Forgets any other world, and prepares for this one, in which the declared components are registered.
-    fn bind(&mut self, _: &mut Binding<'_, S>) -> Result<(), Error> {
-        Ok(())
-    }
+    fn bind(&mut self, _: &mut Binding<'_, S>) {}
 
     /// Is called before the first system of a schedule runs, bound or not, if the access says `prepares`.
     fn prepare(&mut self, _: &S, _: &Resources) {}
 
+    /// `None` as for `fetch`.
+    ///
     /// # Safety
     ///
     /// As `fetch`, and no parameter's item may be live.
-    unsafe fn stage(&mut self, _: Stage, _: &Context<'_, S>) -> Result<(), Error> {
-        Ok(())
+    unsafe fn stage(&mut self, _: Stage, _: &Context<'_, S>) -> Option<()> {
+        Some(())
     }
 
+    /// `None` if it has left an error in the context.
+    ///
     /// # Safety
     ///
     /// The last `bind` must have succeeded, on the context's world as it still is identified. The
     /// access of the whole system must have no alias, and the context must grant it and outlive the item.
     /// With `HAS_STAGES`, this run's `Begin` must have succeeded.
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Self::Item<'w>, Error>;
+    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Item<'w>>;
 }
 
 pub struct StateParam<S> {
@@ -120,8 +146,8 @@ unsafe impl<S: Store, T: Send + 'static> Param<S> for StateParam<T> {
     type Item<'w> = &'w mut T;
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, _: &Context<'w, S>) -> Result<&'w mut T, Error> {
-        Ok(self.value.get_or_insert_with(self.first))
+    unsafe fn fetch<'w>(&'w mut self, _: &Context<'w, S>) -> Option<&'w mut T> {
+        Some(self.value.get_or_insert_with(self.first))
     }
 }
 
@@ -141,9 +167,9 @@ unsafe impl<S: Store> Param<S> for CommandsParam {
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Commands<'w>, Error> {
+    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Commands<'w>> {
         // SAFETY: no other parameter has the queue, and the context outlives the item.
-        Ok(unsafe { Commands::new::<S>(&context.cell, &mut *context.queue.get()) })
+        Some(unsafe { Commands::new::<S>(&context.cell, &mut *context.queue.get()) })
     }
 }
 
@@ -161,10 +187,9 @@ macro_rules! impl_params {
                 $($value.declare(access);)*
             }
 
-            fn bind(&mut self, binding: &mut Binding<'_, S>) -> Result<(), Error> {
+            fn bind(&mut self, binding: &mut Binding<'_, S>) {
                 let ($($value,)*) = self;
-                $($value.bind(binding)?;)*
-                Ok(())
+                $($value.bind(binding);)*
             }
 
             fn prepare(&mut self, store: &S, resources: &Resources) {
@@ -172,18 +197,18 @@ macro_rules! impl_params {
                 $($value.prepare(store, resources);)*
             }
 
-            unsafe fn stage(&mut self, stage: Stage, context: &Context<'_, S>) -> Result<(), Error> {
+            unsafe fn stage(&mut self, stage: Stage, context: &Context<'_, S>) -> Option<()> {
                 let ($($value,)*) = self;
                 // SAFETY: passed on to the caller.
                 $(unsafe { $value.stage(stage, context) }?;)*
-                Ok(())
+                Some(())
             }
 
             #[inline]
-            unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Self::Item<'w>, Error> {
+            unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Item<'w>> {
                 let ($($value,)*) = self;
                 // SAFETY: passed on to the caller.
-                unsafe { Ok(($($value.fetch(context)?,)*)) }
+                unsafe { Some(($($value.fetch(context)?,)*)) }
             }
         }
     };

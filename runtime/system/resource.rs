@@ -37,16 +37,18 @@ macro_rules! impl_resource_param {
                 access.add_resource::<R>($access);
             }
 
-            fn bind(&mut self, binding: &mut Binding<'_, S>) -> Result<(), Error> {
+            fn bind(&mut self, binding: &mut Binding<'_, S>) {
                 self.hint = 0;
                 binding.store_mut().into_iter().for_each(S::register_resource::<R>);
-                Ok(())
             }
 
             #[inline]
-            unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Self::Item<'w>, Error> {
+            unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Item<'w>> {
                 // SAFETY: no other parameter aliases this one, and the hint is from this world.
-                unsafe { Ok(S::find_resource(context.cell, context.resources, $access, &mut self.hint)?.$borrow()) }
+                unsafe {
+                    let found = S::find_resource(context.cell, context.resources, $access, &mut self.hint);
+                    Some(context.failure.check(found)?.$borrow())
+                }
             }
         }
     };
@@ -71,16 +73,17 @@ unsafe impl<S: Store, P: Param<S>> Param<S> for Optional<P> {
         self.0.declare(access);
     }
 
-    fn bind(&mut self, binding: &mut Binding<'_, S>) -> Result<(), Error> {
+    fn bind(&mut self, binding: &mut Binding<'_, S>) {
         self.0.bind(binding)
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Self::Item<'w>, Error> {
+    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Item<'w>> {
         // SAFETY: passed on to the caller, and the part has no stages.
-        match unsafe { self.0.fetch(context) } {
-            Err(Error::MissingResource { .. }) => Ok(None),
-            found => found.map(Some),
+        let found = unsafe { self.0.fetch(context) };
+        match found.as_ref().map_or_else(|| context.failure.take(), |_| Ok(())) {
+            Err(Error::MissingResource { .. }) => Some(None),
+            outcome => context.failure.check(outcome).map(|()| found),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The row loop, which calls a system's function for each entity of one table.
 
 use super::param::{Context, Param};
-use crate::{backend::Store, types::Error};
+use crate::backend::Store;
 
 pub struct RowLoopParam;
 
@@ -15,8 +15,8 @@ unsafe impl<S: Store> Param<S> for RowLoopParam {
     type Item<'w> = RowLoop;
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<RowLoop, Error> {
-        Ok(context.row_loop)
+    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<RowLoop> {
+        Some(context.row_loop)
     }
 }
 

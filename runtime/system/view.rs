@@ -14,7 +14,7 @@ use crate::{
         Changes, Data, Fetch, FilterShape, Invariant, Leaf, NativeData, NativeFilter, OurFilter, Picked,
         Query, QueryData, Queryable, View, assert_shape, native_selection, selection,
     },
-    types::{Entity, Error},
+    types::{Entity, Same},
     world::Backend,
 };
 
@@ -53,8 +53,8 @@ impl<F: OurFilter> WrittenAs<F::__Written> for F {}
 
 pub struct ViewParam<S: Queryable, P, F> {
     kept: Kept<S>,
-    /// If the filter watches a component.
-    changes: Option<Changes<S, P>>,
+    /// Only a filter that watches has any.
+    picked: Picked<P>,
     _types: Invariant<(P, F)>,
 }
 
@@ -62,19 +62,31 @@ pub struct ViewParam<S: Queryable, P, F> {
 struct Kept<S: Queryable> {
     selection: Arc<Selection<S>>,
     view: Option<S::View>,
+    changes: Option<Box<Changes<S>>>,
 }
 
 impl<S: Queryable> Kept<S> {
-    fn bind(&mut self, binding: &Binding<'_, S>) -> Result<(), Error> {
-        self.view = Some(View::new(binding.store(), binding.storages.apply(&self.selection))?);
-        Ok(())
+    fn declare(&self, access: &mut SystemAccess<S>) {
+        access.add_selection(&self.selection);
+        access.watched.extend(self.changes.iter().flat_map(|changes| changes.selections()).cloned());
+    }
+
+    fn bind(&mut self, binding: &Binding<'_, S>) {
+        let (store, Binding { storages, access, failure, .. }) = (binding.store(), binding);
+        if let Some(changes) = &mut self.changes {
+            if binding.is_another_world {
+                changes.forget();
+            }
+            failure.check(changes.bind(store, storages, |id| access.written().any(|ty| ty.id == id)));
+        }
+        self.view = failure.check(View::new(store, storages.apply(&self.selection)));
     }
 }
 
 impl<S: Queryable, P: Pointers, F: FilterShape> ViewParam<S, P, F> {
-    fn new(selection: Arc<Selection<S>>, filter: impl FnOnce() -> Filter<Leaf<S>>) -> Self {
-        let changes = if const { F::__WATCHES } { Some(Changes::new(filter())) } else { None };
-        Self { kept: Kept { selection, view: None }, changes, _types: PhantomData }
+    fn new(selection: Arc<Selection<S>>, filter: fn() -> Filter<Leaf<S>>) -> Self {
+        let changes = if const { F::__WATCHES } { Some(Box::new(Changes::new(filter()))) } else { None };
+        Self { kept: Kept { selection, view: None, changes }, picked: Picked::NONE, _types: PhantomData }
     }
 }
 
@@ -85,49 +97,36 @@ unsafe impl<S: Queryable, P: Pointers, F: FilterShape + 'static> Param<S> for Vi
     const HAS_STAGES: bool = F::__WATCHES;
 
     fn declare(&self, access: &mut SystemAccess<S>) {
-        access.add_selection(&self.kept.selection);
-        if const { F::__WATCHES } {
-            access.watched.extend(self.changes.iter().flat_map(Changes::selections).cloned());
-        }
+        self.kept.declare(access);
     }
 
-    fn bind(&mut self, binding: &mut Binding<'_, S>) -> Result<(), Error> {
-        if const { F::__WATCHES }
-            && let Some(changes) = &mut self.changes
-        {
-            if binding.is_another_world {
-                changes.forget();
-            }
-            changes.bind(binding.store(), binding.storages, |id| {
-                binding.access.written().any(|ty| ty.id == id)
-            })?;
-        }
-        self.kept.bind(binding)
+    fn bind(&mut self, binding: &mut Binding<'_, S>) {
+        self.kept.bind(binding);
     }
 
-    unsafe fn stage(&mut self, stage: Stage, context: &Context<'_, S>) -> Result<(), Error> {
+    unsafe fn stage(&mut self, stage: Stage, context: &Context<'_, S>) -> Option<()> {
         // SAFETY: passed on to the caller.
-        self.changes.iter_mut().for_each(|changes| unsafe {
+        self.kept.changes.iter_mut().for_each(|changes| unsafe {
             match stage {
                 Stage::Begin => changes.begin(context.cell),
                 Stage::Finish => changes.finish(context.cell),
             }
         });
-        Ok(())
+        Some(())
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Result<Self::Item<'w>, Error> {
+    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Item<'w>> {
         // SAFETY: `bind` made the view for this world, and the caller promises the access and the stage.
         unsafe {
             let view = self.kept.view.as_mut().unwrap_unchecked();
             view.refresh::<P>(context.cell);
-            let picked = if const { F::__WATCHES } {
-                self.changes.as_mut().map(|changes| changes.pick(view))
-            } else {
-                None
-            };
-            Ok(Lender(view, picked, PhantomData))
+            let mut picked = None;
+            if const { F::__WATCHES } {
+                self.picked.fill(self.kept.changes.as_mut().unwrap_unchecked(), view);
+                picked = Some(&self.picked);
+            }
+            Some(Lender(view, picked, PhantomData))
         }
     }
 }
@@ -151,9 +150,10 @@ impl<'w, S: Queryable, P: Pointers, F: FilterShape> Lender<'w, S, P, F> {
 
     /// Makes a `Query` for one call of the function, so that the optimiser sees its backend there.
     #[inline(always)]
-    pub fn lend<Q>(&mut self) -> Query<'_, Q, F>
+    pub fn lend<Q, Written>(&mut self) -> Query<'_, Q, Written>
     where
         P: PointersOf<Q>,
+        F: Same<Written>,
     {
         // SAFETY: the view is a fresh one for these pointers and this filter, and the exclusive borrow
         // allows one query at a time.
