@@ -2,6 +2,8 @@
 //!
 //! Users' code can call all of it, so none of it may have a precondition.
 
+pub use polyecs_macros::DeprecatedSystem;
+
 pub use crate::{
     backends::{KNOWN_BACKENDS, STORAGE_DESIGNS, generated::*},
     encoding::decode,

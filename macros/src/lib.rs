@@ -75,6 +75,13 @@ pub fn derive_library_component(input: TokenStream) -> TokenStream {
     shell::derive::expand_for_libraries(input.into()).into()
 }
 
+/// For `#[system]` on a deprecated function. Not public API.
+#[doc(hidden)]
+#[proc_macro_derive(DeprecatedSystem, attributes(polyecs_impls))]
+pub fn derive_deprecated_system(input: TokenStream) -> TokenStream {
+    shell::deprecated::expand(input.into()).into()
+}
+
 /// Makes a type a message. It must also be `Clone` and `Debug`.
 ///
 /// Beside `struct Click` comes `ClickPattern`, which `Click::pattern()` gives. That has a method for

@@ -26,11 +26,16 @@ fn expand(example: &str, feature: &str) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-/// The impl that holds the loop.
+/// The impl that holds the loop, without the bounds that keep error messages short.
 fn loops(expansion: &str) -> String {
     let mut file = syn::parse_file(expansion).unwrap();
     file.attrs.clear();
     file.items.retain(|item| matches!(item, syn::Item::Impl(block) if block.trait_.is_none()));
+    for item in &mut file.items {
+        if let syn::Item::Impl(block) = item {
+            block.generics.where_clause = None;
+        }
+    }
     prettyplease::unparse(&file)
 }
 

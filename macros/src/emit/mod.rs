@@ -9,7 +9,7 @@ mod foreign;
 mod params;
 mod site;
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::Type;
 
@@ -25,8 +25,8 @@ pub fn features() -> Vec<&'static str> {
     ALL.iter().map(|emitter| emitter.library.feature).collect()
 }
 
-/// One block per backend, which offers its loop to `slot`.
-pub fn loops(system: &System<'_>, slot: &Ident) -> TokenStream {
+/// One block per backend, which offers its loop to [`System::slot`].
+pub fn loops(system: &System<'_>) -> TokenStream {
     let is_wanted = |feature| system.options.backends.as_ref().is_none_or(|names| names.contains(&feature));
     let private = system.options.krate.private();
     // No library's own query knows polyecs's filters, or where a foreign type is kept.
@@ -40,7 +40,7 @@ pub fn loops(system: &System<'_>, slot: &Ident) -> TokenStream {
             let site = Site::new(system, &emitter.library, native_loop.is_some());
             let row_loop =
                 system.has_loop().then(|| native_loop.map_or_else(|| site.view_loop(), |emit| emit(&site)));
-            params::block(&site, row_loop, slot)
+            params::block(&site, row_loop)
         };
         let native_loop = emitter.native_loop.filter(|_| !needs_view);
         let mut code = block(native_loop);

@@ -1,6 +1,6 @@
 //! What a system keeps between runs, and how that becomes its function's arguments.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 
@@ -32,7 +32,7 @@ pub fn expressions(system: &System<'_>) -> TokenStream {
 }
 
 /// Makes what the system keeps, and installs one run of it.
-pub fn block(site: &Site<'_>, row_loop: Option<RowLoop>, slot: &Ident) -> TokenStream {
+pub fn block(site: &Site<'_>, row_loop: Option<RowLoop>) -> TokenStream {
     let (system, private) = (site.system, site.krate.private());
     let mut kept = Vec::new();
     if system.returned.is_some() {
@@ -62,7 +62,7 @@ pub fn block(site: &Site<'_>, row_loop: Option<RowLoop>, slot: &Ident) -> TokenS
         kept.iter().map(|(name, _, is_mut)| if *is_mut { quote!(mut #name) } else { quote!(#name) }),
         MAX_TUPLE,
     );
-    let marker = site.marker();
+    let (slot, marker) = (&system.slot, site.marker());
     quote!({
         #(#definitions)*
         #slot.install(#marker, #values, |#lent| { #run });

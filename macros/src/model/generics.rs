@@ -53,7 +53,8 @@ impl VisitMut for MakeStatic<'_> {
 pub fn static_type(ty: &Type, function: &Generics) -> Type {
     let mut ty = ty.clone();
     MakeStatic { function, in_signature: false }.visit_type_mut(&mut ty);
-    ty
+    // It may end up behind a `&`.
+    if matches!(ty, Type::TraitObject(_)) { parse_quote!((#ty)) } else { ty }
 }
 
 /// The generics of the system's type: the function's, without its lifetimes.

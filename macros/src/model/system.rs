@@ -39,6 +39,7 @@ pub struct System<'a> {
     pub entity: Ident,
     pub marker: Ident,
     pub outcome: Ident,
+    pub slot: Ident,
 }
 
 /// What the function takes in one place.

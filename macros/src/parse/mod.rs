@@ -63,6 +63,7 @@ pub fn system<'a>(function: &ItemFn, options: &'a Options) -> syn::Result<System
             _ => None,
         },
         conditions,
+        slot: parser.variables.fresh("slot"),
         outcome: parser.variables.fresh("outcome"),
         query: parser.variables.fresh("query"),
         table: parser.variables.fresh("table"),

@@ -3,6 +3,7 @@
 mod bounds;
 pub mod bundle;
 mod cfg;
+pub mod deprecated;
 pub mod derive;
 mod enclosing;
 pub mod message;

@@ -1,10 +1,10 @@
 //! What surrounds the loops: the function, the system's type, and its impls.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Attribute, Error, FnArg, Generics, ItemFn, Meta, Visibility, ext::IdentExt, parse_quote};
 
-use super::{bounds::Bounds, enclosing};
+use super::{bounds::Bounds, deprecated, enclosing};
 use crate::{
     check::Undecided,
     emit,
@@ -74,8 +74,7 @@ impl Surround {
 
     pub fn around(&self, system: &System<'_>, undecided: &[Undecided]) -> TokenStream {
         let private = self.krate.private();
-        let slot = Ident::new("slot", Span::mixed_site());
-        let loops = emit::loops(system, &slot);
+        let (slot, loops) = (&system.slot, emit::loops(system));
         let Bounds { required, assumed, assertions } = Bounds::of(system);
 
         // One mistake gives one message, however many components the two sides share.
@@ -84,7 +83,6 @@ impl Surround {
         // Mentioned outside the loops too, or it would count as unused while its backends are off.
         let function = emit::function(system);
 
-        let declaration = self.declaration();
         let mut generics = self.static_generics();
         generics.make_where_clause().predicates.extend(required);
         let system_impl = self.system_impl(
@@ -106,7 +104,7 @@ impl Surround {
                 fn __loops(#slot: &mut #private::Slot<'_>) { #loops }
             },
         );
-        quote!(#declaration #system_impl #loops_impl)
+        self.declaration(&quote!(#system_impl #loops_impl))
     }
 
     fn assert_apart(&self, undecided: &[Undecided]) -> Option<TokenStream> {
@@ -127,9 +125,9 @@ impl Surround {
         if self.is_associated {
             return error;
         }
-        let declaration = self.declaration();
         let system_impl = self.system_impl(&self.static_generics(), quote!(_), TokenStream::new());
-        quote!(#error #declaration #system_impl)
+        let declaration = self.declaration(&system_impl);
+        quote!(#error #declaration)
     }
 
     fn static_generics(&self) -> Generics {
@@ -141,7 +139,8 @@ impl Surround {
         generics
     }
 
-    fn declaration(&self) -> TokenStream {
+    /// The system's type, with the usual impls and these.
+    fn declaration(&self, own_impls: &TokenStream) -> TokenStream {
         let Self { name, visibility, generics, carried_over, allowances, .. } = self;
         let function = self.function.unraw();
         let summary = format!(" The system that runs `{function}`.");
@@ -179,11 +178,15 @@ impl Surround {
             ),
         ];
         let impls = impls.map(|(bound, items)| self.implement(generics, Some(bound), items));
-        quote! {
-            #attributes
-            #visibility struct #name #generics #fields #where_clause;
-            #(#impls)*
+        let (impls, declaration) = (
+            quote!(#(#impls)* #own_impls),
+            quote!(#visibility struct #name #generics #fields #where_clause;),
+        );
+        if carried_over.iter().any(|attribute| attribute.path().is_ident("deprecated")) {
+            let emitting = deprecated::attributes(&self.krate, &self.function, &impls);
+            return quote!(#attributes #emitting #declaration);
         }
+        quote!(#attributes #declaration #impls)
     }
 
     fn system_impl(&self, generics: &Generics, slot: TokenStream, body: TokenStream) -> TokenStream {
@@ -203,14 +206,12 @@ impl Surround {
     fn implement(&self, generics: &Generics, bound: Option<TokenStream>, items: TokenStream) -> TokenStream {
         let name = &self.name;
         let (parameters, arguments, where_clause) = generics.split_for_impl();
-        let is_deprecated = self.carried_over.iter().any(|attribute| attribute.path().is_ident("deprecated"));
-        let (allowed, deprecated) = (&self.allowances, is_deprecated.then(|| quote!(#[allow(deprecated)])));
+        let allowed = &self.allowances;
         let derived = bound.is_some().then(|| quote!(#[automatically_derived]));
         let bound = bound.map(|bound| quote!(#bound for));
         quote! {
             #derived
             #(#allowed)*
-            #deprecated
             impl #parameters #bound #name #arguments #where_clause { #items }
         }
     }

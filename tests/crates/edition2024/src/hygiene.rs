@@ -66,6 +66,16 @@ pub mod clashing {
     pub fn slot(slot: &mut Count) {
         slot.0 += 1;
     }
+
+    /// And what a system keeps, under such names.
+    ///
+    /// # Errors
+    ///
+    /// Never.
+    #[system]
+    pub fn kept(#[resource] slot: &Bonus, #[state(1)] outcome: &mut u32) -> Result<(), &'static str> {
+        (slot.0 > *outcome).then_some(()).ok_or("too small")
+    }
 }
 
 /// Users' types with the names that the macro looks for.

@@ -35,6 +35,11 @@ pub mod forbidden {
     #[derive(Component, Message, Clone, Debug)]
     pub struct Retired;
 
+    /// Likewise.
+    #[system]
+    #[deprecated = "use nothing"]
+    pub fn retire<T: Component>(_: &T, _: &Count, #[state(1)] _: &mut u8) {}
+
     /// Uses the rest.
     pub fn run() {
         polyecs::for_each_backend!(B => {
