@@ -1,23 +1,20 @@
 //! Text files as editors save them.
 
-/// Reads UTF-8 or UTF-16, with or without a byte-order mark.
-pub fn decode(bytes: Vec<u8>) -> Option<String> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let (pairs, []) = bytes.as_chunks() else { return None };
-        char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>().ok()
-    };
-    // Without a mark, UTF-16 shows in the zero half of a first character that is ASCII.
-    let mut text = match bytes[..] {
-        [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => utf16(u16::from_le_bytes)?,
-        [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => utf16(u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes).ok()?,
-    };
-    text.drain(..text.len() - text.trim_start_matches('\u{FEFF}').len());
-    Some(text)
+use std::borrow::Cow;
+
+/// Reads UTF-8, or UTF-16 that has a byte-order mark. The error is the reason in words.
+pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, &'static str> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        // Half the bytes of UTF-16 are zeros, which UTF-8 allows.
+        (text, ..) if text.chars().take(2).any(|c| c == '\0') => {
+            Err("it may be UTF-16 without a byte-order mark; save it as UTF-8")
+        }
+        (_, _, true) => Err("it is not text in UTF-8 or UTF-16"),
+        (text, ..) => Ok(text),
+    }
 }
 
 /// The number of the line that holds the byte at `offset`, from 1.
-#[cfg(feature = "serde")]
 pub(crate) fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
 }
@@ -28,14 +25,14 @@ mod tests {
 
     #[test]
     fn every_encoding_reads_the_same() {
-        for text in ["{é}", "\u{FEFF}{é}"] {
-            let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-            let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
-            for bytes in [text.into(), little, big] {
-                assert_eq!(decode(bytes).unwrap(), "{é}");
-            }
+        let little: Vec<u8> = "\u{FEFF}{é}".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<u8> = "\u{FEFF}{é}".encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in ["{é}".as_bytes(), "\u{FEFF}{é}".as_bytes(), &little, &big] {
+            assert_eq!(decode(bytes).unwrap(), "{é}");
         }
-        assert_eq!(decode(b"{\xE9}".into()), None);
-        assert_eq!(decode(b"\xFF\xFEa".into()), None);
+        assert!(decode(b"{\xE9}").is_err() && decode(b"\xFF\xFEa").is_err());
+        for bytes in [b"a\0=\0", b"\0a\0="] {
+            assert!(decode(bytes).unwrap_err().contains("UTF-16 without a byte-order mark"));
+        }
     }
 }

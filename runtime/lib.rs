@@ -60,7 +60,10 @@ mod system;
 mod schedule;
 
 // The services.
+#[cfg(feature = "serde")]
 mod encoding;
+#[cfg(feature = "serde")]
+mod guard;
 pub mod messages;
 #[cfg(feature = "serde")]
 pub mod scenario;

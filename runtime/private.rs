@@ -6,7 +6,6 @@ pub use polyecs_macros::DeprecatedSystem;
 
 pub use crate::{
     backends::{KNOWN_BACKENDS, STORAGE_DESIGNS, generated::*},
-    encoding::decode,
     messages::{diagnostics::*, keys::Key, subscription::subscription},
     query::AsForeign,
     system::{

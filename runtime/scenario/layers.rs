@@ -10,8 +10,8 @@ use toml::{
     de::{DeTable, DeValue, ValueDeserializer},
 };
 
-use super::ScenarioError;
-use crate::encoding;
+use super::{ScenarioError, error::Warnings};
+use crate::{encoding, guard::Guard};
 
 pub(super) type Value = Spanned<DeValue<'static>>;
 
@@ -26,6 +26,7 @@ struct File {
 pub(super) struct Layers {
     files: Vec<File>,
     merged: DeTable<'static>,
+    pub(super) warnings: Warnings,
 }
 
 impl Layers {
@@ -40,8 +41,8 @@ impl Layers {
             key,
             reason: reason.to_owned(),
         };
-        let text = encoding::decode(bytes.to_vec())
-            .ok_or_else(|| refuse(None, String::new(), "it is not text in UTF-8 or UTF-16"))?;
+        let text =
+            encoding::decode(bytes).map_err(|reason| refuse(None, String::new(), reason))?.into_owned();
         let table = DeTable::parse(&text).map_err(|error| {
             let line = error.span().map(|span| encoding::line_at(&text, span.start));
             let assignment = line.and_then(|line| text.lines().nth(line - 1)?.split_once('='));
@@ -59,9 +60,30 @@ impl Layers {
             let line = encoding::line_at(&text, entry.value.span().start - start);
             return Err(refuse(Some(line), entry.key, "expected a finite number"));
         }
-        merge(&mut self.merged, table);
         self.files.push(File { name: name.to_owned(), text, start });
+        self.warn_of_empty_tables(&table, &self.merged, "");
+        merge(&mut self.merged, table);
         Ok(())
+    }
+
+    /// `key = {}` looks as if it emptied a table, but like any table it changes only the keys that it has.
+    fn warn_of_empty_tables(&self, over: &DeTable<'_>, under: &DeTable<'_>, prefix: &str) {
+        let File { text, start, .. } = self.files.last().expect("`over` is from it");
+        for (key, value) in over {
+            let earlier = under.get(&**key.get_ref()).and_then(|earlier| earlier.get_ref().as_table());
+            let (Some(later), Some(earlier)) = (value.get_ref().as_table(), earlier) else { continue };
+            let key = format!("{prefix}{}", key.get_ref());
+            self.warn_of_empty_tables(later, earlier, &format!("{key}."));
+            let is_inline = text.as_bytes().get(value.span().start - start) == Some(&b'{');
+            if is_inline && later.is_empty() && !earlier.is_empty() {
+                let kept: Vec<&str> = earlier.keys().map(|key| &**key.get_ref()).collect();
+                let reason = format!(
+                    "`{{}}` changes nothing, as a table keeps the keys that it leaves out; give a value for each of {}",
+                    kept.join(", ")
+                );
+                self.warnings.add_with(|| self.error(value.span().start, key, &reason));
+            }
+        }
     }
 
     pub(super) fn find(&self, path: &[&str]) -> Option<&Value> {
@@ -75,13 +97,22 @@ impl Layers {
     /// Deserialises the value at `path`, and refuses any key in it that `T` does not read.
     pub(super) fn read<T: DeserializeOwned>(&self, path: &[&str], value: &Value) -> Result<T, ScenarioError> {
         let mut unknown = None;
-        let read = serde_ignored::deserialize(ValueDeserializer::from(value.clone()), |ignored| {
-            unknown.get_or_insert_with(|| parts(&ignored));
-        });
+        let mut ignore = |ignored: serde_ignored::Path<'_>| {
+            let is_element = matches!(ignored, serde_ignored::Path::Seq { .. });
+            let ignored = parts(&ignored);
+            let path: Vec<&str> = path.iter().copied().chain(ignored.iter().map(String::as_str)).collect();
+            match is_element {
+                true => self.warnings.add_with(|| {
+                    self.error_at_key(&path, &"this element is one too many, and is ignored; remove it")
+                }),
+                false => _ = unknown.get_or_insert_with(|| self.error_at_key(&path, &"there is no such key")),
+            }
+        };
+        let values = serde_ignored::Deserializer::new(ValueDeserializer::from(value.clone()), &mut ignore);
+        let read = T::deserialize(Guard::draining(values));
         // A misspelt key also makes one go missing, and is the better thing to report.
         if let Some(unknown) = unknown {
-            let path: Vec<&str> = path.iter().copied().chain(unknown.iter().map(String::as_str)).collect();
-            return Err(self.error_at_key(&path, &"there is no such key"));
+            return Err(unknown);
         }
         read.map_err(|error| self.error_at_span(error.span().unwrap_or(value.span()), &error.message()))
     }

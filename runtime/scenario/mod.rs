@@ -54,7 +54,7 @@ impl Scenario {
         Self::default()
     }
 
-    /// Lays a file over the others. It may be UTF-8 or UTF-16. `name` is for messages.
+    /// Lays a file over the others. It may be UTF-8, or UTF-16 with a byte-order mark. `name` is for messages.
     ///
     /// # Errors
     ///
@@ -101,6 +101,13 @@ impl Scenario {
             .iter()
             .map(|(key, value)| components.read(&self.0, &[TEMPLATES, name, key.get_ref()], value));
         Ok(Template::new(values.collect::<Result<_, _>>()?))
+    }
+
+    /// What has been accepted so far that has no effect, for the game to show: `{}` laid over a table with keys, and
+    /// the elements of an array beyond those that [`rules`](Self::rules) or [`template`](Self::template) read. The
+    /// first 20 are kept.
+    pub fn warnings(&self) -> Vec<ScenarioError> {
+        self.0.warnings.all()
     }
 
     /// An error of the game's own about a key, with the file and line that last set it. An element of

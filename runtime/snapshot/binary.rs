@@ -4,8 +4,10 @@ use std::io::Read;
 
 use super::{
     FORMAT, Schema, SnapshotError,
-    codec::{Input, Output, Written},
+    decode::{Input, Misread},
+    encode::{Output, Written},
     loader::Loader,
+    reading::Reading,
     schema::Contents,
 };
 use crate::{
@@ -19,25 +21,35 @@ pub(super) const MAGIC: [u8; 8] = *b"\x89polyecs";
 /// After the magic: the format, the body's CRC-32 and the body's length.
 const HEADER: usize = 4 + 4 + 8;
 
+pub(super) const BODY_START: usize = MAGIC.len() + HEADER;
+
+/// From format 2 on, the first byte of a type's values says how they are encoded.
+const CBOR: u8 = 0;
+/// Each with its length. It is for the few values that CBOR cannot tell apart, such as `Some(None)` and `None`.
+const RON: u8 = 1;
+
 pub(super) fn write<B: Backend>(
     schema: &Schema<B>,
     contents: &Contents<'_, B>,
 ) -> Result<Vec<u8>, SnapshotError> {
-    let body_start = MAGIC.len() + HEADER;
-    let mut out = Writer(vec![0; body_start]);
+    let mut out = Writer(vec![0; BODY_START]);
     out.text(schema.game);
     out.number(schema.version as usize);
 
     out.number(contents.resources.len());
     for codec in &contents.resources {
-        out.values(codec.name, |output| (codec.write)(contents.world, output))?;
+        out.values(codec.name, 1, &|output| {
+            (codec.write)(contents.world, output, schema.demands(codec.name))
+        })?;
     }
     out.number(contents.groups.len());
     for (codecs, entities) in &contents.groups {
         out.number(entities.len());
         out.number(codecs.len());
         for codec in codecs {
-            out.values(codec.name, |output| (codec.write)(contents.world, entities, output))?;
+            out.values(codec.name, entities.len(), &|output| {
+                (codec.write)(contents.world, entities, output, schema.demands(codec.name))
+            })?;
         }
     }
 
@@ -45,9 +57,9 @@ pub(super) fn write<B: Backend>(
     let weight: usize =
         contents.groups.iter().map(|(codecs, entities)| weight(entities.len(), codecs.len())).sum();
     let Writer(mut bytes) = out;
-    bytes.resize(bytes.len().max(body_start + weight), 0);
+    bytes.resize(bytes.len().max(BODY_START + weight), 0);
 
-    let (header, body) = bytes.split_at_mut(body_start);
+    let (header, body) = bytes.split_at_mut(BODY_START);
     let fields: [&[u8]; 4] = [
         &MAGIC,
         &FORMAT.to_le_bytes(),
@@ -77,12 +89,20 @@ impl Writer {
     fn values(
         &mut self,
         name: &'static str,
-        write: impl FnOnce(Output<'_>) -> Written,
+        count: usize,
+        write: &dyn Fn(Output<'_>) -> Written,
     ) -> Result<(), SnapshotError> {
         self.text(name);
         self.number(0);
         let start = self.0.len();
-        write(Output::Binary(&mut self.0)).map_err(|reason| SnapshotError::Unsavable { name, reason })?;
+        self.0.push(CBOR);
+        if let Err(reason) = write(Output::Cbor(&mut self.0)) {
+            let mut texts = vec![String::new(); count];
+            write(Output::Ron(&mut texts)).map_err(|_| SnapshotError::Unsavable { name, reason })?;
+            self.0.truncate(start);
+            self.0.push(RON);
+            texts.iter().for_each(|text| self.text(text));
+        }
         let len = (self.0.len() - start) as u64;
         self.0[start - size_of::<u64>()..start].copy_from_slice(&len.to_le_bytes());
         Ok(())
@@ -91,10 +111,10 @@ impl Writer {
 
 /// `input` stands after the magic.
 pub(super) fn read<B: Backend>(schema: &Schema<B>, input: &mut dyn Read) -> Result<World<B>, SnapshotError> {
-    let body = read_body(input, schema.max_bytes)?;
+    let (format, body) = read_body(input, schema.max_bytes)?;
     let mut reader = Reader(&body);
     let (game, version) = (reader.text()?, reader.number()?);
-    schema.check_origin(game, version.try_into().unwrap_or(u32::MAX))?;
+    let reading = Reading::new(schema, game, version.try_into().unwrap_or(u32::MAX))?;
 
     let resources = reader.named_values()?;
     let (mut groups, mut entities, mut total_weight) = (Vec::new(), 0_usize, 0_usize);
@@ -108,37 +128,55 @@ pub(super) fn read<B: Backend>(schema: &Schema<B>, input: &mut dyn Read) -> Resu
         return Err(SnapshotError::damaged("its counts do not fit its length"));
     }
 
-    let misread = |name: &str, (_, reason)| SnapshotError::damaged(format_args!("in {name:?}, {reason}"));
     Loader::run(entities, |loader| {
         for (count, columns) in &groups {
-            let codecs = schema.find_components(columns.iter().map(|(name, _)| *name))?;
             let mut batch = Batch::new(*count);
-            for (codec, (name, bytes)) in codecs.iter().zip(columns) {
-                (codec.read)(Input::Binary(bytes, *count), &mut batch)
-                    .map_err(|error| misread(name, error))?;
+            for (place, codec) in reading.components(columns.iter().map(|(name, _)| *name))? {
+                let read = |input: Input<'_>| reading.read_column(codec, input, &mut batch);
+                read_values(format, codec.name, columns[place].1, *count, read)?;
             }
             loader.spawn_leading(batch);
         }
-        let codecs = schema.find_resources(resources.iter().map(|(name, _)| *name))?;
-        for (codec, (name, bytes)) in codecs.iter().zip(&resources) {
-            loader.insert((codec.read)(Input::Binary(bytes, 1)).map_err(|error| misread(name, error))?);
+        for (place, codec) in reading.resources(resources.iter().map(|(name, _)| *name))? {
+            let read = |input: Input<'_>| reading.read_resource(codec, input);
+            loader.insert(read_values(format, codec.name, resources[place].1, 1, read)?);
         }
         Ok(())
     })
 }
 
-fn read_body(input: &mut dyn Read, limit: u64) -> Result<Vec<u8>, SnapshotError> {
+fn read_values<T>(
+    format: u32,
+    name: &'static str,
+    bytes: &[u8],
+    count: usize,
+    read: impl FnOnce(Input<'_>) -> Result<T, Misread>,
+) -> Result<T, SnapshotError> {
+    let read = match (format, bytes) {
+        (1, _) => read(Input::Postcard(bytes, count)),
+        (_, [CBOR, values @ ..]) => read(Input::Cbor(values, count)),
+        (_, [RON, values @ ..]) => {
+            let mut reader = Reader(values);
+            read(Input::Ron(&(0..count).map(|_| reader.text()).collect::<Result<Vec<_>, _>>()?))
+        }
+        _ => return Err(SnapshotError::damaged(format_args!("{name:?} is in no known encoding"))),
+    };
+    read.map_err(|Misread { reason, .. }| SnapshotError::Misfit { name, line: None, reason })
+}
+
+/// The format, and the body.
+fn read_body(input: &mut dyn Read, limit: u64) -> Result<(u32, Vec<u8>), SnapshotError> {
     /// The room that the header can claim before bytes have come to fill it.
     const TRUSTED_BYTES: u64 = 1 << 20;
 
     let mut header = Vec::with_capacity(HEADER);
     input.take(HEADER as u64).read_to_end(&mut header)?;
     let mut fields = Reader(&header);
-    match u32::from_le_bytes(fields.array()?) {
-        FORMAT => {}
+    let format = match u32::from_le_bytes(fields.array()?) {
+        format @ 1..=FORMAT => format,
         0 => return Err(SnapshotError::damaged("it has format 0")),
         format => return Err(SnapshotError::NewerFormat { format }),
-    }
+    };
     let (crc, len) = (u32::from_le_bytes(fields.array()?), u64::from_le_bytes(fields.array()?));
     if len > limit {
         return Err(SnapshotError::TooLarge { limit });
@@ -149,7 +187,7 @@ fn read_body(input: &mut dyn Read, limit: u64) -> Result<Vec<u8>, SnapshotError>
         read if read < len => Err(cut_short()),
         read if read > len => Err(SnapshotError::damaged("something follows its end")),
         _ if crc32fast::hash(&body) != crc => Err(SnapshotError::damaged("its integrity check fails")),
-        _ => Ok(body),
+        _ => Ok((format, body)),
     }
 }
 
@@ -176,7 +214,7 @@ impl<'a> Reader<'a> {
     }
 
     fn text(&mut self) -> Result<&'a str, SnapshotError> {
-        str::from_utf8(self.bytes()?).map_err(|_| SnapshotError::damaged("a name is not UTF-8"))
+        str::from_utf8(self.bytes()?).map_err(|_| SnapshotError::damaged("a text in it is not UTF-8"))
     }
 
     fn named_values(&mut self) -> Result<Vec<(&'a str, &'a [u8])>, SnapshotError> {

@@ -10,7 +10,7 @@ pub enum SnapshotError {
         /// Its type, unless only native code has used it.
         type_name: Option<&'static str>,
     },
-    /// The `Serialize` of a value failed.
+    /// A value would not load as it is, or its `Serialize` failed.
     #[non_exhaustive]
     Unsavable {
         /// The name of its type in the schema.
@@ -20,7 +20,7 @@ pub enum SnapshotError {
     },
     /// The reader failed.
     Io(io::Error),
-    /// The input is longer than [`Schema::max_bytes`](super::Schema::max_bytes).
+    /// The snapshot is longer than [`Schema::max_bytes`](super::Schema::max_bytes).
     #[non_exhaustive]
     TooLarge {
         /// In bytes.
@@ -42,7 +42,7 @@ pub enum SnapshotError {
         /// This schema's.
         expected: &'static str,
     },
-    /// It was saved with another version of the schema. Load it with that one, and convert the world.
+    /// It was saved with a later version of the schema, or with one before [`Schema::since`](super::Schema::since).
     #[non_exhaustive]
     OtherVersion {
         /// The snapshot's.
@@ -50,7 +50,35 @@ pub enum SnapshotError {
         /// This schema's.
         expected: u32,
     },
-    /// It is cut short or corrupted, or holds what the schema does not describe.
+    /// It has data under a name that the schema neither lists nor [discards](super::Schema::discard).
+    #[non_exhaustive]
+    UnknownName {
+        /// `"component"` or `"resource"`.
+        kind: &'static str,
+        /// The snapshot's.
+        name: String,
+    },
+    /// A value does not fit the type that the schema has under its name.
+    #[non_exhaustive]
+    Misfit {
+        /// The name in the schema.
+        name: &'static str,
+        /// In a text snapshot, from 1.
+        line: Option<usize>,
+        /// In words.
+        reason: String,
+    },
+    /// An [upgrade](super::Schema::upgrade) gives a type that neither the schema nor a later step takes.
+    #[non_exhaustive]
+    BrokenUpgrade {
+        /// The step's.
+        name: &'static str,
+        /// The step's.
+        version: u32,
+        /// The type.
+        gives: &'static str,
+    },
+    /// It is cut short or corrupted.
     #[non_exhaustive]
     Damaged {
         /// In words.
@@ -89,6 +117,25 @@ impl fmt::Display for SnapshotError {
                 f,
                 "the snapshot is from version {found} of the game's data, and this program has version {expected}; \
                  use the release that wrote it"
+            ),
+            Self::UnknownName { kind, name } => write!(
+                f,
+                "this program has no {kind} named {name:?}; add it to the schema, or skip it with `discard({name:?})`"
+            ),
+            Self::Misfit { name, line, reason } => {
+                f.write_str("the snapshot does not fit the game's types: ")?;
+                if let Some(line) = line {
+                    write!(f, "line {line}: ")?;
+                }
+                write!(
+                    f,
+                    "in {name:?}: {reason}; if its type has changed, raise the schema's version and add an `upgrade`"
+                )
+            }
+            Self::BrokenUpgrade { name, version, gives } => write!(
+                f,
+                "the upgrade of {name:?} from version {version} gives `{gives}`, which is neither the schema's type \
+                 of that name nor what the next step takes"
             ),
             Self::Damaged { reason } => write!(f, "the snapshot is damaged: {reason}"),
         }

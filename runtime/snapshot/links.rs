@@ -28,20 +28,26 @@ pub(super) enum Links {
 
 /// Live entities are numbered in the order saved, and dead ones after them as they are met.
 pub(super) struct Numbering {
+    entities: Vec<Entity>,
     /// Filed only when the first handle is met, as many worlds hold none.
-    unfiled: Vec<Entity>,
     numbers: FxHashMap<Entity, u64>,
+    /// For the mailboxes of values that are loaded on trial.
+    post: Option<Post>,
 }
 
 impl Numbering {
     pub(super) fn new(live: Vec<Entity>) -> Self {
-        Self { unfiled: live, numbers: FxHashMap::default() }
+        Self { entities: live, numbers: FxHashMap::default(), post: None }
     }
 
     fn number(&mut self, entity: Entity) -> u64 {
-        self.numbers.extend(self.unfiled.drain(..).zip(0..));
-        let next = self.numbers.len() as u64;
-        *self.numbers.entry(entity).or_insert(next)
+        if self.numbers.is_empty() {
+            self.numbers.extend(self.entities.iter().copied().zip(0..));
+        }
+        *self.numbers.entry(entity).or_insert_with(|| {
+            self.entities.push(entity);
+            self.entities.len() as u64 - 1
+        })
     }
 }
 
@@ -65,13 +71,6 @@ impl Links {
     }
 }
 
-fn loading<T>(ask: impl FnOnce(&dyn Handles) -> T) -> Option<T> {
-    CURRENT.with_borrow(|links| match links {
-        Some(Links::Loading(handles)) => Some(ask(&**handles)),
-        _ => None,
-    })
-}
-
 /// Works within [`Schema::save`](crate::snapshot::Schema::save) only.
 impl Serialize for Entity {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -87,7 +86,14 @@ impl Serialize for Entity {
 impl<'de> Deserialize<'de> for Entity {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let number = u64::deserialize(deserializer)?;
-        loading(|handles| handles.entity(number)).ok_or_else(|| de::Error::custom(OUTSIDE))
+        let entity = CURRENT.with_borrow(|links| match links.as_ref()? {
+            Links::Loading(handles) => Some(handles.entity(number)),
+            // A save reads back what it has written.
+            Links::Saving(numbering) => {
+                numbering.borrow().entities.get(usize::try_from(number).ok()?).copied()
+            }
+        });
+        entity.ok_or_else(|| de::Error::custom(OUTSIDE))
     }
 }
 
@@ -101,7 +107,10 @@ impl<M: Message<__Keys: Serialize> + Serialize> Serialize for Mailbox<M> {
 /// Subscribes to the post of the world that a snapshot is being loaded into.
 impl<'de, M: Message<__Keys: Deserialize<'de>> + Deserialize<'de>> Deserialize<'de> for Mailbox<M> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let post = loading(|handles| handles.post());
+        let post = CURRENT.with_borrow(|links| match links.as_ref()? {
+            Links::Loading(handles) => Some(handles.post()),
+            Links::Saving(numbering) => Some(numbering.borrow_mut().post.get_or_insert_default().clone()),
+        });
         let post = post.ok_or_else(|| de::Error::custom("only a snapshot can hold a mailbox"))?;
         Ok(post.open(Inbox::deserialize(deserializer)?))
     }

@@ -26,22 +26,28 @@
 
 mod binary;
 mod codec;
+mod decode;
+mod encode;
 mod error;
+mod fingerprint;
+mod history;
 mod links;
 mod loader;
+mod raw;
+mod reading;
 mod schema;
 mod text;
 
 pub use self::{error::SnapshotError, schema::Schema};
 
 /// The version of both forms. A schema has a version of its own, for the game's types.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 /// How a snapshot is written. Loading recognises either.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Form {
-    /// Small and fast, with a CRC-32. Fields are known by their order.
+    /// Small and fast, with a CRC-32.
     Binary,
     /// [RON](https://docs.rs/ron) with a line per entity, to read or to edit.
     Text,

@@ -11,6 +11,9 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{
     Form, SnapshotError, binary,
     codec::{ComponentCodec, ResourceCodec},
+    decode::UnknownFields,
+    encode::Demands,
+    history::History,
     links::{Links, Numbering},
     text,
 };
@@ -30,8 +33,11 @@ pub struct Schema<B: Backend> {
     pub(super) game: &'static str,
     pub(super) version: u32,
     pub(super) max_bytes: u64,
-    components: Vec<ComponentCodec<B>>,
-    resources: Vec<ResourceCodec<B>>,
+    pub(super) components: Vec<ComponentCodec<B>>,
+    pub(super) resources: Vec<ResourceCodec<B>>,
+    pub(super) history: History,
+    pub(super) unknown: UnknownFields,
+    inexact: Vec<&'static str>,
     transient: Vec<(TypeId, &'static str)>,
 }
 
@@ -44,16 +50,27 @@ pub(super) struct Contents<'a, B: Backend> {
 }
 
 impl<B: Backend> Schema<B> {
-    /// A schema without types of the game's. It loads only snapshots that were saved under this name and version.
+    /// A schema without types of the game's. It loads snapshots that were saved under this name and version, and
+    /// with [`since`](Self::since) those of earlier versions.
     ///
-    /// Raise the version when the fields of a saved type change. Adding a type needs no new version.
+    /// Raise the version when a saved type changes. Adding a type needs no new version.
     pub fn new(game: &'static str, version: u32) -> Self {
         let components = vec![
             ComponentCodec::new::<ChildOf>("polyecs::ChildOf"),
             ComponentCodec::new::<Children>("polyecs::Children"),
         ];
-        Self { game, version, max_bytes: 1 << 30, components, resources: Vec::new(), transient: Vec::new() }
-            .transient::<Post>()
+        Self {
+            game,
+            version,
+            max_bytes: 1 << 30,
+            components,
+            resources: Vec::new(),
+            history: History::default(),
+            unknown: UnknownFields::Ignored,
+            inexact: Vec::new(),
+            transient: Vec::new(),
+        }
+        .transient::<Post>()
     }
 
     /// Saves the components of type `T`.
@@ -111,33 +128,101 @@ impl<B: Backend> Schema<B> {
         self
     }
 
-    /// The longest snapshot that [`load`](Self::load) accepts: 1 GiB unless set. The memory that loading
+    /// Also opens snapshots of the schema's versions from this one on.
+    ///
+    /// # Panics
+    ///
+    /// If `version` is above the schema's.
+    #[must_use]
+    pub fn since(mut self, version: u32) -> Self {
+        assert!(
+            version <= self.version,
+            "`since({version})` is above the schema's version, {}",
+            self.version
+        );
+        self.history.since = Some(version);
+        self
+    }
+
+    /// In snapshots up to and including `version`, the component or resource called `name` is read as `Old` and
+    /// converted. Steps chain: `New` is the schema's type, or the `Old` of the next step of that name.
+    ///
+    /// # Panics
+    ///
+    /// If `version` is not below the schema's.
+    #[must_use]
+    pub fn upgrade<Old: DeserializeOwned + 'static, New: 'static>(
+        mut self,
+        name: &'static str,
+        version: u32,
+        convert: impl Fn(Old) -> New + Send + Sync + 'static,
+    ) -> Self {
+        assert!(
+            version < self.version,
+            "the upgrade of `{name}` is from version {version}, so the schema's must be higher than {}",
+            self.version
+        );
+        self.history.add_step(name, version, convert);
+        self
+    }
+
+    /// Skips a component or a resource that snapshots have under this name, and the schema no longer lists.
+    #[must_use]
+    pub fn discard(mut self, name: &'static str) -> Self {
+        self.history.discarded.push(name);
+        self
+    }
+
+    /// Refuses a field that its type lacks, which is otherwise ignored. A misspelt optional field in an edited file
+    /// then gives an error, and not `None`.
+    ///
+    /// serde hides the fields of a flattened struct, and those of an untagged or internally tagged enum, from this.
+    #[must_use]
+    pub fn deny_unknown_fields(self) -> Self {
+        Self { unknown: UnknownFields::Denied, ..self }
+    }
+
+    /// Lets [`save`](Self::save) accept values under this name that will load as other values, as those of a type
+    /// that writes a field and does not read it do. They must still load.
+    #[must_use]
+    pub fn inexact(mut self, name: &'static str) -> Self {
+        self.inexact.push(name);
+        self
+    }
+
+    /// The longest snapshot that [`save`](Self::save) writes and [`load`](Self::load) accepts: 1 GiB unless set. The memory that loading
     /// takes is in proportion to the length, whatever counts the snapshot claims.
     #[must_use]
     pub fn max_bytes(self, max_bytes: u64) -> Self {
         Self { max_bytes, ..self }
     }
 
-    /// The snapshot of a world.
+    /// The snapshot of a world. Each value is read back, so that what is saved will load.
     ///
     /// # Errors
     ///
-    /// If the world has a component or a resource that the schema does not mention, or a value
-    /// cannot be serialised.
+    /// If the world has a component or a resource that the schema does not mention, if a value would not
+    /// load as it is, or if the snapshot would be longer than [`max_bytes`](Self::max_bytes).
     pub fn save(&self, world: &World<B>, form: Form) -> Result<Vec<u8>, SnapshotError> {
         let contents = self.contents(world)?;
         let live = contents.groups.iter().flat_map(|(_, entities)| entities).copied().collect();
-        Links::Saving(Rc::new(RefCell::new(Numbering::new(live)))).during(|| match form {
+        let bytes = Links::Saving(Rc::new(RefCell::new(Numbering::new(live)))).during(|| match form {
             Form::Binary => binary::write(self, &contents),
             Form::Text => text::write(self, &contents),
-        })
+        })?;
+        let uncounted = if form == Form::Binary { binary::BODY_START } else { 0 };
+        match (bytes.len() - uncounted) as u64 <= self.max_bytes {
+            true => Ok(bytes),
+            false => Err(SnapshotError::TooLarge { limit: self.max_bytes }),
+        }
     }
 
     /// A new world from a snapshot in either form, which any backend may have saved.
     ///
     /// # Errors
     ///
-    /// If the input is cut short, corrupted, too long, of another game or version, or no snapshot.
+    /// If the input is cut short, corrupted, too long, of another game or version, or no snapshot, or if it holds
+    /// what does not fit the schema.
     pub fn load(&self, mut input: impl Read) -> Result<World<B>, SnapshotError> {
         let mut start = Vec::new();
         input.by_ref().take(binary::MAGIC.len() as u64).read_to_end(&mut start)?;
@@ -184,51 +269,9 @@ impl<B: Backend> Schema<B> {
         Ok(Contents { world, resources, groups })
     }
 
-    pub(super) fn check_origin(&self, game: &str, version: u32) -> Result<(), SnapshotError> {
-        if game != self.game {
-            return Err(SnapshotError::OtherGame {
-                found: game.chars().take(80).collect(),
-                expected: self.game,
-            });
-        }
-        if version != self.version {
-            return Err(SnapshotError::OtherVersion { found: version, expected: self.version });
-        }
-        Ok(())
+    pub(super) fn demands(&self, name: &str) -> Demands {
+        Demands { unknown: self.unknown, is_exact: !self.inexact.contains(&name) }
     }
-
-    pub(super) fn find_components<'a>(
-        &self,
-        names: impl Iterator<Item = &'a str>,
-    ) -> Result<Vec<&ComponentCodec<B>>, SnapshotError> {
-        find(&self.components, |codec| codec.name, names, "component")
-    }
-
-    pub(super) fn find_resources<'a>(
-        &self,
-        names: impl Iterator<Item = &'a str>,
-    ) -> Result<Vec<&ResourceCodec<B>>, SnapshotError> {
-        find(&self.resources, |codec| codec.name, names, "resource")
-    }
-}
-
-fn find<'c, 'n, C>(
-    codecs: &'c [C],
-    name_of: fn(&C) -> &'static str,
-    names: impl Iterator<Item = &'n str>,
-    kind: &str,
-) -> Result<Vec<&'c C>, SnapshotError> {
-    let mut found: Vec<&C> = Vec::new();
-    for name in names {
-        if found.iter().any(|codec| name_of(codec) == name) {
-            return Err(SnapshotError::damaged(format_args!(
-                "it has the {kind} {name:?} twice in one place"
-            )));
-        }
-        let unknown = || SnapshotError::damaged(format_args!("this program has no {kind} named {name:?}"));
-        found.push(codecs.iter().find(|codec| name_of(codec) == name).ok_or_else(unknown)?);
-    }
-    Ok(found)
 }
 
 impl<B: Backend> fmt::Debug for Schema<B> {

@@ -2,7 +2,6 @@
 
 use std::{borrow::Cow, collections::HashMap, fmt, fmt::Write, io::Read, marker::PhantomData};
 
-use ron::value::RawValue;
 use serde::{
     Deserialize, Deserializer,
     de::{MapAccess, Visitor},
@@ -10,8 +9,11 @@ use serde::{
 
 use super::{
     FORMAT, Schema, SnapshotError,
-    codec::{Input, Misread, Output},
+    decode::{Input, Misread, ron_options, ron_reason},
+    encode::Output,
     loader::Loader,
+    raw::Raw,
+    reading::Reading,
     schema::Contents,
 };
 use crate::{
@@ -32,7 +34,8 @@ pub(super) fn write<B: Backend>(
     let mut text = format!("{OPENING}{FORMAT}\n(\n  game: {game},\n  version: {version},\n  resources: {{\n");
     for codec in &contents.resources {
         let mut line = [String::new()];
-        (codec.write)(contents.world, Output::Text(&mut line)).map_err(unsavable(codec.name))?;
+        (codec.write)(contents.world, Output::Ron(&mut line), schema.demands(codec.name))
+            .map_err(unsavable(codec.name))?;
         _ = writeln!(text, "    {}: {},", quoted(codec.name), line[0]);
     }
 
@@ -43,7 +46,7 @@ pub(super) fn write<B: Backend>(
         for (place, codec) in codecs.iter().enumerate() {
             let label = format!("{}{}: ", if place == 0 { "" } else { ", " }, quoted(codec.name));
             lines.iter_mut().for_each(|line| *line += &label);
-            (codec.write)(contents.world, entities, Output::Text(&mut lines))
+            (codec.write)(contents.world, entities, Output::Ron(&mut lines), schema.demands(codec.name))
                 .map_err(unsavable(codec.name))?;
         }
         for (line, number) in lines.into_iter().zip(numbers.by_ref()) {
@@ -68,7 +71,7 @@ struct Document<'a> {
     entities: Pairs<u64, Values<'a>>,
 }
 
-type Values<'a> = Pairs<Name<'a>, &'a RawValue>;
+type Values<'a> = Pairs<Name<'a>, Raw<'a>>;
 
 #[derive(Deserialize)]
 #[serde(transparent)]
@@ -98,11 +101,12 @@ impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Pairs<K
 }
 
 pub(super) fn read<B: Backend>(schema: &Schema<B>, input: &mut dyn Read) -> Result<World<B>, SnapshotError> {
-    let text = read_text(input, schema.max_bytes)?;
-    let document: Document<'_> = ron::from_str(&text).map_err(|error| {
-        SnapshotError::damaged(format_args!("line {}: {}", error.span.end.line, error.code))
+    let bytes = read_bytes(input, schema.max_bytes)?;
+    let text = encoding::decode(&bytes).map_err(SnapshotError::damaged)?;
+    let document: Document<'_> = ron_options().from_str(&text).map_err(|error| {
+        SnapshotError::damaged(format_args!("line {}: {}", error.span.end.line, ron_reason(&error.code)))
     })?;
-    schema.check_origin(&document.game, document.version)?;
+    let reading = Reading::new(schema, &document.game, document.version)?;
 
     // Entities with the same components, in the order of each group's first.
     let (mut groups, mut places) = (Vec::<Vec<_>>::new(), HashMap::new());
@@ -113,37 +117,34 @@ pub(super) fn read<B: Backend>(schema: &Schema<B>, input: &mut dyn Read) -> Resu
         groups[place].push(entity);
     }
 
-    let misread = |name: &str, texts: &[&RawValue], (place, reason): Misread| {
-        let offset = texts[place].trim().get_ron().as_ptr().addr() - text.as_ptr().addr();
-        let line = encoding::line_at(&text, offset);
-        SnapshotError::damaged(format_args!("line {line}: in {name:?}: {reason}"))
+    let misfit = |name, texts: &[&str], Misread { place, lines, reason }| {
+        let offset = texts[place].as_ptr().addr() - text.as_ptr().addr();
+        SnapshotError::Misfit { name, line: Some(encoding::line_at(&text, offset) + lines), reason }
     };
     Loader::run(0, |loader| {
         for group in &groups {
-            let codecs = schema.find_components(group[0].1.0.iter().map(|(name, _)| &*name.0))?;
             let mut batch = Batch::new(group.len());
-            for (place, codec) in codecs.iter().enumerate() {
-                let texts: Vec<_> = group.iter().map(|(_, Pairs(values))| values[place].1).collect();
-                (codec.read)(Input::Text(&texts), &mut batch)
-                    .map_err(|error| misread(codec.name, &texts, error))?;
+            for (place, codec) in reading.components(group[0].1.0.iter().map(|(name, _)| &*name.0))? {
+                let texts: Vec<_> = group.iter().map(|(_, Pairs(values))| values[place].1.0).collect();
+                reading
+                    .read_column(codec, Input::Ron(&texts), &mut batch)
+                    .map_err(|error| misfit(codec.name, &texts, error))?;
             }
             let twice = |number| SnapshotError::damaged(format_args!("it has entity {number} twice"));
             loader.spawn_others(group.iter().map(|(number, _)| *number), batch).map_err(twice)?;
         }
         let Pairs(resources) = &document.resources;
-        let codecs = schema.find_resources(resources.iter().map(|(name, _)| &*name.0))?;
-        for (codec, &(_, value)) in codecs.iter().zip(resources) {
-            let texts = [value];
-            loader.insert(
-                (codec.read)(Input::Text(&texts)).map_err(|error| misread(codec.name, &texts, error))?,
-            );
+        for (place, codec) in reading.resources(resources.iter().map(|(name, _)| &*name.0))? {
+            let texts = [resources[place].1.0];
+            let read = reading.read_resource(codec, Input::Ron(&texts));
+            loader.insert(read.map_err(|error| misfit(codec.name, &texts, error))?);
         }
         Ok(())
     })
 }
 
 /// Looks at the first line before it reads on, as the input may be huge or endless.
-fn read_text(input: &mut dyn Read, limit: u64) -> Result<String, SnapshotError> {
+fn read_bytes(input: &mut dyn Read, limit: u64) -> Result<Vec<u8>, SnapshotError> {
     const ENOUGH_FOR_THE_OPENING: u64 = 128;
 
     let mut bytes = Vec::new();
@@ -154,7 +155,7 @@ fn read_text(input: &mut dyn Read, limit: u64) -> Result<String, SnapshotError> 
     let format =
         ascii.trim_start().strip_prefix(OPENING).and_then(|rest| rest.lines().next()?.trim().parse().ok());
     match format {
-        Some(FORMAT) => {}
+        Some(1..=FORMAT) => {}
         None | Some(0) => return Err(SnapshotError::NotASnapshot),
         Some(format) => return Err(SnapshotError::NewerFormat { format }),
     }
@@ -163,5 +164,5 @@ fn read_text(input: &mut dyn Read, limit: u64) -> Result<String, SnapshotError> 
     if bytes.len() as u64 > limit {
         return Err(SnapshotError::TooLarge { limit });
     }
-    encoding::decode(bytes).ok_or_else(|| SnapshotError::damaged("it is not text in UTF-8 or UTF-16"))
+    Ok(bytes)
 }

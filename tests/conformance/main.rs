@@ -26,6 +26,10 @@ mod queries;
 mod scenarios;
 mod schedules;
 #[cfg(feature = "serde")]
+mod snapshot_values;
+#[cfg(feature = "serde")]
+mod snapshot_versions;
+#[cfg(feature = "serde")]
 mod snapshots;
 mod stretches;
 mod subscriptions;

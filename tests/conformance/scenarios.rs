@@ -116,3 +116,31 @@ on_every_backend! {
         assert_eq!(drops.take(), [1, 2]);
     }
 }
+
+#[test]
+fn what_has_no_effect_is_warned_of_and_keeps_its_meaning() {
+    #[derive(Deserialize, Debug, PartialEq)]
+    struct Rules {
+        cost: std::collections::BTreeMap<String, u8>,
+        span: (u8, u8),
+        all: Vec<u8>,
+    }
+    let read = |edits: &str| {
+        let mut scenario = Scenario::new();
+        scenario.add("built-in", "cost = { iron = 1 }\nspan = [1, 2]\nall = [1, 2, 3]").unwrap();
+        scenario.add("edits", edits).unwrap();
+        scenario.rules::<Rules>().unwrap();
+        (
+            scenario.rules::<Rules>().unwrap(),
+            scenario.warnings().iter().map(ToString::to_string).collect::<Vec<_>>(),
+        )
+    };
+    let (built_in, warnings) = read("[cost]");
+    assert!(warnings.is_empty(), "{warnings:?}");
+    let (rules, warnings) = read("cost = {}\nspan = [1, 2, 7]");
+    assert_eq!((rules, warnings.len()), (built_in, 2));
+    assert!(
+        warnings[0].starts_with("edits:1: `cost`: `{}` changes nothing") && warnings[0].ends_with("iron")
+    );
+    assert!(warnings[1].starts_with("edits:2: `span.2`: this element is one too many"));
+}

@@ -14,11 +14,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::{allocations::largest_allocation, support::*};
 
-const FORMS: [Form; 2] = [Form::Binary, Form::Text];
+pub const FORMS: [Form; 2] = [Form::Binary, Form::Text];
 
 /// Saved by `example` when format 1 was made. They must open for ever.
 const SAMPLES: [&[u8]; 2] =
     [include_bytes!("samples/snapshot-1.bin"), include_bytes!("samples/snapshot-1.ron")];
+
+/// The same for format 2. Ada has also an `Answer`, and a child.
+const SAMPLES_2: [&[u8]; 2] =
+    [include_bytes!("samples/snapshot-2.bin"), include_bytes!("samples/snapshot-2.ron")];
 
 #[derive(Component, Serialize, Deserialize)]
 struct Name(String);
@@ -44,6 +48,10 @@ struct Letter {
 #[derive(Component, Serialize, Deserialize)]
 struct Letters(Mailbox<Letter>);
 
+/// The binary form holds `Some(None)` in its second encoding.
+#[derive(Component, Serialize, Deserialize)]
+struct Answer(Option<Option<bool>>);
+
 #[derive(Resource, Serialize, Deserialize)]
 struct Leader(Entity);
 
@@ -53,6 +61,7 @@ fn schema_of<B: Backend>(game: &'static str, version: u32) -> Schema<B> {
         .component::<Ties>("ties")
         .component::<Crowned>("crowned")
         .component::<Letters>("letters")
+        .component::<Answer>("answer")
         .resource::<Leader>("leader")
         .transient::<A>()
         .transient::<Total>()
@@ -112,7 +121,7 @@ fn refusal<B: Backend>(schema: Schema<B>, input: impl io::Read) -> String {
 }
 
 /// Makes the integrity check and the length right again, so that the damage reaches the parser.
-fn reseal(bytes: &mut [u8]) {
+pub fn reseal(bytes: &mut [u8]) {
     if let Some((header, body)) = bytes.split_at_mut_checked(24) {
         header[12..16].copy_from_slice(&crc32fast::hash(body).to_le_bytes());
         header[16..].copy_from_slice(&(body.len() as u64).to_le_bytes());
@@ -132,6 +141,17 @@ on_every_backend! {
         let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
         for sample in [SAMPLES[0], SAMPLES[1], windows.as_bytes(), &utf16] {
             check_example::<B>(schema().load(sample).unwrap());
+        }
+    }
+
+    fn the_samples_of_format_2_open_whole<B>() {
+        for sample in SAMPLES_2 {
+            let mut world: World<B> = schema().load(sample).unwrap();
+            let ada = world.resource::<Leader>().unwrap().0;
+            assert_eq!(world.get::<Answer>(ada).unwrap().0, Some(None));
+            let child = world.get::<polyecs::hierarchy::Children>(ada).unwrap()[0];
+            world.despawn(child).unwrap();
+            check_example(world);
         }
     }
 
@@ -172,9 +192,9 @@ on_every_backend! {
             assert!(refusal(schema::<B>().max_bytes(100), sample).contains("limit of 100 bytes"));
         }
         let text = str::from_utf8(SAMPLES[1]).unwrap();
-        let newer = [&SAMPLES[0][..8], &[2], &SAMPLES[0][9..]].concat();
-        for newer in [&newer, text.replace("format 1", "format 2").as_bytes()] {
-            assert!(refusal(schema::<B>(), newer).contains("has format 2"));
+        let newer = [&SAMPLES[0][..8], &[3], &SAMPLES[0][9..]].concat();
+        for newer in [&newer, text.replace("format 1", "format 3").as_bytes()] {
+            assert!(refusal(schema::<B>(), newer).contains("has format 3"));
         }
         assert_eq!(refusal(schema::<B>(), io::repeat(0)), "it is not a polyecs snapshot");
         assert_eq!(refusal(schema::<B>(), io::empty()), "it is not a polyecs snapshot");
@@ -199,6 +219,7 @@ proptest! {
     #[test]
     fn a_damaged_snapshot_never_panics_or_claims_much_memory(
         edits in vec((any::<Index>(), prop_oneof![any::<u8>(), Just(0xFF), 0_u8..4, b'0'..=b'9']), 0..3),
+        [binary_sample, text_sample] in prop_oneof![Just(SAMPLES), Just(SAMPLES_2)],
         cut in proptest::option::weighted(0.2, any::<Index>()),
     ) {
         let damage = |sample: &[u8]| {
@@ -207,12 +228,12 @@ proptest! {
             bytes.truncate(cut.map_or(usize::MAX, |cut| cut.index(sample.len())));
             bytes
         };
-        let (binary, text) = (damage(SAMPLES[0]), damage(SAMPLES[1]));
+        let (binary, text) = (damage(binary_sample), damage(text_sample));
         let mut resealed = binary.clone();
         reseal(&mut resealed);
 
         polyecs::for_each_backend!(B => {
-            prop_assert_eq!(schema::<B>().load(&binary[..]).is_ok(), binary == SAMPLES[0]);
+            prop_assert_eq!(schema::<B>().load(&binary[..]).is_ok(), binary == binary_sample);
             for bytes in [&resealed, &text] {
                 let (loaded, largest) = largest_allocation(|| schema::<B>().load(&bytes[..]));
                 prop_assert!(largest <= 2 << 20, "{largest} bytes at once");

@@ -85,9 +85,11 @@ pub fn execute<W: Workload>(workload: &W, options: &Options) -> Result<(), Failu
     let printed =
         files::print(&if options.json { json.clone() } else { table::text(&results, options.plan.profile) });
     if let Some(folder) = &options.out {
-        files::write_whole(&folder.join(JSON_FILE), json.as_bytes())?;
-        files::write_whole(&folder.join(CSV_FILE), &report::csv(&results))?;
-        files::write_whole(&folder.join(report::FILE), report::html(&[&results]).as_bytes())?;
+        files::write_together(&[
+            (&folder.join(JSON_FILE), json.as_bytes()),
+            (&folder.join(CSV_FILE), &report::csv(&results)),
+            (&folder.join(report::FILE), report::html(&[&results]).as_bytes()),
+        ])?;
     }
     printed?;
 

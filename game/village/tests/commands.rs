@@ -127,3 +127,111 @@ fn events_are_the_same_on_every_backend_and_add_up_to_the_census() {
     );
     assert!(count("delivery") > 0 && events.is_sorted_by_key(|event| event["tick"].as_u64()));
 }
+
+#[test]
+fn a_scenario_that_does_not_play_as_it_reads_is_warned_of() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("edits.toml");
+    for (edit, warning) in [
+        ("building.cycle_cost = {}", "`building.cycle_cost`: `{}` changes nothing"),
+        (
+            "building.site_distance = [100, 300, 7]",
+            "`building.site_distance.2`: this element is one too many",
+        ),
+        ("hunger.damage = 0.0001", "`hunger.damage`: 0.0001 plays as 0; write 0, or at least 0.001"),
+        ("templates.tree.health = 1e-6", "`templates.tree.health`: 0.000001 plays as 0"),
+        ("hunger.damage = 0.001\nbuilding.site_distance = [100, 300]", ""),
+    ] {
+        fs::write(&path, edit).unwrap();
+        let output = village(&[
+            "run",
+            "--size",
+            "2048",
+            "--warmup",
+            "0",
+            "--ticks",
+            "1",
+            "--scenario",
+            path.to_str().unwrap(),
+        ]);
+        let printed = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success() && printed.contains(warning), "{printed}");
+        assert_eq!(printed.matches("warning: ").count(), usize::from(!warning.is_empty()), "{printed}");
+    }
+}
+
+#[test]
+fn a_misspelt_field_in_a_save_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("typo.ron");
+    fs::write(&path, include_str!("samples/village-1.ron").replace("stockpile:Some", "stockpil:Some"))
+        .unwrap();
+    assert_refused(&["run", "--load", path.to_str().unwrap()], "no field `stockpil`");
+}
+
+#[cfg(unix)]
+mod outputs {
+    use std::{
+        fs::OpenOptions,
+        os::unix::fs::{PermissionsExt, symlink},
+        path::Path,
+    };
+
+    use super::*;
+
+    fn run_in(folder: &Path, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_village"));
+        command
+            .current_dir(folder)
+            .args(["run", "--size", "2048", "--warmup", "0", "--ticks", "1"])
+            .args(arguments);
+        command
+    }
+
+    #[test]
+    fn a_log_that_is_standard_output_is_added_to() {
+        let folder = tempfile::tempdir().unwrap();
+        let log = folder.path().join("log");
+        for name in ["/dev/stdout", "log"] {
+            fs::write(&log, "earlier\n").unwrap();
+            let open = OpenOptions::new().append(true).open(&log).unwrap();
+            assert!(run_in(folder.path(), &["--events", name]).stdout(open).status().unwrap().success());
+            let text = fs::read_to_string(&log).unwrap();
+            assert!(text.starts_with("earlier\n") && text.contains("checksum"), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_replaced_file_keeps_its_mode_and_its_links() {
+        let folder = tempfile::tempdir().unwrap();
+        let (save, link) = (folder.path().join("save"), folder.path().join("link"));
+        symlink("save", &link).unwrap();
+        let save_to_link = || run_in(folder.path(), &["--save", "link"]).output().unwrap();
+        assert!(save_to_link().status.success());
+        fs::set_permissions(&save, fs::Permissions::from_mode(0o640)).unwrap();
+        assert!(save_to_link().status.success() && link.is_symlink());
+        assert_eq!(fs::metadata(&save).unwrap().permissions().mode() & 0o777, 0o640);
+    }
+
+    #[test]
+    fn a_target_that_would_lose_data_is_refused_before_the_run() {
+        let folder = tempfile::tempdir().unwrap();
+        let inside = |name| folder.path().join(name);
+        fs::create_dir(inside("d")).unwrap();
+        symlink("q", inside("link")).unwrap();
+        fs::write(inside("kept"), "mine").unwrap();
+        fs::set_permissions(inside("kept"), fs::Permissions::from_mode(0o400)).unwrap();
+        for (arguments, expected) in [
+            (&["--save", "kept"][..], "it is read-only"),
+            (&["--save", "saves/"], "it names no file"),
+            (&["--save", "d/../q", "--events", "q"], "named twice"),
+            (&["--save", "link", "--events", "q"], "named twice"),
+        ] {
+            let output = run_in(folder.path(), arguments).output().unwrap();
+            let message = String::from_utf8_lossy(&output.stderr);
+            assert!(output.status.code() == Some(2) && message.contains(expected), "{message}");
+        }
+        assert_eq!(fs::read_to_string(inside("kept")).unwrap(), "mine");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
+    }
+}

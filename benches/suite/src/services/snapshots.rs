@@ -1,7 +1,7 @@
 //! Saving 1,000 entities of four components and loading them into a new world.
 //!
-//! The libraries' own serialisation uses the same encodings as polyecs's, postcard and RON. legion
-//! cannot read back what it writes in RON, so its text is JSON, as in its own docs.
+//! The libraries' own serialisation uses postcard, which has no names, and RON, and checks nothing when it saves.
+//! legion cannot read back what it writes in RON, so its text is JSON, as in its own docs.
 
 use polyecs::{
     prelude::*,
@@ -27,9 +27,7 @@ pub fn forms() -> Vec<Form> {
         #[cfg(feature = "legion")]
         add(NATIVE[1].to_owned(), (&[], None), round_trip(move || with_legion::copier(encoding)));
         polyecs::for_each_backend!(B => {
-            // The aim is for the two libraries that can be compared with themselves.
-            let aim = (encoding == Encoding::Binary && ["hecs", "legion"].contains(&B::NAME)).then_some(1.25);
-            add(format!("polyecs on {}", B::NAME), (NATIVE, aim), round_trip(move || copier::<B>(encoding)));
+            add(format!("polyecs on {}", B::NAME), (NATIVE, None), round_trip(move || copier::<B>(encoding)));
         });
     }
     forms

@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    path::{self, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 
 use polyecs_bench::{
@@ -88,16 +88,14 @@ pub fn read_scenario(path: &Path) -> Result<Scenario, Failure> {
     if text.len() > MAX_BYTES {
         return Err(Failure::input(format!("cannot read {}: a scenario is at most 1 MiB", path.display())));
     }
-    Scenario::edited(&path.display().to_string(), &text).map_err(Failure::input)
+    let scenario = Scenario::edited(&path.display().to_string(), &text).map_err(Failure::input)?;
+    scenario.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+    Ok(scenario)
 }
 
 /// Refuses an output file that is also one of the command's other files.
 pub fn check_distinct(output: &Path, others: [Option<&PathBuf>; 2]) -> Result<(), Failure> {
-    let resolve = |path: &Path| {
-        fs::canonicalize(path).or_else(|_| path::absolute(path)).unwrap_or_else(|_| path.into())
-    };
-    let is_device = fs::metadata(output).is_ok_and(|metadata| !metadata.is_file());
-    match !is_device && others.into_iter().flatten().any(|other| resolve(other) == resolve(output)) {
+    match others.into_iter().flatten().any(|other| files::would_replace(output, other)) {
         true => Err(Failure::input(format!("{} is named twice, and would be overwritten", output.display()))),
         false => Ok(()),
     }

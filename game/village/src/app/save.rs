@@ -31,12 +31,14 @@ use crate::{
     rules::{behaviour, behaviour_tree::Cursor, deer::Deer, orders::Order},
 };
 
-/// Raise it, and convert older worlds in `restore`, when the fields of a saved type change.
+/// Raise it, and add an `upgrade` to the schema, when a saved type changes.
 const VERSION: u32 = 1;
 
 /// `Newcomer` and `Dead` are not here, as none outlasts its tick.
 fn schema<B: Backend>() -> Schema<B> {
     Schema::new("village", VERSION)
+        .since(1)
+        .deny_unknown_fields()
         .component::<Id>("id")
         .component::<Position>("position")
         .component::<Source>("source")

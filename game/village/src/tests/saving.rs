@@ -17,10 +17,13 @@ use crate::{
     rules::orders::Order,
 };
 
-/// Saved by `village run --size 2048 --warmup 0 --ticks 5000 --scenario sparse.toml`, in version 1.
-const SAMPLES: [&[u8]; 2] = [
+/// Saved by `village run --size 2048 --warmup 0 --ticks 5000 --scenario sparse.toml`, in version 1 of the
+/// schema: two in format 1 of snapshots, and two in format 2.
+const SAMPLES: [&[u8]; 4] = [
     include_bytes!("../../tests/samples/village-1.save"),
     include_bytes!("../../tests/samples/village-1.ron"),
+    include_bytes!("../../tests/samples/village-1-format-2.save"),
+    include_bytes!("../../tests/samples/village-1-format-2.ron"),
 ];
 
 /// Short lives and quick work, so that every rule is at play within a few thousand ticks.

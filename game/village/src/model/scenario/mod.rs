@@ -2,6 +2,7 @@
 
 mod rules;
 mod units;
+mod warnings;
 
 use std::sync::LazyLock;
 

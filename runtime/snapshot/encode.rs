@@ -1,0 +1,129 @@
+//! Writes the values of one type, and reads each back to see that it will load.
+
+use std::{convert::Infallible, fmt::Write};
+
+use cbor4ii::{core::enc, serde::EncodeError};
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{
+    decode::{Decoder, UnknownFields, ron_options, ron_reason},
+    fingerprint::Fingerprint,
+    raw::Raw,
+};
+
+pub(super) enum Output<'a> {
+    Cbor(&'a mut Vec<u8>),
+    /// A value is appended to each.
+    Ron(&'a mut [String]),
+}
+
+/// How closely a value must come back.
+#[derive(Clone, Copy)]
+pub(super) struct Demands {
+    pub(super) unknown: UnknownFields,
+    pub(super) is_exact: bool,
+}
+
+/// Or why not.
+pub(super) type Written = Result<(), String>;
+
+/// The values are loaded as `Loaded`, which serialises as they do.
+pub(super) fn values<'a, T: Serialize + 'a, Loaded: Serialize + DeserializeOwned>(
+    values: impl Iterator<Item = &'a T>,
+    output: Output<'_>,
+    demands: Demands,
+) -> Written {
+    let trial = Trial {
+        decoder: Decoder::new(demands.unknown),
+        strict: Decoder::new(UnknownFields::Denied),
+        is_exact: demands.is_exact,
+    };
+    match output {
+        Output::Cbor(bytes) => {
+            for value in values {
+                let (original, start) = (Fingerprint::of(value)?, bytes.len());
+                value
+                    .serialize(&mut cbor4ii::serde::Serializer::new(Appender(bytes)))
+                    .map_err(cbor_reason)?;
+                trial.run(original, |decoder| {
+                    let mut written = &bytes[start..];
+                    let loaded = decoder.cbor::<Loaded>(&mut written)?;
+                    if written.is_empty() {
+                        Ok(loaded)
+                    } else {
+                        Err("it writes more than it reads".to_owned())
+                    }
+                })?;
+            }
+        }
+        Output::Ron(lines) => {
+            let options = ron_options();
+            for (value, line) in values.zip(lines) {
+                let (original, start) = (Fingerprint::of(value)?, line.len());
+                options.to_writer(line as &mut dyn Write, value).map_err(|error| ron_reason(&error))?;
+                trial.run(original, |decoder| {
+                    // A load finds the value's end before it knows its type.
+                    let raw = options.from_str::<Raw<'_>>(&line[start..]);
+                    raw.and_then(|raw| decoder.ron::<Loaded>(raw.0)).map_err(|error| ron_reason(&error.code))
+                })?;
+            }
+        }
+    }
+    Ok(())
+}
+
+struct Trial {
+    decoder: Decoder,
+    strict: Decoder,
+    is_exact: bool,
+}
+
+impl Trial {
+    #[inline]
+    fn run<T: Serialize>(
+        &self,
+        original: Fingerprint,
+        load: impl Fn(&Decoder) -> Result<T, String>,
+    ) -> Written {
+        let loaded = load(&self.decoder).map_err(|reason| format!("it would not load: {reason}"))?;
+        if !self.is_exact {
+            return Ok(());
+        }
+        match Fingerprint::of(&loaded)? {
+            loaded if loaded == original => Ok(()),
+            loaded => self.explain(loaded.shape == original.shape, load(&self.strict).err()),
+        }
+    }
+
+    /// If every field was read, and only numbers or strings differ, then the type itself rounded or tidied them.
+    #[cold]
+    fn explain(&self, has_its_shape: bool, unread: Option<String>) -> Written {
+        if has_its_shape && unread.is_none() {
+            return Ok(());
+        }
+        let cause = unread.unwrap_or_else(|| "two variants of an untagged enum may look alike".to_owned());
+        Err(format!(
+            "it would load as another value ({cause}); mend its serde attributes, or accept that with `Schema::inexact`"
+        ))
+    }
+}
+
+#[cold]
+fn cbor_reason(error: EncodeError<Infallible>) -> String {
+    match error {
+        EncodeError::Custom(reason) => reason.into(),
+        error => error.to_string(),
+    }
+}
+
+struct Appender<'a>(&'a mut Vec<u8>);
+
+impl enc::Write for Appender<'_> {
+    type Error = Infallible;
+
+    #[inline(always)]
+    fn push(&mut self, bytes: &[u8]) -> Result<(), Infallible> {
+        self.0.extend_from_slice(bytes);
+        Ok(())
+    }
+}
