@@ -1,10 +1,10 @@
 //! Stands between a decoder and a type's `Deserialize`, so that every encoding has the same limits.
 
-use std::{cell::RefCell, fmt};
+use std::{cell::RefCell, fmt, marker::PhantomData};
 
 use serde::de::{
-    DeserializeSeed, Deserializer, EnumAccess, Error, IgnoredAny, MapAccess, SeqAccess, VariantAccess,
-    Visitor,
+    Deserialize, DeserializeSeed, Deserializer, EnumAccess, Error, IgnoredAny, MapAccess, SeqAccess,
+    VariantAccess, Visitor,
 };
 
 /// How deep a value may be, in a save and in a load. Each struct, tuple, collection, `Some` and variant with data is
@@ -47,10 +47,12 @@ impl<'a, T> Guard<'a, T> {
 }
 
 impl<'a> Limits<'a> {
+    #[inline]
     fn around<T>(self, inner: T) -> Guard<'a, T> {
         Guard { inner, limits: self }
     }
 
+    #[inline]
     fn deeper<T, E: Error>(self, inner: T) -> Result<Guard<'a, T>, E> {
         match self.depth < MAX_DEPTH {
             true => Ok(Self { depth: self.depth + 1, ..self }.around(inner)),
@@ -172,6 +174,12 @@ impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Guard<'_, A> {
     #[inline]
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, A::Error> {
         self.inner.next_element_seed(self.limits.around(seed))
+    }
+
+    /// serde's own is left as a call for each number of a vector.
+    #[inline(always)]
+    fn next_element<T: Deserialize<'de>>(&mut self) -> Result<Option<T>, A::Error> {
+        self.next_element_seed(PhantomData)
     }
 
     fn size_hint(&self) -> Option<usize> {

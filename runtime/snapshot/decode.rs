@@ -160,7 +160,8 @@ impl<'a> dec::Read<'a> for CborReader<'a> {
 
     #[inline]
     fn fill<'short>(&'short mut self, want: usize) -> Result<Reference<'a, 'short>, Infallible> {
-        Ok(Reference::Long(self.bytes.get(..want).unwrap_or(self.bytes)))
+        // Too few bytes are as good as none, and with all or none the compiler knows the length of each copy.
+        Ok(Reference::Long(self.bytes.get(..want).unwrap_or_default()))
     }
 
     #[inline]
