@@ -18,3 +18,9 @@ struct Plain {
 }
 
 fn main() {}
+
+// rustc prints the path of a name that two crates have. bevy has these, so they are doubled here.
+pub mod namesakes {
+    pub struct ChildOf;
+    pub struct Children;
+}

@@ -37,3 +37,11 @@ fn as_in_bevy<B: Backend>(world: &mut World<B>, entity: Entity) {
 }
 
 fn main() {}
+
+// rustc prints the path of a name that two crates have. bevy has these, so they are doubled here.
+pub mod namesakes {
+    pub struct ChildOf;
+    pub struct Children;
+    pub struct Commands;
+    pub struct Duration;
+}

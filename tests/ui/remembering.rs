@@ -28,3 +28,12 @@ fn outside_a_system<B: Backend>(world: &World<B>) {
 }
 
 fn main() {}
+
+// rustc prints the path of a name that two crates have. bevy has these, so they are doubled here.
+pub mod namesakes {
+    pub struct Added;
+    pub struct Changed;
+    pub struct Message;
+    pub struct QueryFilter;
+    pub struct Spawned;
+}
