@@ -156,9 +156,10 @@ unsafe impl Store for Native {
 // SAFETY: a `T` is stored as a `Box<T>`, which hecs finds by its `TypeId`.
 unsafe impl<T: hecs::Component> Stores<T> for Native {
     const KEY: Key = Key { boxed: TypeId::of::<Box<T>>(), columns: ColumnKey::of::<Box<T>>() };
-    // SAFETY: the pointer is to a `T` that the caller gives up.
-    const FILLER: Self::Filler =
-        |builder, value| _ = builder.add(Box::new(unsafe { value.cast::<T>().read() }));
+    const FILLER: Self::Filler = |builder, value| {
+        // SAFETY: the pointer is to a `T` that the caller gives up.
+        builder.add(Box::new(unsafe { value.cast::<T>().read() }));
+    };
 
     #[inline]
     fn insert_component(&mut self, entity: Entity, value: T) -> bool {

@@ -156,7 +156,7 @@ fn a_scenario_that_does_not_play_as_it_reads_is_warned_of() {
         ]);
         let printed = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success() && printed.contains(warning), "{printed}");
-        assert_eq!(printed.matches("warning: ").count(), usize::from(!warning.is_empty()), "{printed}");
+        assert_eq!(printed.matches("edits.toml:").count(), usize::from(!warning.is_empty()), "{printed}");
     }
 }
 
