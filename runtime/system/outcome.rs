@@ -37,7 +37,7 @@ impl<E: Into<Box<dyn std::error::Error + Send + Sync>>> Returned for Result<(), 
 #[derive(Default)]
 pub struct Outcome(OnceLock<Error>);
 
-/// The parameter that lends an [`Outcome`].
+/// The parameter that lends an `Outcome`.
 pub fn outcome() -> Outcome {
     Outcome::default()
 }

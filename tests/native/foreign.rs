@@ -8,6 +8,7 @@ use test_library::{IntegrateSystem, Pose, Velocity};
 use super::{Count, Step, schedule_of};
 
 /// Each host declares `Transform` in its library's way.
+#[allow(unused_macros, reason = "the reference designs have no host")]
 macro_rules! transform {
     ($(#[$derive:meta])?) => {
         $(#[$derive])?
