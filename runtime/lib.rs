@@ -83,7 +83,7 @@ pub use polyecs_macros::{Bundle, Component, Message, Resource, system};
 pub use query::{Query, QueryData, QueryIter, QueryIterMut, ReadOnlyQueryData, filter};
 pub use schedule::{Condition, Schedule, Systems};
 pub use system::System;
-pub use types::{Bundle, Component, Entity, Error, Foreign, Mut, Resource, Resources};
+pub use types::{Bundle, Component, Entity, Error, Foreign, Mut, Resource, Resources, Serial};
 pub use world::{Backend, Commands, World};
 
 #[cfg(doctest)]

@@ -4,14 +4,18 @@
 
 pub use polyecs_macros::DeprecatedSystem;
 
+#[cfg(feature = "serde")]
+pub use crate::snapshot::difference::Portrait;
 pub use crate::{
     backends::{KNOWN_BACKENDS, STORAGE_DESIGNS, generated::*},
     messages::{diagnostics::*, keys::Key, subscription::subscription},
-    query::AsForeign,
+    query::{AsForeign, Order},
+    schedule::{Call, names, run_watched},
     system::{
         Slot,
         diagnostics::*,
         kept::query,
+        ordered::Loop,
         outcome::{Returned, outcome},
         param::{commands, state, state_from, typed},
         resource::{optional, resource, resource_mut},
@@ -20,4 +24,5 @@ pub use crate::{
         view::{native_view, view},
     },
     types::Same,
+    world::impose_order,
 };

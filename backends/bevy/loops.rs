@@ -10,19 +10,22 @@ use bevy_ecs::{
 };
 
 use crate::{
-    backend::{ComponentType, Filter, Selection},
-    query::{Leaf, NativeData, NativeFilter, native_selection},
+    backend::{ComponentType, EntityPointer, Filter, Selection},
+    query::{Data, Leaf, NativeData, NativeFilter, native_selection},
     system::{
         kept::{KeptQuery, NativeQuery},
         param::Failure,
     },
 };
 
-impl<D, F> NativeQuery<World> for QueryState<D, F>
+// SAFETY: both come from `D`.
+unsafe impl<D, F> NativeQuery<World> for QueryState<D, F>
 where
-    D: QueryData + NativeData<World> + 'static,
+    D: QueryData + Data + NativeData<World> + 'static,
     F: QueryFilter + NativeFilter<World> + 'static,
 {
+    type Pointers = D::Pointers;
+
     fn selection() -> Arc<Selection<World>> {
         native_selection::<World, D, F>()
     }
@@ -41,6 +44,10 @@ unsafe impl<D: QueryData + 'static, F: QueryFilter + 'static> KeptQuery<World> f
         // SAFETY: the state is that of this world, and the caller promises the access.
         unsafe { self.query_unchecked(world) }
     }
+}
+
+impl Data for bevy_ecs::entity::Entity {
+    type Pointers = EntityPointer;
 }
 
 impl NativeData<World> for bevy_ecs::entity::Entity {

@@ -61,6 +61,7 @@ fn run<S: System>(Scheduled { state, world, .. }: Scheduled<'_, '_, S>) -> Resul
     state.bound.clone()?;
     std::mem::replace(&mut state.applied, Ok(()))?;
     let runner = state.runner.get_mut().unwrap_or_else(PoisonError::into_inner);
+    let order = runner.order(None)?;
     // SAFETY: a storage is found from metadata alone.
     if state.is_unbound || !runner.storages.still_hold(unsafe { world.world_metadata() }) {
         state.is_unbound = true;
@@ -74,7 +75,8 @@ fn run<S: System>(Scheduled { state, world, .. }: Scheduled<'_, '_, S>) -> Resul
     }
     // SAFETY: bevy runs a system only on the world that it was set up for, and grants it the access
     // that `init_access` declared.
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| unsafe { runner.call(world, &Resources::new()) }));
+    let outcome =
+        panic::catch_unwind(AssertUnwindSafe(|| unsafe { runner.call(world, &Resources::new(), order) }));
     if !matches!(outcome, Ok(Ok(()))) {
         runner.queue().cancel();
     }

@@ -20,11 +20,14 @@ use crate::{
 /// A cached flecs query for the data `D` and the filter `F`.
 pub struct CachedQuery<D, F>(Compiled, PhantomData<fn() -> (D, F)>);
 
-impl<D, F> NativeQuery<FlecsWorld> for CachedQuery<D, F>
+// SAFETY: both come from `D`.
+unsafe impl<D, F> NativeQuery<FlecsWorld> for CachedQuery<D, F>
 where
     D: Data + NativeData<FlecsWorld> + 'static,
     F: FilterShape + NativeFilter<FlecsWorld> + 'static,
 {
+    type Pointers = D::Pointers;
+
     fn selection() -> Arc<Selection<FlecsWorld>> {
         assert_shape!(D::Pointers, F);
         native_selection::<FlecsWorld, D, F>()

@@ -34,7 +34,10 @@ impl Kept {
     }
 }
 
-impl<Q: hecs::Query + Data + NativeData<World> + 'static> NativeQuery<World> for ColumnQuery<Q> {
+// SAFETY: both come from `Q`.
+unsafe impl<Q: hecs::Query + Data + NativeData<World> + 'static> NativeQuery<World> for ColumnQuery<Q> {
+    type Pointers = Q::Pointers;
+
     fn selection() -> Arc<Selection<World>> {
         native_selection::<World, Q, ()>()
     }

@@ -9,19 +9,22 @@ use legion::{
 };
 
 use crate::{
-    backend::{ComponentType, Filter, Selection},
-    query::{Leaf, NativeData, NativeFilter, native_selection},
+    backend::{ComponentType, EntityPointer, Filter, Selection},
+    query::{Data, Leaf, NativeData, NativeFilter, native_selection},
     system::{
         kept::{KeptQuery, NativeQuery},
         param::Failure,
     },
 };
 
-impl<V, F> NativeQuery<World> for Query<V, F>
+// SAFETY: both come from `V`.
+unsafe impl<V, F> NativeQuery<World> for Query<V, F>
 where
-    V: IntoQuery + NativeData<World> + Send + 'static,
+    V: IntoQuery + Data + NativeData<World> + Send + 'static,
     F: EntityFilter + NativeFilter<World> + 'static,
 {
+    type Pointers = V::Pointers;
+
     fn selection() -> Arc<Selection<World>> {
         native_selection::<World, V, F>()
     }
@@ -41,6 +44,10 @@ unsafe impl<V: IntoQuery + Send + 'static, F: EntityFilter + 'static> KeptQuery<
         // SAFETY: the caller promises the access.
         unsafe { self.iter_chunks_unchecked(world) }
     }
+}
+
+impl Data for legion::Entity {
+    type Pointers = EntityPointer;
 }
 
 impl NativeData<World> for legion::Entity {

@@ -9,7 +9,7 @@ use std::{
 use super::{Access, Parts, Store, Stores, foreign, unsupported};
 use crate::{
     backends::NativeComponent,
-    types::{Entity, Error, Plain, id_of, is_link},
+    types::{Entity, Error, Plain, id_of, is_link, is_serial},
 };
 
 /// A component type, as a query of the store `S` needs it.
@@ -79,11 +79,20 @@ impl<S: Store> ComponentType<S> {
     #[inline]
     pub(crate) fn check_writable(&self) -> Result<(), Error> {
         if !is_link(self.id) {
-            return Ok(());
+            return self.check_removable();
         }
         Err(self.unsupported(
             "polyecs keeps the hierarchy in step, so it is read-only; insert or remove a `ChildOf`",
         ))
+    }
+
+    #[inline]
+    pub(crate) fn check_removable(&self) -> Result<(), Error> {
+        if !is_serial(self.id) {
+            return Ok(());
+        }
+        Err(self
+            .unsupported("an entity keeps its serial for life; copy the number into a component of your own"))
     }
 
     #[inline]
@@ -321,6 +330,11 @@ impl<S: Store> Batch<S> {
     pub(crate) fn push<T: NativeComponent>(&mut self, values: Vec<T>) {
         assert!(values.len() == self.len && self.types().all(|ty| ty.id != id_of::<T>()));
         self.columns.push((S::describe::<T>(), Box::new(values)));
+    }
+
+    /// Drops the column of a type, if there is one.
+    pub(crate) fn remove(&mut self, id: TypeId) {
+        self.columns.retain(|(description, _)| description.ty.id != id);
     }
 
     /// Points each column to its storage in this world, which a foreign one needs before it is given away.

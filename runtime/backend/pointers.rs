@@ -2,6 +2,8 @@
 
 use std::{ptr, ptr::NonNull, slice};
 
+use crate::types::Entity;
+
 /// The most components that a loop or a query can take.
 pub const MAX_TERMS: usize = 15;
 
@@ -22,6 +24,8 @@ pub trait Pointers: Copy + 'static {
 
     /// The columns of a stretch, with `Handles` in the place of each `Entity`.
     type Slices<'a, Handles: Copy>;
+    /// The references to one row.
+    type Row<'a>;
 
     /// `None` if a required component is missing.
     ///
@@ -39,6 +43,11 @@ pub trait Pointers: Copy + 'static {
     ///
     /// The stretch must have `len` rows, which the caller may access for `'a` as the terms say.
     unsafe fn slices<'a, Handles: Copy>(self, len: usize, handles: Handles) -> Self::Slices<'a, Handles>;
+
+    /// # Safety
+    ///
+    /// The caller may access the row for `'a` as the terms say.
+    unsafe fn row<'a>(self, entity: Entity) -> Self::Row<'a>;
 }
 
 /// One row, as a backend presents it to [`Pointers::fetch`].
@@ -100,6 +109,7 @@ macro_rules! impl_pointer {
             const DANGLING: Self = Self(NonNull::dangling());
 
             type Slices<'a, Handles: Copy> = &'a $($mut)? [T];
+            type Row<'a> = &'a $($mut)? T;
 
             #[inline(always)]
             unsafe fn fetch(source: &impl Source, first: usize) -> Option<Self> {
@@ -117,6 +127,12 @@ macro_rules! impl_pointer {
             unsafe fn slices<'a, Handles: Copy>(self, len: usize, _: Handles) -> Self::Slices<'a, Handles> {
                 // SAFETY: as the caller promises.
                 unsafe { slice::$from_raw_parts(self.0.as_ptr(), len) }
+            }
+
+            #[inline(always)]
+            unsafe fn row<'a>(self, _: Entity) -> Self::Row<'a> {
+                // SAFETY: as the caller promises.
+                unsafe { &$($mut)? *self.0.as_ptr() }
             }
         }
     };
@@ -136,6 +152,7 @@ where
     const DANGLING: Self = None;
 
     type Slices<'a, Handles: Copy> = Option<<Pointer<T, MUTABLE> as Pointers>::Slices<'a, Handles>>;
+    type Row<'a> = Option<<Pointer<T, MUTABLE> as Pointers>::Row<'a>>;
 
     #[inline(always)]
     unsafe fn fetch(source: &impl Source, first: usize) -> Option<Self> {
@@ -154,6 +171,12 @@ where
         // SAFETY: as the caller promises.
         Some(unsafe { self?.slices(len, handles) })
     }
+
+    #[inline(always)]
+    unsafe fn row<'a>(self, entity: Entity) -> Self::Row<'a> {
+        // SAFETY: as the caller promises.
+        Some(unsafe { self?.row(entity) })
+    }
 }
 
 /// The place of an `Entity`. Handles travel beside the pointers, as each library stores them in its
@@ -169,6 +192,7 @@ impl Pointers for EntityPointer {
     const DANGLING: Self = Self;
 
     type Slices<'a, Handles: Copy> = Handles;
+    type Row<'a> = Entity;
 
     #[inline(always)]
     unsafe fn fetch(_: &impl Source, _: usize) -> Option<Self> {
@@ -183,6 +207,11 @@ impl Pointers for EntityPointer {
     #[inline(always)]
     unsafe fn slices<'a, Handles: Copy>(self, _: usize, handles: Handles) -> Self::Slices<'a, Handles> {
         handles
+    }
+
+    #[inline(always)]
+    unsafe fn row<'a>(self, entity: Entity) -> Self::Row<'a> {
+        entity
     }
 }
 
@@ -205,6 +234,7 @@ macro_rules! impl_pointers {
             const DANGLING: Self = ($($type::DANGLING,)*);
 
             type Slices<'a, Handles: Copy> = ($($type::Slices<'a, Handles>,)*);
+            type Row<'a> = ($($type::Row<'a>,)*);
 
             #[inline(always)]
             unsafe fn fetch(source: &impl Source, mut first: usize) -> Option<Self> {
@@ -228,6 +258,13 @@ macro_rules! impl_pointers {
                 let ($($value,)*) = self;
                 // SAFETY: as the caller promises.
                 unsafe { ($($value.slices(len, handles),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn row<'a>(self, entity: Entity) -> Self::Row<'a> {
+                let ($($value,)*) = self;
+                // SAFETY: as the caller promises.
+                unsafe { ($($value.row(entity),)*) }
             }
         }
     };

@@ -217,7 +217,8 @@ pub unsafe trait Stores<T>: Store {
     ///
     /// # Safety
     ///
-    /// No system may be running on the world. To write, the cell must be from `exclusive`.
+    /// No system may be running on the world, unless the access is a read of a type that nothing writes. To write,
+    /// the cell must be from `exclusive`.
     unsafe fn find_component(cell: Self::Cell<'_>, entity: Entity, access: Access) -> Option<NonNull<T>>;
 
     /// Gives each of several new and live entities its value. A library of sets overrides it, to borrow the set once.

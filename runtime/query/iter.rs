@@ -1,6 +1,6 @@
 use std::{fmt, iter::FusedIterator, marker::PhantomData};
 
-use super::{Fetch, view::AnyView};
+use super::{Fetch, Route, view::AnyView};
 use crate::{
     backend::{Cursor, Pointers, Start, Stretch},
     types::Entity,
@@ -10,6 +10,8 @@ use crate::{
 /// With `WRITES`, each row is marked as changed when it is given out.
 struct Walk<P, const WRITES: bool> {
     view: AnyView,
+    /// If there is one, its steps stand in for the view's stretches.
+    route: Option<Route<P>>,
     cursor: Cursor,
     stretch: Stretch<P>,
     offset: usize,
@@ -19,14 +21,22 @@ impl<P: Pointers, const WRITES: bool> Walk<P, WRITES> {
     /// # Safety
     ///
     /// `view` must be fresh for `P`, and outlive the result. With `WRITES`, the caller must have it to itself.
+    /// The route must be of that view.
     #[inline]
-    pub(super) unsafe fn new(view: AnyView) -> Self {
+    pub(super) unsafe fn new(view: AnyView, route: Option<Route<P>>) -> Self {
         let stretch = Stretch { pointers: P::DANGLING, start: Start::NOWHERE, len: 0 };
-        Self { view, cursor: Cursor::default(), stretch, offset: 0 }
+        Self { view, route, cursor: Cursor::default(), stretch, offset: 0 }
     }
 
     #[inline]
     fn next_stretch(&mut self) -> Option<()> {
+        if let Some(route) = self.route {
+            let step = Some(self.cursor.row).filter(|step| *step < route.len())?;
+            // SAFETY: see `new`.
+            (self.stretch, self.offset, _) = unsafe { route.at(step) };
+            self.cursor.row += 1;
+            return Some(());
+        }
         // A copy keeps `self` in registers when the call is not inlined.
         let mut cursor = self.cursor;
         // SAFETY: see `new`.
@@ -98,11 +108,11 @@ macro_rules! query_iterator {
         impl<Q: Fetch> $name<'_, Q> {
             /// # Safety
             ///
-            /// `view` must be that of a query for `Q`, which is borrowed in the way of the items.
+            /// `view` must be that of a query for `Q`, which is borrowed in the way of the items. The route must be of it.
             #[inline]
-            pub(super) unsafe fn new(view: AnyView) -> Self {
+            pub(super) unsafe fn new(view: AnyView, route: Option<Route<Q::Pointers>>) -> Self {
                 // SAFETY: as the caller promises.
-                Self { walk: unsafe { Walk::new(view) }, _borrow: PhantomData }
+                Self { walk: unsafe { Walk::new(view, route) }, _borrow: PhantomData }
             }
         }
 

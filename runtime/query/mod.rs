@@ -8,10 +8,12 @@ pub mod filter;
 mod iter;
 #[allow(dead_code, reason = "only a library of tables needs it")]
 mod matches;
+mod order;
 mod public;
 mod select;
 #[allow(dead_code, reason = "only a library of sets needs it")]
 mod set_view;
+mod sorter;
 #[allow(dead_code, reason = "only a library of tables needs it")]
 mod table_view;
 mod view;
@@ -20,6 +22,7 @@ pub use self::{
     as_foreign::AsForeign,
     data::{QueryData, ReadOnlyQueryData},
     iter::{QueryIter, QueryIterMut},
+    order::Order,
     public::Query,
 };
 #[allow(unused_imports, reason = "each backend needs some")]
@@ -27,6 +30,7 @@ pub(crate) use self::{
     changes::{Changes, Picked},
     data::{Data, Fetch},
     matches::{Match, Matches},
+    order::{Route, Sorting, sort_key},
     public::Invariant,
     select::{
         FilterShape, Leaf, NativeData, NativeFilter, OurFilter, assert_shape, impl_storage_data, mistake,

@@ -4,13 +4,17 @@ use std::{
     any::{Any, type_name},
     fmt,
     marker::PhantomData,
+    mem::MaybeUninit,
+    ptr::NonNull,
     rc::Rc,
     sync::Arc,
 };
 
 use super::{
-    Fetch, FilterShape, Picked, QueryData, QueryIter, QueryIterMut, Queryable, View, filter::QueryFilter,
-    mistake, selection, view::AnyView,
+    Fetch, FilterShape, Order, Picked, QueryData, QueryIter, QueryIterMut, Queryable, Route, Sorting, View,
+    filter::QueryFilter,
+    mistake, selection,
+    view::{AnyView, on_view},
 };
 use crate::{
     backend::{ComponentType, Cursor, Pointers, Selection, Start, Storages, Stretch},
@@ -41,22 +45,44 @@ pub(crate) type Invariant<T> = PhantomData<fn(T) -> T>;
 /// ```
 pub struct Query<'w, Q, F = ()> {
     view: AnyView,
+    /// Points to the view's `Sorting`, for the pointers of `Q`.
+    sorting: NonNull<()>,
     /// Keeps the view of a query that a world made. In a system, the system keeps it.
     _owner: Option<Rc<dyn Any>>,
     _borrow: PhantomData<&'w ()>,
     _invariant: Invariant<(Q, F)>,
 }
 
+/// What a query that a world made points to.
+struct Owner<S: Queryable, P> {
+    view: S::View,
+    sorting: Sorting<P>,
+    /// It is the cell of the query, which does not outlive it.
+    cell: MaybeUninit<S::Cell<'static>>,
+}
+
 impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
     /// # Safety
     ///
     /// `view` must be from [`Self::view_of`] for the store of `cell`, which must grant the access that `Q` names.
-    pub(crate) unsafe fn owning<S: Queryable>(mut view: S::View, cell: S::Cell<'w>) -> Self {
-        // SAFETY: as the caller promises.
-        unsafe { view.refresh::<Q::Pointers>(cell) };
-        let owner = Rc::new(view);
+    pub(crate) unsafe fn owning<S: Queryable>(
+        view: S::View,
+        cell: S::Cell<'w>,
+        order: Option<Order>,
+    ) -> Self {
+        let (sorting, kept_cell) = (Sorting::<Q::Pointers>::new(), MaybeUninit::uninit());
+        let mut owner = Rc::new(Owner::<S, _> { view, sorting, cell: kept_cell });
+        let Owner { view, sorting, cell: kept_cell } = Rc::get_mut(&mut owner).expect("it is new");
+        // SAFETY: as the caller promises. The two cells differ only in their lifetimes.
+        unsafe {
+            view.refresh::<Q::Pointers>(cell);
+            let kept_cell = kept_cell.as_mut_ptr().cast::<S::Cell<'w>>();
+            kept_cell.write(cell);
+            sorting.begin::<S>(&*kept_cell, order);
+        }
         Self {
-            view: AnyView::new::<S>(&owner),
+            view: AnyView::new::<S>(&owner.view),
+            sorting: NonNull::from(&owner.sorting).cast(),
             _owner: Some(owner),
             _borrow: PhantomData,
             _invariant: PhantomData,
@@ -84,14 +110,16 @@ impl<'w, Q, F> Query<'w, Q, F> {
     /// # Safety
     ///
     /// `view` must be a fresh one for `Q` and `F`, and the access that `Q` names be this query's for `'w`.
-    /// `P` must be the pointers of `Q`, and `picked` be of this view.
+    /// `P` must be the pointers of `Q`, and `picked` and `sorting` be of this view and this run.
     #[inline(always)]
     pub(crate) unsafe fn borrowing<S: Queryable, P>(
         view: &'w S::View,
         picked: Option<&'w Picked<P>>,
+        sorting: &'w Sorting<P>,
     ) -> Self {
         let view = AnyView::new::<S>(view).limited_to(picked);
-        Self { view, _owner: None, _borrow: PhantomData, _invariant: PhantomData }
+        let sorting = NonNull::from(sorting).cast();
+        Self { view, sorting, _owner: None, _borrow: PhantomData, _invariant: PhantomData }
     }
 }
 
@@ -186,18 +214,44 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
         self.next_stretch(&mut Cursor::default()).is_none()
     }
 
-    /// Reads every match, in the library's own order.
+    /// Reads every match: in the library's own order, or by serial in an `ordered` system.
     #[inline]
     pub fn iter(&self) -> QueryIter<'_, Q> {
         // SAFETY: the iterator borrows this query, and only reads.
-        unsafe { QueryIter::new(self.view) }
+        unsafe { QueryIter::new(self.view, self.usual_route()) }
     }
 
-    /// Reads and writes every match, in the library's own order.
+    /// Reads and writes every match, in the order of [`iter`](Self::iter).
     #[inline]
     pub fn iter_mut(&mut self) -> QueryIterMut<'_, Q> {
         // SAFETY: the iterator borrows this query exclusively.
-        unsafe { QueryIterMut::new(self.view) }
+        unsafe { QueryIterMut::new(self.view, self.usual_route()) }
+    }
+
+    /// Reads every match by [`Serial`](crate::Serial), which is the same order on every backend.
+    ///
+    /// A system keeps that order between its runs. A query that a `World` made sorts once.
+    ///
+    /// # Panics
+    ///
+    /// Unless the world has [serials](crate::World::enable_serials).
+    #[inline]
+    #[track_caller]
+    pub fn iter_ordered(&self) -> QueryIter<'_, Q> {
+        // SAFETY: as in `iter`.
+        unsafe { QueryIter::new(self.view, Some(self.route_by_serial())) }
+    }
+
+    /// Reads and writes every match, in the order of [`iter_ordered`](Self::iter_ordered).
+    ///
+    /// # Panics
+    ///
+    /// As [`iter_ordered`](Self::iter_ordered).
+    #[inline]
+    #[track_caller]
+    pub fn iter_ordered_mut(&mut self) -> QueryIterMut<'_, Q> {
+        // SAFETY: as in `iter_mut`.
+        unsafe { QueryIterMut::new(self.view, Some(self.route_by_serial())) }
     }
 
     /// As [`iter`](Self::iter), in a form that is easier to vectorise than a `for` loop.
@@ -210,6 +264,30 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     #[inline]
     pub fn for_each_mut<'a>(&'a mut self, visit: impl FnMut(Q::Item<'a>)) {
         self.iter_mut().for_each(visit);
+    }
+
+    #[inline(always)]
+    fn sorting(&self) -> &Sorting<Q::Pointers> {
+        // SAFETY: the constructors were given one for these pointers, which outlives the query.
+        unsafe { self.sorting.cast().as_ref() }
+    }
+
+    #[inline(always)]
+    fn usual_route(&self) -> Option<Route<Q::Pointers>> {
+        self.sorting().wanted().map(|order| self.route(order))
+    }
+
+    #[inline]
+    #[track_caller]
+    fn route_by_serial(&self) -> Route<Q::Pointers> {
+        assert!(self.sorting().order.is_some(), "{}", Error::NoSerials { system: None });
+        self.route(Order::BySerial)
+    }
+
+    #[inline(always)]
+    fn route(&self, order: Order) -> Route<Q::Pointers> {
+        let view = self.view;
+        on_view!(view as S => self.sorting().route::<S>(view, self.view.picked(), order))
     }
 
     #[inline(always)]

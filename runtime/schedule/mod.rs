@@ -3,6 +3,7 @@
 mod groups;
 mod run;
 mod runner;
+mod watch;
 mod width;
 
 use std::{
@@ -11,8 +12,11 @@ use std::{
 };
 
 use self::groups::Member;
-pub use self::groups::{Condition, Systems};
 pub(crate) use self::runner::{Place, Runner};
+pub use self::{
+    groups::{Condition, Systems},
+    watch::{Call, names, run_watched},
+};
 use crate::{
     system::{System, outcome::Returned},
     types::{Error, Resources},
@@ -152,6 +156,16 @@ impl<B: Backend> Schedule<B> {
         self.for_each_of::<S>(|entry| entry.is_enabled = enabled)
     }
 
+    /// Has a system's loop and queries go by [`Serial`](crate::Serial), as `#[system(ordered)]` does, or in the
+    /// library's own order. It keeps its state.
+    ///
+    /// # Errors
+    ///
+    /// If the schedule does not have it.
+    pub fn set_ordered<S: System>(&mut self, _system: S, ordered: bool) -> Result<(), Error> {
+        self.for_each_of::<S>(|entry| entry.runner.is_ordered = ordered)
+    }
+
     /// Puts a system, with fresh state, wherever another stands. It is on if the other was.
     ///
     /// # Errors
@@ -195,13 +209,6 @@ impl<B: Backend> Default for Schedule<B> {
 
 impl<B: Backend> fmt::Debug for Schedule<B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let systems: Vec<_> = (self.steps.iter())
-            .filter_map(|step| match step {
-                Step::System(entry) => Some(entry.runner.name()),
-                Step::Exclusive { name, .. } => Some(*name),
-                Step::If { .. } => None,
-            })
-            .collect();
-        f.debug_struct("Schedule").field("backend", &B::NAME).field("systems", &systems).finish()
+        f.debug_struct("Schedule").field("backend", &B::NAME).field("systems", &names(self)).finish()
     }
 }

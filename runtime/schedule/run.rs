@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Place, Schedule, Step};
+use super::{Call, Place, Schedule, Step};
 use crate::{
     backend::Epoch,
     types::{Error, Resources},
@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// What a schedule runs on: a `World`, or a native world that is lent for one run.
-trait Target<B: Backend> {
+pub(super) trait Target<B: Backend> {
     fn lend(&mut self) -> (Place, Editor<'_, B::__Store>);
     fn whole(&mut self) -> Option<&mut World<B>>;
 }
@@ -62,7 +62,7 @@ impl<B: Backend> Schedule<B> {
     /// If a system does. Its commands are dropped, and the world and the schedule stay usable.
     #[inline]
     pub fn run(&mut self, world: &mut World<B>) -> Result<(), Error> {
-        self.run_on(world, |_, run| run())?;
+        self.run_on(world, |_, world, run| run(world))?;
         world.tidy();
         Ok(())
     }
@@ -77,9 +77,9 @@ impl<B: Backend> Schedule<B> {
         world: &mut World<B>,
         mut report: impl FnMut(&'static str, Duration),
     ) -> Result<(), Error> {
-        self.run_on(world, |name, run| {
+        self.run_on(world, |call, world, run| {
             let start = Instant::now();
-            run().map(|()| report(name, start.elapsed()))
+            run(world).map(|()| report(call.name, start.elapsed()))
         })?;
         world.tidy();
         Ok(())
@@ -99,16 +99,16 @@ impl<B: Backend> Schedule<B> {
         }
         self.run_on(
             &mut (Epoch::next(), Editor { store, resources, tally: &mut Tally::default() }),
-            |_, run| run(),
+            |_, world, run| run(world),
         )
     }
 
-    /// `around` is given each system's name, and a function that runs it.
+    /// `around` is given each system, the world, and a function that runs the one on the other.
     #[inline]
-    fn run_on(
+    pub(super) fn run_on<T: Target<B>>(
         &mut self,
-        world: &mut impl Target<B>,
-        mut around: impl FnMut(&'static str, &mut dyn FnMut() -> Result<(), Error>) -> Result<(), Error>,
+        world: &mut T,
+        mut around: impl FnMut(Call, &mut T, &mut dyn FnMut(&mut T) -> Result<(), Error>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         if self.prepares {
             self.prepare_on(world);
@@ -118,8 +118,10 @@ impl<B: Backend> Schedule<B> {
             next += 1;
             match step {
                 Step::System(entry) if entry.is_enabled => {
-                    let (place, mut world) = world.lend();
-                    around(entry.runner.name(), &mut || entry.runner.run(place, &mut world))?;
+                    around(Call { name: entry.runner.name(), is_exclusive: false }, world, &mut |world| {
+                        let (place, mut world) = world.lend();
+                        entry.runner.run(place, &mut world)
+                    })?;
                 }
                 Step::System(_) => {}
                 Step::If { condition, len } => {
@@ -127,8 +129,10 @@ impl<B: Backend> Schedule<B> {
                     next += if condition(world.store, world.resources)? { 0 } else { *len };
                 }
                 Step::Exclusive { name, call } => {
-                    let whole = world.whole().ok_or(Error::Exclusive { system: name })?;
-                    around(name, &mut || call(whole)).map_err(|error| error.in_system(name))?;
+                    around(Call { name, is_exclusive: true }, world, &mut |world| {
+                        let whole = world.whole().ok_or(Error::Exclusive { system: name })?;
+                        call(whole).map_err(|error| error.in_system(name))
+                    })?;
                     // It may have put another world in this one's place.
                     if self.prepares {
                         self.prepare_on(world);

@@ -8,13 +8,14 @@ use std::{
 use super::width::Width;
 use crate::{
     backend::{ComponentType, Epoch, Storages, Store, known_types},
+    query::Order,
     system::{
         Body, Slot, System, SystemAccess, body_on,
         param::{Binding, Context, Failure, Reach},
         rows::RowLoop,
     },
     types::{Error, Resources, wrapped_name},
-    world::{Editor, Queue},
+    world::{Editor, Queue, Serials},
 };
 
 /// Which world a run is on, and when.
@@ -32,6 +33,9 @@ pub(crate) struct Runner<S: Store> {
     pub(crate) access: SystemAccess<S>,
     /// Of the foreign components, as they were when it was bound.
     pub(crate) storages: Storages<S>,
+    pub(super) is_ordered: bool,
+    /// Whether a run has had an order other than the library's, so that each binding has to allow for one.
+    may_be_ordered: bool,
     bound_to: Option<(S::Identity, Option<Epoch>)>,
     /// The birth of the world that it was last bound to.
     last_world: Option<Epoch>,
@@ -47,7 +51,8 @@ impl<S: Store> Runner<S> {
 
     pub(super) fn from_install(name: &'static str, install: fn(&mut Slot<'_>)) -> Self {
         let mut access = SystemAccess::new();
-        let body = body_on(install).ok_or(Error::WrongBackend { backend: S::NAME, system: name });
+        let (body, is_ordered) = body_on(install);
+        let body = body.ok_or(Error::WrongBackend { backend: S::NAME, system: name });
         let body = body.and_then(|body| {
             body.declare(&mut access);
             access.components().for_each(known_types::meet);
@@ -59,6 +64,8 @@ impl<S: Store> Runner<S> {
             body,
             access,
             storages,
+            is_ordered,
+            may_be_ordered: false,
             bound_to: None,
             last_world: None,
             queue,
@@ -94,14 +101,29 @@ impl<S: Store> Runner<S> {
         self.queue.get_mut()
     }
 
+    /// That of the next run, on a world with these serials. The system may have to be bound again for it.
+    #[inline]
+    pub(crate) fn order(&mut self, serials: Option<Serials>) -> Result<Option<Order>, Error> {
+        if !self.is_ordered && serials.is_none() {
+            return Ok(None);
+        }
+        let serials = serials.ok_or(Error::NoSerials { system: Some(self.name) })?;
+        let order = if self.is_ordered { Order::BySerial } else { serials.order() };
+        if order != Order::Native && !self.may_be_ordered {
+            (self.may_be_ordered, self.bound_to) = (true, None);
+        }
+        Ok(Some(order))
+    }
+
     #[inline]
     pub(crate) fn run(&mut self, place: Place, world: &mut Editor<'_, S>) -> Result<(), Error> {
+        let order = self.order(world.tally.serials)?;
         let is_bound = self.bound_to == Some((world.store.identity(place.epoch), place.birth));
         if !is_bound || S::WRAPS_FOREIGN && !self.storages.still_hold(world.store) {
             self.bind(Reach::Exclusive(world.store), place)?;
         }
         // SAFETY: the system is bound to this world, and has it and the resources to itself.
-        let call = AssertUnwindSafe(|| unsafe { self.call(world.store.exclusive(), world.resources) });
+        let call = AssertUnwindSafe(|| unsafe { self.call(world.store.exclusive(), world.resources, order) });
         match panic::catch_unwind(call) {
             Ok(Ok(())) if self.queue().is_empty() => Ok(()),
             Ok(Ok(())) => self.apply_commands(world),
@@ -132,8 +154,8 @@ impl<S: Store> Runner<S> {
         let (access, name) = (&self.access, self.name);
         let body = self.body.as_mut().map_err(|error| error.clone())?;
         let is_another_world = self.last_world != place.birth;
-        let mut binding =
-            Binding { store, storages: &Storages::NONE, access, is_another_world, failure: &self.failure };
+        let (storages, may_be_ordered, failure) = (&Storages::NONE, self.may_be_ordered, &self.failure);
+        let mut binding = Binding { store, storages, access, is_another_world, may_be_ordered, failure };
         self.storages = Storages::of(binding.store(), access.components())?;
         binding.storages = &self.storages;
         if let Some(store) = binding.store_mut() {
@@ -157,17 +179,19 @@ impl<S: Store> Runner<S> {
     /// # Safety
     ///
     /// The last `bind` must have succeeded, on the world of `cell` as it still is identified.
-    /// `cell` and `resources` must grant the system's access.
+    /// `cell` and `resources` must grant the system's access. `order` must have been given before that binding, or
+    /// have needed none.
     #[inline]
     pub(crate) unsafe fn call<'w>(
         &'w mut self,
         cell: S::Cell<'w>,
         resources: &'w Resources,
+        order: Option<Order>,
     ) -> Result<(), Error> {
         let Self { body, queue, width, failure, name, .. } = self;
         let failure = &*failure;
         let ended = width.choose(move |is_wide| {
-            let context = Context { cell, resources, queue, row_loop: RowLoop { is_wide }, failure };
+            let context = Context { cell, resources, queue, row_loop: RowLoop { is_wide }, order, failure };
             // SAFETY: `bind` fails without a body, and there is one only if the access has no alias.
             unsafe { body.as_mut().unwrap_unchecked().run(&context) }
         });

@@ -128,7 +128,7 @@ pub(super) fn read<B: Backend>(schema: &Schema<B>, input: &mut dyn Read) -> Resu
         return Err(SnapshotError::damaged("its counts do not fit its length"));
     }
 
-    Loader::run(entities, |loader| {
+    Loader::run(schema, entities, |loader| {
         for (count, columns) in &groups {
             let mut batch = Batch::new(*count);
             for (place, codec) in reading.components(columns.iter().map(|(name, _)| *name))? {

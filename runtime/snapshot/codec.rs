@@ -11,8 +11,8 @@ use super::{
 use crate::{
     backend::{Batch, Listed},
     messages::{Message, Post, mailbox::Inbox},
-    types::{Component, Entity, Resource, Same, id_of},
-    world::{Backend, World},
+    types::{Component, Entity, Resource, Same, Serial, id_of},
+    world::{Backend, Serials, World},
 };
 
 type Read<T = ()> = Result<T, Misread>;
@@ -78,6 +78,25 @@ impl<B: Backend> ResourceCodec<B> {
             read: |input, unknown| {
                 let values = decode::values::<R>(input, unknown)?;
                 Ok(Box::new(|world| values.into_iter().for_each(|value| world.insert_resource(value))))
+            },
+        }
+    }
+
+    /// The serial of the next spawn.
+    pub(super) fn next_serial(name: &'static str) -> Self {
+        Self {
+            name,
+            id: TypeId::of::<Serials>(),
+            listed: TypeId::of::<Serial>(),
+            is_in: |world| world.own_serials().is_some(),
+            write: |world, output, demands| {
+                let next = world.own_serials().map(|serials| Serial(serials.next));
+                encode::values::<Serial, Serial>(next.iter(), output, demands)
+            },
+            read: |input, unknown| {
+                let next = decode::values::<Serial>(input, unknown)?.pop();
+                let serials = next.map(|next| Serials { next: next.get(), is_imposed: false });
+                Ok(Box::new(move |world| world.tally.serials = serials))
             },
         }
     }

@@ -3,6 +3,7 @@
 use std::{convert::Infallible, fmt::Write};
 
 use cbor4ii::{core::enc, serde::EncodeError};
+use ron::ser::PrettyConfig;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
@@ -15,6 +16,10 @@ pub(super) enum Output<'a> {
     Cbor(&'a mut Vec<u8>),
     /// A value is appended to each.
     Ron(&'a mut [String]),
+    /// For a checksum. These two take one item per value, and read nothing back.
+    Hashes(&'a mut Vec<u64>),
+    /// For a message.
+    Words(&'a mut Vec<String>),
 }
 
 /// How closely a value must come back.
@@ -66,6 +71,20 @@ pub(super) fn values<'a, T: Serialize + 'a, Loaded: Serialize + DeserializeOwned
                     let raw = options.from_str::<Raw<'_>>(&line[start..]);
                     raw.and_then(|raw| decoder.ron::<Loaded>(raw.0)).map_err(|error| ron_reason(&error.code))
                 })?;
+            }
+        }
+        Output::Hashes(hashes) => {
+            for value in values {
+                hashes.push(Fingerprint::with_order(value)?);
+            }
+        }
+        Output::Words(texts) => {
+            for value in values {
+                let (mut text, style) =
+                    (String::new(), PrettyConfig::new().struct_names(true).depth_limit(0));
+                (ron_options().to_writer_pretty(&mut text as &mut dyn Write, value, style))
+                    .map_err(|error| ron_reason(&error))?;
+                texts.push(text);
             }
         }
     }

@@ -2,14 +2,41 @@
 //!
 //! Their encodings would not do: `Some(None)` and `None` can be the same bytes, and two equal hash maps differ.
 
-use std::{error, fmt, hash::BuildHasher};
+use std::{error, fmt};
 
-use rustc_hash::FxBuildHasher;
 use serde::{Serialize, Serializer, ser};
 
 use crate::guard::{MAX_DEPTH, too_deep};
 
-/// Hashes of a value, in which the order of a collection's elements plays no part.
+/// Not linear, so that changes in two parts do not cancel out in their sum. Checksums are compared across builds and
+/// processors, which rules out the hashers of std and of `rustc_hash`.
+#[inline(always)]
+pub(super) fn mix(a: u64, b: u64) -> u64 {
+    let product =
+        u128::from((a.rotate_left(23) ^ b).wrapping_add(0x243F_6A88_85A3_08D3)) * 0x9E37_79B9_7F4A_7C15;
+    product as u64 ^ (product >> 64) as u64
+}
+
+#[inline(always)]
+pub(super) fn of_text(text: &str) -> u64 {
+    of_bytes(text.as_bytes())
+}
+
+#[inline(always)]
+fn of_bytes(bytes: &[u8]) -> u64 {
+    let (words, rest) = bytes.as_chunks();
+    let last = rest.iter().fold(0, |word, byte| word << 8 | u64::from(*byte));
+    mix(
+        words.iter().fold(mix(0, bytes.len() as u64), |hash, word| mix(hash, u64::from_le_bytes(*word))),
+        last,
+    )
+}
+
+fn of_wide(number: u128) -> u64 {
+    mix(mix(0, (number >> 64) as u64), number as u64)
+}
+
+/// Hashes of a value, in which the order of a map's entries plays no part.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Fingerprint {
     /// Of the types, variants and fields that it has, and of how many.
@@ -19,24 +46,28 @@ pub(super) struct Fingerprint {
 }
 
 impl Fingerprint {
+    /// The order of a list plays no part either, as it may be a `HashSet`.
+    ///
     /// Fails if the value's `Serialize` does, or before a value that is too deep overflows the stack.
     #[inline]
     pub(super) fn of<T: Serialize>(value: &T) -> Result<Self, String> {
-        value.serialize(Level(0)).map_err(|Refusal(reason)| reason)
+        value.serialize(Level { depth: 0, stride: 0 }).map_err(|Refusal(reason)| reason)
     }
 
+    /// As one number, in which the order of a list counts.
     #[inline]
-    fn leaf(kind: &str, contents: impl std::hash::Hash) -> Self {
-        Self { shape: FxBuildHasher.hash_one(kind), contents: FxBuildHasher.hash_one(contents) }
+    pub(super) fn with_order<T: Serialize>(value: &T) -> Result<u64, String> {
+        let taken = value.serialize(Level { depth: 0, stride: 1 });
+        taken.map(|Self { shape, contents }| mix(shape, contents)).map_err(|Refusal(reason)| reason)
     }
 
-    /// Not linear, so that changes in two elements do not cancel out in their sum.
+    #[inline(always)]
+    fn leaf(kind: &str, contents: u64) -> Self {
+        Self { shape: of_text(kind), contents }
+    }
+
     #[inline]
     fn mixed(self, with: Self) -> Self {
-        let mix = |a: u64, b: u64| {
-            let product = u128::from(a ^ b.rotate_left(23)) * 0x9E37_79B9_7F4A_7C15;
-            product as u64 ^ (product >> 64) as u64
-        };
         Self { shape: mix(self.shape, with.shape), contents: mix(self.contents ^ self.shape, with.contents) }
     }
 }
@@ -61,18 +92,22 @@ impl ser::Error for Refusal {
 
 type Taken<T = Fingerprint> = Result<T, Refusal>;
 
-/// How deep the value lies, counted as the guard does.
 #[derive(Clone, Copy)]
-struct Level(usize);
+struct Level {
+    /// Counted as the guard does.
+    depth: usize,
+    /// How far the label moves on from one element of a list to the next.
+    stride: u64,
+}
 
 impl Level {
     #[inline]
     fn open(self, name: &str, variant: &str) -> Taken<Parts> {
-        if self.0 == MAX_DEPTH {
+        if self.depth == MAX_DEPTH {
             return Err(ser::Error::custom(too_deep()));
         }
         let sum = named(name, variant);
-        Ok(Parts { level: Self(self.0 + 1), sum, key: sum })
+        Ok(Parts { level: Self { depth: self.depth + 1, ..self }, sum, key: sum })
     }
 
     #[inline]
@@ -82,18 +117,19 @@ impl Level {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn named(name: &str, variant: &str) -> Fingerprint {
-    Fingerprint::leaf(name, ()).mixed(Fingerprint::leaf(variant, ()))
+    Fingerprint::leaf(name, 0).mixed(Fingerprint::leaf(variant, 0))
 }
 
 macro_rules! leaves {
-    ($($method:ident($type:ty) $(.$bits:ident())?)*) => {$(
+    ($($($method:ident($type:ty))* => |$value:ident| $hash:expr;)*) => {$($(
         #[inline]
-        fn $method(self, value: $type) -> Taken {
-            Ok(Fingerprint::leaf(stringify!($type), value $(.$bits())?))
+        #[allow(clippy::unnecessary_cast)]
+        fn $method(self, $value: $type) -> Taken {
+            Ok(Fingerprint::leaf(stringify!($type), $hash))
         }
-    )*};
+    )*)*};
 }
 
 impl Serializer for Level {
@@ -108,10 +144,13 @@ impl Serializer for Level {
     type SerializeStructVariant = Parts;
 
     leaves! {
-        serialize_bool(bool) serialize_char(char) serialize_str(&str) serialize_bytes(&[u8])
-        serialize_i8(i8) serialize_i16(i16) serialize_i32(i32) serialize_i64(i64) serialize_i128(i128)
-        serialize_u8(u8) serialize_u16(u16) serialize_u32(u32) serialize_u64(u64) serialize_u128(u128)
-        serialize_f32(f32).to_bits() serialize_f64(f64).to_bits()
+        serialize_i8(i8) serialize_i16(i16) serialize_i32(i32) serialize_i64(i64) serialize_bool(bool)
+        serialize_u8(u8) serialize_u16(u16) serialize_u32(u32) serialize_u64(u64) serialize_char(char)
+            => |value| value as u64;
+        serialize_i128(i128) serialize_u128(u128) => |value| of_wide(value as u128);
+        serialize_f32(f32) serialize_f64(f64) => |value| value.to_bits() as u64;
+        serialize_str(&str) => |value| of_text(value);
+        serialize_bytes(&[u8]) => |value| of_bytes(value);
     }
 
     #[inline]
@@ -203,16 +242,19 @@ impl Serializer for Level {
 struct Parts {
     level: Level,
     sum: Fingerprint,
-    /// Of a map's latest key.
+    /// Of a map's latest key, or else of the place in a list.
     key: Fingerprint,
 }
 
 impl Parts {
     #[inline]
     fn add<T: Serialize + ?Sized>(&mut self, label: Fingerprint, value: &T) -> Taken<()> {
-        let part = label.mixed(value.serialize(self.level)?);
+        // The label is spread first, or two that differ in a low bit could be made up for by their values.
+        let part =
+            Fingerprint { contents: mix(0, label.contents), ..label }.mixed(value.serialize(self.level)?);
         self.sum.shape = self.sum.shape.wrapping_add(part.shape);
         self.sum.contents = self.sum.contents.wrapping_add(part.contents);
+        self.key.contents = self.key.contents.wrapping_add(self.level.stride);
         Ok(())
     }
 }
@@ -225,7 +267,7 @@ macro_rules! compounds {
 
             #[inline]
             fn $method<T: Serialize + ?Sized>(&mut self, $($field: &'static str,)? value: &T) -> Taken<()> {
-                self.add(self.key $(.mixed(Fingerprint::leaf($field, ())))?, value)
+                self.add(self.key $(.mixed(Fingerprint::leaf($field, 0)))?, value)
             }
 
             #[inline]

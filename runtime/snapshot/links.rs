@@ -9,6 +9,7 @@ use std::{cell::RefCell, rc::Rc};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
+use super::checksum::{Label, Labels};
 use crate::{
     messages::{Mailbox, Message, Post, mailbox::Inbox},
     types::Entity,
@@ -24,6 +25,8 @@ thread_local! {
 pub(super) enum Links {
     Saving(Rc<RefCell<Numbering>>),
     Loading(Rc<dyn Handles>),
+    Hashing(Rc<Labels>),
+    Describing(Rc<Labels>),
 }
 
 /// Live entities are numbered in the order saved, and dead ones after them as they are met.
@@ -71,14 +74,38 @@ impl Links {
     }
 }
 
-/// Works within [`Schema::save`](crate::snapshot::Schema::save) only.
+/// What a handle is written as.
+enum Written {
+    Number(u64),
+    Words(String),
+}
+
+fn written(entity: Entity) -> Option<Written> {
+    CURRENT.with_borrow(|links| {
+        Some(match links.as_ref()? {
+            Links::Saving(numbering) => Written::Number(numbering.borrow_mut().number(entity)),
+            Links::Loading(_) => return None,
+            Links::Hashing(labels) => Written::Number(match labels.of(entity) {
+                Label::Serial(serial) => serial.get(),
+                Label::Likeness(hash) => hash,
+                Label::Dead => u64::MAX,
+            }),
+            Links::Describing(labels) => Written::Words(match labels.of(entity) {
+                Label::Serial(serial) => format!("entity {serial}"),
+                Label::Likeness(hash) => format!("an entity with the hash {:06x}", hash >> 40),
+                Label::Dead => "a dead entity".to_owned(),
+            }),
+        })
+    })
+}
+
+/// Works only while a [`Schema`](crate::snapshot::Schema) saves or compares a world.
 impl Serialize for Entity {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let number = CURRENT.with_borrow(|links| match links {
-            Some(Links::Saving(numbering)) => Some(numbering.borrow_mut().number(*self)),
-            _ => None,
-        });
-        serializer.serialize_u64(number.ok_or_else(|| ser::Error::custom(OUTSIDE))?)
+        match written(*self).ok_or_else(|| ser::Error::custom(OUTSIDE))? {
+            Written::Number(number) => serializer.serialize_u64(number),
+            Written::Words(words) => serializer.serialize_str(&words),
+        }
     }
 }
 
@@ -92,6 +119,7 @@ impl<'de> Deserialize<'de> for Entity {
             Links::Saving(numbering) => {
                 numbering.borrow().entities.get(usize::try_from(number).ok()?).copied()
             }
+            Links::Hashing(_) | Links::Describing(_) => None,
         });
         entity.ok_or_else(|| de::Error::custom(OUTSIDE))
     }
@@ -110,6 +138,7 @@ impl<'de, M: Message<__Keys: Deserialize<'de>> + Deserialize<'de>> Deserialize<'
         let post = CURRENT.with_borrow(|links| match links.as_ref()? {
             Links::Loading(handles) => Some(handles.post()),
             Links::Saving(numbering) => Some(numbering.borrow_mut().post.get_or_insert_default().clone()),
+            Links::Hashing(_) | Links::Describing(_) => None,
         });
         let post = post.ok_or_else(|| de::Error::custom("only a snapshot can hold a mailbox"))?;
         Ok(post.open(Inbox::deserialize(deserializer)?))

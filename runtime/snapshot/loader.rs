@@ -8,7 +8,7 @@ use std::{
 };
 
 use super::{
-    SnapshotError,
+    Schema, SnapshotError,
     codec::Insert,
     links::{Handles, Links},
 };
@@ -16,8 +16,8 @@ use crate::{
     backend::{Batch, Store},
     messages::Post,
     query::filter::With,
-    types::{ChildOf, Children, Entity, unwind::abort_on_panic},
-    world::{Backend, World},
+    types::{ChildOf, Children, Entity, Serial, unwind::abort_on_panic},
+    world::{Backend, Serials, World},
 };
 
 pub(super) struct Loader<B: Backend> {
@@ -34,6 +34,7 @@ pub(super) struct Loader<B: Backend> {
 impl<B: Backend> Loader<B> {
     /// `fill` must spawn the entities with the numbers below `leading`.
     pub(super) fn run(
+        schema: &Schema<B>,
         leading: usize,
         fill: impl FnOnce(&Self) -> Result<(), SnapshotError>,
     ) -> Result<World<B>, SnapshotError> {
@@ -47,14 +48,18 @@ impl<B: Backend> Loader<B> {
         });
         Links::Loading(loader.clone()).during(|| fill(&loader))?;
 
-        let Self { world, others, .. } = Rc::into_inner(loader).expect("the links are gone");
-        let mut world = world.into_inner();
-        let mut dead: Vec<_> = others.into_inner().into_iter().filter(|(_, (_, spawned))| !spawned).collect();
-        dead.sort_unstable_by_key(|(number, _)| *number);
-        for (_, (entity, _)) in dead {
-            // SAFETY: the handle was reserved in this world, and never spawned.
-            unsafe { world.editor().release(entity) };
+        let Self { world, leading: mut live, others, .. } =
+            Rc::into_inner(loader).expect("the links are gone");
+        let (mut world, mut others) = (world.into_inner(), Vec::from_iter(others.into_inner()));
+        others.sort_unstable_by_key(|(number, _)| *number);
+        for (_, (entity, is_spawned)) in others {
+            match is_spawned {
+                true => live.push(entity),
+                // SAFETY: the handle was reserved in this world, and never spawned.
+                false => unsafe { world.editor().release(entity) },
+            }
         }
+        settle_serials(&mut world, &live, schema.adds_serials)?;
         let children: Vec<_> = world.query_filtered::<Entity, With<ChildOf>>().iter().collect();
         let parents: Vec<_> = world.query_filtered::<Entity, With<Children>>().iter().collect();
         abort_on_panic(|| world.editor().relink(&children, &parents));
@@ -104,6 +109,30 @@ impl<B: Backend> Loader<B> {
     pub(super) fn insert(&self, resource: Insert<B>) {
         resource(&mut self.world.borrow_mut());
     }
+}
+
+/// Checks the serials of a snapshot, which someone may have edited, or gives them to one that has none.
+fn settle_serials<B: Backend>(
+    world: &mut World<B>,
+    live: &[Entity],
+    adds: bool,
+) -> Result<(), SnapshotError> {
+    /// Leaves more numbers than can ever be drawn.
+    const HIGHEST: u64 = u64::MAX / 2;
+
+    let mut serials: Vec<_> = world.query::<&Serial>().iter().map(|serial| serial.get()).collect();
+    serials.sort_unstable();
+    if let Some([serial, _]) = serials.array_windows().find(|[a, b]| a == b) {
+        return Err(SnapshotError::damaged(format_args!("two entities have the serial {serial}")));
+    }
+    let after_last = serials.last().map(|last| last.saturating_add(1));
+    match world.own_serials().map(|serials| serials.next).max(after_last) {
+        Some(HIGHEST..) => return Err(SnapshotError::damaged(format_args!("its serials reach {HIGHEST}"))),
+        Some(next) => world.tally.serials = Some(Serials { next, is_imposed: false }),
+        None if adds || world.tally.serials.is_some() => world.editor().number_restored(live, !adds),
+        None => {}
+    }
+    Ok(())
 }
 
 impl<B: Backend> Handles for Loader<B> {

@@ -25,8 +25,10 @@
 //! ```
 
 mod binary;
+mod checksum;
 mod codec;
 mod decode;
+pub(crate) mod difference;
 mod encode;
 mod error;
 mod fingerprint;
@@ -38,7 +40,7 @@ mod reading;
 mod schema;
 mod text;
 
-pub use self::{error::SnapshotError, schema::Schema};
+pub use self::{difference::Difference, error::SnapshotError, schema::Schema};
 
 /// The version of both forms. A schema has a version of its own, for the game's types.
 const FORMAT: u32 = 2;

@@ -20,7 +20,7 @@ use super::{
 use crate::{
     backend::{Listed, Store, known_types},
     messages::{Message, Post},
-    types::{ChildOf, Children, Component, Entity, Resource, is_link, wrapped_name},
+    types::{ChildOf, Children, Component, Entity, Resource, Serial, is_link, is_serial, wrapped_name},
     world::{Backend, World},
 };
 
@@ -28,7 +28,7 @@ use crate::{
 ///
 /// Handles in them, [`Entity`] and [`Mailbox`](crate::Mailbox), are carried over to the new world by
 /// serde's derives. A handle that was dead is dead there too. Every schema has the two components of the
-/// [hierarchy](crate::hierarchy).
+/// [hierarchy](crate::hierarchy), and [`Serial`].
 pub struct Schema<B: Backend> {
     pub(super) game: &'static str,
     pub(super) version: u32,
@@ -37,6 +37,7 @@ pub struct Schema<B: Backend> {
     pub(super) resources: Vec<ResourceCodec<B>>,
     pub(super) history: History,
     pub(super) unknown: UnknownFields,
+    pub(super) adds_serials: bool,
     inexact: Vec<&'static str>,
     transient: Vec<(TypeId, &'static str)>,
 }
@@ -47,7 +48,26 @@ pub(super) struct Contents<'a, B: Backend> {
     pub(super) resources: Vec<&'a ResourceCodec<B>>,
     /// The entities, in the order of their numbers, by the components that they have.
     pub(super) groups: Vec<(Vec<&'a ComponentCodec<B>>, Vec<Entity>)>,
+    has_serials: bool,
 }
+
+impl<B: Backend> Contents<'_, B> {
+    /// In the order of their numbers.
+    pub(super) fn entities(&self) -> impl Iterator<Item = &Entity> {
+        self.groups.iter().flat_map(|(_, entities)| entities)
+    }
+
+    pub(super) fn serial_of(&self, entity: Entity) -> Option<Serial> {
+        self.has_serials.then(|| self.world.get(entity).copied())?
+    }
+}
+
+/// Whether every schema has the type already.
+fn is_built_in(id: TypeId) -> bool {
+    is_link(id) || is_serial(id)
+}
+
+const NEXT_SERIAL: &str = "polyecs::NextSerial";
 
 impl<B: Backend> Schema<B> {
     /// A schema without types of the game's. It loads snapshots that were saved under this name and version, and
@@ -58,15 +78,17 @@ impl<B: Backend> Schema<B> {
         let components = vec![
             ComponentCodec::new::<ChildOf>("polyecs::ChildOf"),
             ComponentCodec::new::<Children>("polyecs::Children"),
+            ComponentCodec::new::<Serial>("polyecs::Serial"),
         ];
         Self {
             game,
             version,
             max_bytes: 1 << 30,
             components,
-            resources: Vec::new(),
+            resources: vec![ResourceCodec::next_serial(NEXT_SERIAL)],
             history: History::default(),
             unknown: UnknownFields::Ignored,
+            adds_serials: false,
             inexact: Vec::new(),
             transient: Vec::new(),
         }
@@ -82,7 +104,7 @@ impl<B: Backend> Schema<B> {
     pub fn component<T: Component + Serialize + DeserializeOwned>(mut self, name: &'static str) -> Self {
         known_types::meet(&B::__Store::component_type::<T::__Native>());
         let codec = ComponentCodec::new::<T>(name);
-        self.components.retain(|other| !is_link(other.id) || other.id != codec.id);
+        self.components.retain(|other| !is_built_in(other.id) || other.id != codec.id);
         let is_new = self.components.iter().all(|other| other.name != name && other.id != codec.id);
         assert!(is_new, "the schema has the component `{name}`, or its type, twice");
         self.components.push(codec);
@@ -166,6 +188,13 @@ impl<B: Backend> Schema<B> {
         self
     }
 
+    /// Has [`load`](Self::load) give [serials](World::enable_serials) to the entities of a snapshot that has none, in the
+    /// order saved. So a game that has begun to use them still opens its earlier saves.
+    #[must_use]
+    pub fn serials(self) -> Self {
+        Self { adds_serials: true, ..self }
+    }
+
     /// Skips a component or a resource that snapshots have under this name, and the schema no longer lists.
     #[must_use]
     pub fn discard(mut self, name: &'static str) -> Self {
@@ -205,7 +234,7 @@ impl<B: Backend> Schema<B> {
     /// load as it is, or if the snapshot would be longer than [`max_bytes`](Self::max_bytes).
     pub fn save(&self, world: &World<B>, form: Form) -> Result<Vec<u8>, SnapshotError> {
         let contents = self.contents(world)?;
-        let live = contents.groups.iter().flat_map(|(_, entities)| entities).copied().collect();
+        let live = contents.entities().copied().collect();
         let bytes = Links::Saving(Rc::new(RefCell::new(Numbering::new(live)))).during(|| match form {
             Form::Binary => binary::write(self, &contents),
             Form::Text => text::write(self, &contents),
@@ -238,13 +267,14 @@ impl<B: Backend> Schema<B> {
         self.transient.iter().any(|(transient, wrapper)| *transient == id || is_wrapper(wrapper))
     }
 
-    fn contents<'a>(&'a self, world: &'a World<B>) -> Result<Contents<'a, B>, SnapshotError> {
+    pub(super) fn contents<'a>(&'a self, world: &'a World<B>) -> Result<Contents<'a, B>, SnapshotError> {
         let left_out = |type_name| Err(SnapshotError::LeftOut { type_name });
         for (id, name) in &world.tally.resources {
             if !self.is_transient(*id, Some(name)) && self.resources.iter().all(|codec| codec.id != *id) {
                 return left_out(Some(name));
             }
         }
+        let has_serials = world.own_serials().is_some() && !self.is_transient(TypeId::of::<Serial>(), None);
         let mut groups = Vec::new();
         let layouts = world.store.layouts(&known_types::all());
         let name = |id| known_types::get::<B::__Store>(id).map(|ty| (ty.name)());
@@ -253,8 +283,9 @@ impl<B: Backend> Schema<B> {
                 let Some(id) = *stored else { return left_out(None) };
                 let plain = known_types::plain::<B::__Store>(id);
                 let is_transient = [id, plain].into_iter().any(|id| self.is_transient(id, name(id)));
-                if self.components.iter().any(|codec| codec.id == plain) && !(is_link(plain) && is_transient)
-                {
+                let is_transient = if is_serial(id) { !has_serials } else { is_transient };
+                let is_listed = self.components.iter().any(|codec| codec.id == plain);
+                if is_listed && !(is_built_in(plain) && is_transient) {
                     *stored = Some(plain);
                 } else if is_transient {
                     *stored = None;
@@ -265,8 +296,14 @@ impl<B: Backend> Schema<B> {
             let saved = self.components.iter().filter(|codec| layout.types.contains(&Some(codec.id)));
             groups.push((saved.collect(), layout.entities));
         }
-        let resources = self.resources.iter().filter(|codec| (codec.is_in)(world)).collect();
-        Ok(Contents { world, resources, groups })
+        let is_saved =
+            |codec: &&ResourceCodec<B>| (codec.is_in)(world) && (has_serials || codec.name != NEXT_SERIAL);
+        Ok(Contents {
+            world,
+            resources: self.resources.iter().filter(is_saved).collect(),
+            groups,
+            has_serials,
+        })
     }
 
     pub(super) fn demands(&self, name: &str) -> Demands {

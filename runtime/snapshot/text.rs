@@ -121,7 +121,7 @@ pub(super) fn read<B: Backend>(schema: &Schema<B>, input: &mut dyn Read) -> Resu
         let offset = texts[place].as_ptr().addr() - text.as_ptr().addr();
         SnapshotError::Misfit { name, line: Some(encoding::line_at(&text, offset) + lines), reason }
     };
-    Loader::run(0, |loader| {
+    Loader::run(schema, 0, |loader| {
         for group in &groups {
             let mut batch = Batch::new(group.len());
             for (place, codec) in reading.components(group[0].1.0.iter().map(|(name, _)| &*name.0))? {

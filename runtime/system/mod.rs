@@ -3,6 +3,7 @@
 pub(crate) mod access;
 pub(crate) mod diagnostics;
 pub(crate) mod kept;
+pub(crate) mod ordered;
 pub(crate) mod outcome;
 pub(crate) mod param;
 pub(crate) mod resource;
@@ -32,9 +33,17 @@ pub trait System: 'static {
 }
 
 /// Is offered a system's loop for each enabled backend, and keeps the one that its schedule needs.
-pub struct Slot<'a>(&'a mut dyn Any);
+pub struct Slot<'a> {
+    body: &'a mut dyn Any,
+    is_ordered: bool,
+}
 
 impl Slot<'_> {
+    /// For `#[system(ordered)]`.
+    pub fn ordered(&mut self) {
+        self.is_ordered = true;
+    }
+
     /// Each run calls `body` with what `params` lend.
     #[inline]
     pub fn install<B: Backend, P: Param<B::__Store>, F>(&mut self, _: B, params: P, body: F)
@@ -45,17 +54,20 @@ impl Slot<'_> {
     }
 
     fn offer<S: Store>(&mut self, body: Box<dyn Body<S>>) {
-        if let Some(wanted) = self.0.downcast_mut() {
+        if let Some(wanted) = self.body.downcast_mut() {
             *wanted = Some(body);
         }
     }
 }
 
-/// The loop that a system's `__install` offers for `S`, unless its `backends(..)` leaves that out.
-pub(crate) fn body_on<S: Store>(install: fn(&mut Slot<'_>)) -> Option<Box<dyn Body<S>>> {
+/// The loop that a system's `__install` offers for `S`, unless its `backends(..)` leaves that out, and whether
+/// the system is `ordered`.
+pub(crate) fn body_on<S: Store>(install: fn(&mut Slot<'_>)) -> (Option<Box<dyn Body<S>>>, bool) {
     let mut installed = None;
-    install(&mut Slot(&mut installed));
-    installed
+    let mut slot = Slot { body: &mut installed, is_ordered: false };
+    install(&mut slot);
+    let is_ordered = slot.is_ordered;
+    (installed, is_ordered)
 }
 
 /// A system's parameters and loop on one backend. The methods are those of [`Param`].

@@ -1,10 +1,14 @@
 //! What a system keeps for each of its parameters, and lends to its loop on each run.
 
-use std::cell::{Cell, UnsafeCell};
+use std::{
+    cell::{Cell, UnsafeCell},
+    sync::Arc,
+};
 
 use super::{SystemAccess, rows::RowLoop};
 use crate::{
-    backend::{Storages, Store},
+    backend::{Selection, Storages, Store},
+    query::{Order, Queryable, View},
     types::{Error, Resources},
     world::{Commands, Queue},
 };
@@ -38,6 +42,8 @@ pub struct Binding<'a, S: Store> {
     pub(crate) access: &'a SystemAccess<S>,
     /// Whether it is another `World` than that of the last run, and not only in another epoch.
     pub(crate) is_another_world: bool,
+    /// Whether a run may have an order other than the library's.
+    pub(crate) may_be_ordered: bool,
     pub(crate) failure: &'a Failure,
 }
 
@@ -54,6 +60,14 @@ impl<S: Store> Binding<'_, S> {
             Reach::Exclusive(store) => store,
             Reach::Shared(store) => store,
         }
+    }
+
+    /// `None` if it has left an error.
+    pub(crate) fn view(&self, selection: &Arc<Selection<S>>) -> Option<S::View>
+    where
+        S: Queryable,
+    {
+        self.failure.check(View::new(self.store(), self.storages.apply(selection)))
     }
 
     /// `None` if a parameter without foreign components has nothing to do.
@@ -80,6 +94,8 @@ pub struct Context<'w, S: Store> {
     pub(crate) resources: &'w Resources,
     pub(crate) queue: &'w UnsafeCell<Queue<S>>,
     pub(crate) row_loop: RowLoop,
+    /// `None` in a world without serials.
+    pub(crate) order: Option<Order>,
     pub(crate) failure: &'w Failure,
 }
 
@@ -116,7 +132,7 @@ pub unsafe trait Param<S: Store>: Send + 'static {
     ///
     /// The last `bind` must have succeeded, on the context's world as it still is identified. The
     /// access of the whole system must have no alias, and the context must grant it and outlive the item.
-    /// With `HAS_STAGES`, this run's `Begin` must have succeeded.
+    /// With `HAS_STAGES`, this run's `Begin` must have succeeded. The context's order must be one that `bind` allowed for.
     unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Item<'w>>;
 }
 

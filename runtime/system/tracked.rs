@@ -1,6 +1,12 @@
 //! The argument for a `Mut<T>`, on a library that notes changes row by row.
 
-use crate::types::{Mut, Same};
+use std::marker::PhantomData;
+
+use crate::{
+    backend::{Pointers, Start},
+    query::{Queryable, View},
+    types::{Mut, Same},
+};
 
 /// A component that is not marked as changed until it is told to be.
 pub trait Unmarked {
@@ -54,5 +60,33 @@ impl<C: Unmarked> Drop for Tracked<C> {
         if self.is_written {
             self.component.mark();
         }
+    }
+}
+
+/// Marks the components of one row of a view as changed.
+pub struct Marker<'w, S: Queryable, P> {
+    view: &'w S::View,
+    start: Start,
+    offset: usize,
+    _pointers: PhantomData<fn(P) -> P>,
+}
+
+impl<'w, S: Queryable, P: Pointers> Marker<'w, S, P> {
+    /// # Safety
+    ///
+    /// The view must be fresh for `P`, and the caller must be free to write the mutable terms of this row of it.
+    #[inline(always)]
+    pub(super) unsafe fn new(view: &'w S::View, start: Start, offset: usize) -> Self {
+        Self { view, start, offset, _pointers: PhantomData }
+    }
+
+    /// `value` is the row's component for the term with this number.
+    #[inline(always)]
+    pub fn track<'a, T>(&'a self, term: u32, value: &'a mut T) -> Tracked<(&'a mut T, impl FnMut())> {
+        let Self { view, start, offset, .. } = *self;
+        // SAFETY: see `new`.
+        Tracked::new((value, move || unsafe {
+            view.mark::<P>(start, offset..offset + 1, 1 << term & P::WRITTEN)
+        }))
     }
 }

@@ -4,15 +4,16 @@ use std::{marker::PhantomData, sync::Arc};
 
 use super::{
     SystemAccess,
+    ordered::{Loop, Ordered},
     param::{Binding, Context, Param, Stage},
     rows::{Column, Columns, RowLoop},
-    tracked::Tracked,
+    tracked::Marker,
 };
 use crate::{
     backend::{Filter, Pointers, Selection, Start, Stretch},
     query::{
         Changes, Data, Fetch, FilterShape, Invariant, Leaf, NativeData, NativeFilter, OurFilter, Picked,
-        Query, QueryData, Queryable, View, assert_shape, native_selection, selection,
+        Query, QueryData, Queryable, Sorting, View, assert_shape, native_selection, selection,
     },
     types::{Entity, Same},
     world::Backend,
@@ -55,6 +56,7 @@ pub struct ViewParam<S: Queryable, P, F> {
     kept: Kept<S>,
     /// Only a filter that watches has any.
     picked: Picked<P>,
+    sorting: Sorting<P>,
     _types: Invariant<(P, F)>,
 }
 
@@ -79,14 +81,15 @@ impl<S: Queryable> Kept<S> {
             }
             failure.check(changes.bind(store, storages, |id| access.written().any(|ty| ty.id == id)));
         }
-        self.view = failure.check(View::new(store, storages.apply(&self.selection)));
+        self.view = binding.view(&self.selection);
     }
 }
 
 impl<S: Queryable, P: Pointers, F: FilterShape> ViewParam<S, P, F> {
     fn new(selection: Arc<Selection<S>>, filter: fn() -> Filter<Leaf<S>>) -> Self {
         let changes = if const { F::__WATCHES } { Some(Box::new(Changes::new(filter()))) } else { None };
-        Self { kept: Kept { selection, view: None, changes }, picked: Picked::NONE, _types: PhantomData }
+        let kept = Kept { selection, view: None, changes };
+        Self { kept, picked: Picked::NONE, sorting: Sorting::new(), _types: PhantomData }
     }
 }
 
@@ -102,6 +105,7 @@ unsafe impl<S: Queryable, P: Pointers, F: FilterShape + 'static> Param<S> for Vi
 
     fn bind(&mut self, binding: &mut Binding<'_, S>) {
         self.kept.bind(binding);
+        self.sorting = Sorting::new();
     }
 
     unsafe fn stage(&mut self, stage: Stage, context: &Context<'_, S>) -> Option<()> {
@@ -126,13 +130,19 @@ unsafe impl<S: Queryable, P: Pointers, F: FilterShape + 'static> Param<S> for Vi
                 self.picked.fill(self.kept.changes.as_mut().unwrap_unchecked(), view);
                 picked = Some(&self.picked);
             }
-            Some(Lender(view, picked, PhantomData))
+            self.sorting.begin::<S>(&context.cell, context.order);
+            Some(Lender { view, picked, sorting: &self.sorting, _filter: PhantomData })
         }
     }
 }
 
 /// A fresh view, with the access to its matches, or to those that the filter has picked.
-pub struct Lender<'w, S: Queryable, P, F>(&'w S::View, Option<&'w Picked<P>>, Invariant<F>);
+pub struct Lender<'w, S: Queryable, P, F> {
+    view: &'w S::View,
+    picked: Option<&'w Picked<P>>,
+    sorting: &'w Sorting<P>,
+    _filter: Invariant<F>,
+}
 
 impl<'w, S: Queryable, P: Pointers, F: FilterShape> Lender<'w, S, P, F> {
     /// # Safety
@@ -141,10 +151,10 @@ impl<'w, S: Queryable, P: Pointers, F: FilterShape> Lender<'w, S, P, F> {
     #[inline(always)]
     unsafe fn scan(self, visit: impl FnMut(Stretch<P>)) {
         if const { F::__WATCHES } {
-            self.1.iter().flat_map(|picked| &picked.rows).copied().for_each(visit);
+            self.picked.iter().flat_map(|picked| &picked.rows).copied().for_each(visit);
         } else {
             // SAFETY: passed on to the caller.
-            unsafe { self.0.scan(visit) };
+            unsafe { self.view.scan(visit) };
         }
     }
 
@@ -157,7 +167,23 @@ impl<'w, S: Queryable, P: Pointers, F: FilterShape> Lender<'w, S, P, F> {
     {
         // SAFETY: the view is a fresh one for these pointers and this filter, and the exclusive borrow
         // allows one query at a time.
-        unsafe { Query::borrowing::<S, P>(self.0, if const { F::__WATCHES } { self.1 } else { None }) }
+        unsafe { Query::borrowing::<S, P>(self.view, self.picked(), self.sorting) }
+    }
+
+    /// A constant `None` unless the filter watches.
+    #[inline(always)]
+    fn picked(&self) -> Option<&'w Picked<P>> {
+        if const { F::__WATCHES } { self.picked } else { None }
+    }
+
+    /// For a system's loop.
+    #[inline(always)]
+    pub fn into_loop(self) -> Loop<Self, Ordered<'w, S, P>> {
+        let Some(order) = self.sorting.wanted() else { return Loop::Native(self) };
+        // SAFETY: the view is fresh, the rest is of this run, and the access passes to the result.
+        Loop::Ordered(unsafe {
+            Ordered::new(self.view, self.sorting.route::<S>(self.view, self.picked(), order))
+        })
     }
 
     /// Calls `body` with the columns of each stretch. The mutable ones count as changed.
@@ -167,7 +193,7 @@ impl<'w, S: Queryable, P: Pointers, F: FilterShape> Lender<'w, S, P, F> {
         rows: RowLoop,
         mut body: impl FnMut(StretchLoop, P::Slices<'w, Handles<'w, S>>),
     ) {
-        let view = self.0;
+        let view = self.view;
         // SAFETY: the view is fresh, each match comes once, and `fetch` was promised the access.
         unsafe {
             self.scan(
@@ -181,28 +207,17 @@ impl<'w, S: Queryable, P: Pointers, F: FilterShape> Lender<'w, S, P, F> {
         }
     }
 
-    /// As [`for_each_stretch`](Self::for_each_stretch), with stretches of one row. The terms whose bits
-    /// are in `tracked` count as changed only if they are written through [`Marker::track`].
+    /// As [`Ordered::for_each`], in the library's order.
     #[inline(always)]
-    pub fn for_each_tracked_row(
-        self,
-        rows: RowLoop,
-        tracked: u32,
-        mut body: impl FnMut(StretchLoop, Marker<'w, S, P>, P::Slices<'w, Handles<'w, S>>),
-    ) {
-        let view = self.0;
+    pub fn for_each(self, tracked: u32, mut body: impl FnMut(Marker<'w, S, P>, P::Row<'w>)) {
+        let view = self.view;
         // SAFETY: as in `for_each_stretch`, and each row of a stretch comes once.
         unsafe {
             self.scan(|Stretch::<P> { pointers, start, len }| {
                 for offset in 0..len {
-                    let marker = Marker { view, start, offset, _pointers: PhantomData };
-                    marker.mark(!tracked);
-                    let handles = Handles { view, start, first: offset, len: 1 };
-                    body(
-                        StretchLoop { rows, is_single: true },
-                        marker,
-                        pointers.at(offset).slices(1, handles),
-                    );
+                    view.mark::<P>(start, offset..offset + 1, P::WRITTEN & !tracked);
+                    let entity = if P::WANTS_ENTITY { view.entity(start, offset) } else { Entity::UNUSED };
+                    body(Marker::new(view, start, offset), pointers.at(offset).row(entity));
                 }
             });
         }
@@ -272,27 +287,5 @@ impl<S: Queryable> Column for Handles<'_, S> {
     unsafe fn row(&mut self, row: usize) -> Entity {
         // SAFETY: the view is fresh, and the caller promises the row.
         unsafe { self.view.entity(self.start, self.first + row) }
-    }
-}
-
-/// Marks the components of one row as changed.
-pub struct Marker<'w, S: Queryable, P> {
-    view: &'w S::View,
-    start: Start,
-    offset: usize,
-    _pointers: PhantomData<fn(P) -> P>,
-}
-
-impl<S: Queryable, P: Pointers> Marker<'_, S, P> {
-    /// `value` is the row's component for the term with this number.
-    #[inline(always)]
-    pub fn track<'a, T>(&'a self, term: u32, value: &'a mut T) -> Tracked<(&'a mut T, impl FnMut())> {
-        Tracked::new((value, move || self.mark(1 << term)))
-    }
-
-    #[inline(always)]
-    fn mark(&self, terms: u32) {
-        // SAFETY: the view is fresh, and this system may write the row's mutable terms.
-        unsafe { self.view.mark::<P>(self.start, self.offset..self.offset + 1, terms & P::WRITTEN) };
     }
 }

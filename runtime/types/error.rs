@@ -106,6 +106,14 @@ pub enum Error {
         /// The system.
         system: &'static str,
     },
+    /// Entities were to be visited by [`Serial`](crate::Serial), in a world that has none.
+    #[non_exhaustive]
+    NoSerials {
+        /// The ordered system, if it is one.
+        system: Option<&'static str>,
+    },
+    /// [`World::enable_serials`](crate::World::enable_serials) was called on a world that has entities.
+    SerialsTooLate,
 }
 
 /// A user's error. Two are equal if they read the same.
@@ -212,6 +220,16 @@ impl fmt::Display for Error {
                 write_system(f, Some(system))?;
                 f.write_str("an exclusive system needs a polyecs `World`; make one with `from_native`, and call `run`")
             }
+            Self::NoSerials { system } => {
+                write_system(f, *system)?;
+                f.write_str(
+                    "visiting in order needs serials; call `enable_serials` on a polyecs `World` before its first spawn",
+                )
+            }
+            Self::SerialsTooLate => f.write_str(
+                "the world has entities without serials; call `enable_serials` before the first spawn, or load \
+                 with `Schema::serials`",
+            ),
         }
     }
 }

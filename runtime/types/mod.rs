@@ -12,6 +12,7 @@ mod foreign;
 mod links;
 mod notices;
 mod resources;
+mod serial;
 pub(crate) mod unwind;
 
 pub use self::{
@@ -24,5 +25,8 @@ pub use self::{
     links::{ChildOf, Children},
     notices::{Added, Despawned, Removed, Spawned},
     resources::Resources,
+    serial::Serial,
 };
-pub(crate) use self::{component::id_of, error::QueryName, foreign::wrapped_name, links::is_link};
+pub(crate) use self::{
+    component::id_of, error::QueryName, foreign::wrapped_name, links::is_link, serial::is_serial,
+};

@@ -8,14 +8,15 @@ use std::{
 };
 
 use super::{
-    hierarchy,
+    Serials, hierarchy,
     hooks::{self, Edit},
+    serials,
 };
 use crate::{
     backend::{Access, Batch, Description, Listed, MAX_TERMS, Store, Values, foreign},
     backends::{BackendId, NativeBundle, NativeComponent},
     query::{Query, Queryable, filter::With},
-    types::{Component, Entity, Error, Resource, Resources, is_link},
+    types::{Component, Entity, Error, Resource, Resources, Serial, is_link, is_serial},
 };
 
 /// What polyecs has done to one world. It is the whole story while native code has not had the world.
@@ -27,6 +28,7 @@ pub(crate) struct Tally {
     pub(super) despawns: usize,
     /// The resources that were inserted, none of which a snapshot may overlook.
     pub(crate) resources: Vec<(TypeId, &'static str)>,
+    pub(crate) serials: Option<Serials>,
 }
 
 /// A store with what lives beside it. The store may be a host's, lent for one run.
@@ -47,10 +49,8 @@ impl<S: Store> Editor<'_, S> {
     pub(crate) unsafe fn spawn<N: NativeBundle>(&mut self, bundle: N) -> Entity {
         // SAFETY: passed on to the caller, and the handle is a new one.
         unsafe {
-            if const { N::HAS_FOREIGN } {
-                let entity = S::reserve(self.store.exclusive());
-                self.spawn_reserved(entity, bundle);
-                return entity;
+            if self.needs_columns::<N>() {
+                return self.spawn_as_columns(None, bundle);
             }
             let entity = self.store.spawn(bundle);
             self.spawned(&[entity], N::TYPES);
@@ -65,7 +65,7 @@ impl<S: Store> Editor<'_, S> {
         &mut self,
         bundles: impl Iterator<Item = N>,
     ) -> Vec<Entity> {
-        if const { N::HAS_FOREIGN } {
+        if self.needs_columns::<N>() {
             return self.spawn_columns(Batch::of_bundles(bundles)).expect("`meet` has passed");
         }
         // SAFETY: passed on to the caller.
@@ -81,32 +81,57 @@ impl<S: Store> Editor<'_, S> {
     pub(crate) unsafe fn spawn_reserved<N: NativeBundle>(&mut self, entity: Entity, bundle: N) {
         // SAFETY: passed on to the caller.
         unsafe {
-            if const { N::HAS_FOREIGN } {
-                bundle.give_away(|columns| self.fill_storages(entity, columns));
-            } else {
-                self.store.spawn_reserved(entity, bundle);
+            if self.needs_columns::<N>() {
+                self.spawn_as_columns(Some(entity), bundle);
+                return;
             }
+            self.store.spawn_reserved(entity, bundle);
         }
         self.spawned(&[entity], N::TYPES);
     }
 
+    /// Whether the store is to get something other than the bundle itself.
+    #[inline(always)]
+    fn needs_columns<N: NativeBundle>(&self) -> bool {
+        N::HAS_FOREIGN || self.tally.serials.is_some()
+    }
+
     /// # Safety
     ///
-    /// As `spawn_reserved`, for the columns of a bundle that is not empty.
-    unsafe fn fill_storages(&mut self, entity: Entity, columns: &[Values<S>]) {
-        let located = &mut [columns[0]; MAX_TERMS][..columns.len()];
-        for (located, column) in located.iter_mut().zip(columns) {
-            let description = column.description.storage_to_fill(self.store).expect("`meet` has passed");
-            *located = Values { description, ..*column };
+    /// As `spawn`, or with a handle as `spawn_reserved`.
+    #[inline(never)]
+    unsafe fn spawn_as_columns<N: NativeBundle>(&mut self, reserved: Option<Entity>, bundle: N) -> Entity {
+        // SAFETY: passed on to the caller, and the cell is exclusive.
+        unsafe {
+            let entity = reserved.unwrap_or_else(|| S::reserve(self.store.exclusive()));
+            bundle.give_away(|columns| self.fill_storages(entity, columns));
+            self.spawned(&[entity], N::TYPES);
+            entity
         }
-        foreign::assert_distinct(located.iter().map(|column| column.description));
-        // SAFETY: as the caller promises, and the storages differ.
-        unsafe { self.store.fill(slice::from_ref(&entity), located) };
+    }
+
+    /// # Safety
+    ///
+    /// As `spawn_reserved`, for the columns of a bundle.
+    unsafe fn fill_storages(&mut self, entity: Entity, columns: &[Values<S>]) {
+        let mut serial = self.tally.serials.as_mut().map(|serials| ManuallyDrop::new(serials.draw()));
+        let serial = serial.as_mut().map(Values::one);
+        let given = columns.iter().copied().filter(|column| !is_serial(column.description.ty.id));
+        let (mut located, mut len) = ([serial.unwrap_or_else(|| columns[0]); MAX_TERMS + 1], 0);
+        for column in given.chain(serial) {
+            let description = column.description.storage_to_fill(self.store).expect("`meet` has passed");
+            located[len] = Values { description, ..column };
+            len += 1;
+        }
+        foreign::assert_distinct(located[..len].iter().map(|column| column.description));
+        // SAFETY: as the caller promises, and the storages differ. A `Serial` that is left out needs no drop.
+        unsafe { self.store.fill(slice::from_ref(&entity), &located[..len]) };
     }
 
     /// Spawns entities whose types are known only at run time.
     pub(crate) fn spawn_columns(&mut self, mut batch: Batch<S>) -> Result<Vec<Entity>, Error> {
         let types: Vec<_> = batch.types().map(|ty| ty.id).collect();
+        self.number(&mut batch);
         batch.locate(self.store)?;
         let entities = batch.spawn(self.store);
         self.spawned(&entities, &types);
@@ -183,6 +208,8 @@ impl<S: Store> Editor<'_, S> {
             if is_link(value.description.ty.id) {
                 return self.insert_link(entity, value);
             }
+            // A `Serial` needs no drop.
+            value.description.ty.check_removable()?;
             self.put(entity, value)
         }
     }
@@ -209,6 +236,7 @@ impl<S: Store> Editor<'_, S> {
         if is_link(declared.ty.id) {
             return self.remove_link(entity, declared.ty.id);
         }
+        declared.ty.check_removable()?;
         self.strip(entity, declared)
     }
 
@@ -221,6 +249,7 @@ impl<S: Store> Editor<'_, S> {
 
     pub(crate) fn take<T: NativeComponent>(&mut self, entity: Entity) -> Result<Option<T>, Error> {
         let declared = S::describe_with_take::<T>();
+        declared.ty.check_removable()?;
         let storage = self.before_removal(entity, declared)?;
         // SAFETY: it is the storage of `T`.
         let taken = unsafe { storage.take::<T>(self.store, entity) }?;
@@ -250,10 +279,17 @@ impl<S: Store> Editor<'_, S> {
     where
         S: Queryable,
     {
+        S::component_type::<T>().check_removable()?;
         let view = Query::<Entity, With<T>>::view_of(self.store)?;
         // SAFETY: the view is for this store, and reads no component.
-        let holders: Vec<_> =
-            unsafe { Query::<Entity, With<T>>::owning::<S>(view, self.store.shared()) }.iter().collect();
+        let mut holders: Vec<_> =
+            unsafe { Query::<Entity, With<T>>::owning::<S>(view, self.store.shared(), None) }
+                .iter()
+                .collect();
+        // Only an observer can tell the order.
+        if hooks::any_attached() {
+            serials::sort(self.store, self.tally.serials, &mut holders);
+        }
         for &entity in &holders {
             // A native hook may have despawned it meanwhile.
             _ = self.remove(entity, S::describe::<T>());
@@ -278,11 +314,24 @@ impl<S: Store> Editor<'_, S> {
     fn spawned(&mut self, entities: &[Entity], types: &[TypeId]) {
         self.tally.alive = self.tally.alive.wrapping_add(entities.len());
         if hooks::any_attached() {
-            self.call_hooks(Edit::Spawned(entities, types));
+            self.announce_spawns(entities, types);
+        }
+        if types.iter().copied().any(is_serial) && self.tally.serials.is_none() {
+            entities.iter().for_each(|entity| _ = (S::describe::<Serial>().remove)(self.store, *entity));
         }
         if types.iter().copied().any(is_link) {
             self.link_spawned(entities);
         }
+    }
+
+    #[cold]
+    fn announce_spawns(&mut self, entities: &[Entity], types: &[TypeId]) {
+        if self.tally.serials.is_none() && !types.iter().copied().any(is_serial) {
+            return self.call_hooks(Edit::Spawned(entities, types));
+        }
+        let given = types.iter().copied().filter(|id| !is_serial(*id));
+        let types: Vec<_> = given.chain(self.tally.serials.map(|_| TypeId::of::<Serial>())).collect();
+        self.call_hooks(Edit::Spawned(entities, &types));
     }
 
     #[cold]

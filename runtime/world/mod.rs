@@ -8,14 +8,16 @@ pub(crate) mod hooks;
 mod queries;
 mod queue;
 mod resources;
+mod serials;
 
 use std::fmt;
 
-pub use self::{backend::Backend, commands::Commands};
+pub use self::{backend::Backend, commands::Commands, serials::impose_order};
 pub(crate) use self::{
     backend::Seal,
     editor::{AnyEditor, Editor, Tally, resource},
     queue::Queue,
+    serials::Serials,
 };
 use crate::{
     backend::{Access, Epoch, Listed, Parts, Store, known_types},
@@ -66,7 +68,8 @@ pub struct World<B: Backend> {
 impl<B: Backend> World<B> {
     /// A world without the resources that services expect, which `setup.rs` adds.
     pub(crate) fn bare(store: B::__Store, is_shared: bool) -> Self {
-        let ((resources, tally), epoch) = (Default::default(), Epoch::next());
+        let (resources, epoch) = (Resources::new(), Epoch::next());
+        let tally = Tally { serials: Serials::imposed(), ..Tally::default() };
         Self { store, resources, birth: epoch, epoch, is_shared, tally, removals: 0 }
     }
 
@@ -237,7 +240,8 @@ impl<B: Backend> World<B> {
     ///
     /// # Panics
     ///
-    /// As [`get`](Self::get), and for the components of the [hierarchy](crate::hierarchy), which are read-only.
+    /// As [`get`](Self::get), and for a [`Serial`](crate::Serial) and the components of the
+    /// [hierarchy](crate::hierarchy), which are read-only.
     #[inline]
     pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<&mut T> {
         let declared = B::__Store::describe::<T::__Native>();
@@ -247,9 +251,12 @@ impl<B: Backend> World<B> {
         Some(unsafe { find(self.store.exclusive(), entity, Access::Write)?.cast().as_mut() })
     }
 
-    /// Every entity, in the library's own order.
+    /// Every entity: in the library's own order, or by serial if the world [has serials](Self::enable_serials).
     pub fn entities(&self) -> Vec<Entity> {
-        self.store.layouts(&known_types::all()).into_iter().flat_map(|layout| layout.entities).collect()
+        let layouts = self.store.layouts(&known_types::all());
+        let mut entities: Vec<_> = layouts.into_iter().flat_map(|layout| layout.entities).collect();
+        serials::sort(&self.store, self.tally.serials, &mut entities);
+        entities
     }
 
     /// Whether the entity is alive.

@@ -1,6 +1,6 @@
 //! Queries outside systems.
 
-use super::{Backend, World, or_panic};
+use super::{Backend, Serials, World, or_panic};
 use crate::{
     backend::Store,
     query::{Query, QueryData, ReadOnlyQueryData, assert_shape, filter::QueryFilter},
@@ -66,13 +66,17 @@ impl<B: Backend> World<B> {
     fn reading<Q: ReadOnlyQueryData, F: QueryFilter>(&self) -> Query<'_, Q, F> {
         let view = or_panic(Query::<Q, F>::view_of(&self.store));
         // SAFETY: `Q` only reads, and the query borrows the world.
-        unsafe { Query::owning::<B::__Store>(view, self.store.shared()) }
+        unsafe {
+            Query::owning::<B::__Store>(view, self.store.shared(), self.tally.serials.map(Serials::order))
+        }
     }
 
     #[inline]
     fn writing<Q: QueryData, F: QueryFilter>(&mut self) -> Query<'_, Q, F> {
         let view = or_panic(Query::<Q, F>::view_of(&self.store));
         // SAFETY: the query borrows the world exclusively.
-        unsafe { Query::owning::<B::__Store>(view, self.store.exclusive()) }
+        unsafe {
+            Query::owning::<B::__Store>(view, self.store.exclusive(), self.tally.serials.map(Serials::order))
+        }
     }
 }

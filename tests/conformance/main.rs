@@ -9,6 +9,8 @@ mod support;
 mod allocations;
 mod bulk_edits;
 mod changes;
+#[cfg(feature = "serde")]
+mod checksums;
 mod commands;
 mod components;
 mod drops;
@@ -21,10 +23,12 @@ mod loops;
 mod memory;
 mod messages;
 mod model;
+mod order;
 mod queries;
 #[cfg(feature = "serde")]
 mod scenarios;
 mod schedules;
+mod serials;
 #[cfg(feature = "serde")]
 mod snapshot_values;
 #[cfg(feature = "serde")]

@@ -70,6 +70,14 @@ fn an_error_reaches_bevys_handler() {
     native::Schedule::default().add_systems(Bevy::system(StepSystem)).run(&mut native::World::new());
 }
 
+#[test]
+#[should_panic(expected = "system `number`: visiting in order needs serials")]
+fn bevys_own_schedule_cannot_run_an_ordered_system() {
+    let mut world = native::World::new();
+    world.insert_resource(Step(0));
+    native::Schedule::default().add_systems(Bevy::system(crate::NumberSystem)).run(&mut world);
+}
+
 #[system]
 fn plain_write(_: &mut Count) {}
 
@@ -139,6 +147,18 @@ fn native_changed_sees_writes_and_only_real_ones_through_mut() {
             world.remove_resource::<Seen>().unwrap().0
         });
         assert_eq!(inside, outside);
+
+        let (mut world, mut ordered) = (polyecs::World::<Bevy>::new(), schedule_of(system));
+        world.enable_serials().unwrap();
+        world.native_mut().init_resource::<Seen>();
+        world.spawn_batch([(Count(0),), (Count(1),)]);
+        world.spawn((Count(2), Doomed));
+        let mut watcher = native::Schedule::default();
+        watcher.add_systems(watch).run(world.native_mut());
+        ordered.set_ordered(system, true).unwrap();
+        ordered.run(&mut world).unwrap();
+        watcher.run(world.native_mut());
+        assert_eq!(world.native_mut().resource::<Seen>().0, inside, "in order");
         inside
     }
     assert_eq!(seen_after(PlainWriteSystem), [0, 1, 2]);

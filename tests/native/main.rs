@@ -93,6 +93,29 @@ fn both_sides_stay_right<B: Backend>(native: &Native<B>) {
     world.spawn((Count(5),));
     schedule.run(&mut world).unwrap();
     assert_eq!((counts(&world), world.len()), (vec![7, 100], 2));
+
+    native_entities_come_last(native);
+}
+
+#[system(ordered)]
+fn number(count: &mut Count, #[resource] step: &mut Step) {
+    step.0 += 1;
+    count.0 = step.0;
+}
+
+#[allow(dead_code, reason = "a reference design has no native side")]
+fn native_entities_come_last<B: Backend>(native: &Native<B>) {
+    let (mut world, mut schedule) = (World::<B>::new(), schedule_of(NumberSystem));
+    world.enable_serials().unwrap();
+    world.insert_resource(Step(0));
+    let theirs = (native.spawn_doomed)(&mut world, Count(0));
+    let ours = [world.spawn((Count(0), Doomed)), world.spawn((Count(0),))];
+    schedule.run(&mut world).unwrap();
+    assert_eq!([ours[0], ours[1], theirs].map(|entity| world.get::<Count>(entity).unwrap().0), [1, 2, 3]);
+
+    (native.despawn)(&mut world, ours[0]);
+    schedule.run(&mut world).unwrap();
+    assert_eq!([ours[1], theirs].map(|entity| world.get::<Count>(entity).unwrap().0), [4, 5]);
 }
 
 #[test]

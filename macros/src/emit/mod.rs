@@ -51,7 +51,9 @@ pub fn loops(system: &System<'_>) -> TokenStream {
         if_enabled(emitter.library.feature, &system.options.krate, code)
     });
     let expressions = params::expressions(system);
-    quote!(#expressions #(#blocks)*)
+    let slot = &system.slot;
+    let ordered = system.options.ordered.then(|| quote!(#slot.ordered();));
+    quote!(#ordered #expressions #(#blocks)*)
 }
 
 /// The libraries' own traits for a component or a resource.

@@ -38,9 +38,11 @@ pub fn block(site: &Site<'_>, row_loop: Option<RowLoop>) -> TokenStream {
     if system.returned.is_some() {
         kept.push((&system.outcome, quote!(#private::outcome()), false));
     }
-    let run = if let Some(RowLoop { query, is_mut, run }) = row_loop {
-        kept.push((&system.query, query, is_mut));
-        kept.push((&system.rows, quote!(#private::row_loop()), false));
+    let run = if let Some(RowLoop { query, run }) = row_loop {
+        kept.push((&system.query, query, false));
+        if !site.is_row_by_row() {
+            kept.push((&system.rows, quote!(#private::row_loop()), false));
+        }
         run
     } else {
         let call = site.call(|term| site.variable(term));

@@ -62,8 +62,6 @@ impl Term<'_> {
 pub struct RowLoop {
     /// The query to keep.
     pub query: TokenStream,
-    /// Whether what that lends has to be in a `mut` variable.
-    pub is_mut: bool,
     /// Runs over what that lends, which is in the variable [`System::query`].
     pub run: TokenStream,
 }
@@ -109,30 +107,64 @@ impl<'a> Site<'a> {
         let Self { krate, system, .. } = self;
         let query =
             self.view(system.is_limited(), self.data(&quote!(#krate::Entity), usize::MAX), self.filter());
-        let is_tracked = |component: &Component| component.mode == Mode::Track;
-        if !(self.library.marks_rows && system.components().any(is_tracked)) {
-            return RowLoop { query, is_mut: false, run: self.for_each_stretch() };
-        }
+        let run = if self.is_row_by_row() { self.row_by_row(usize::MAX) } else { self.for_each_stretch() };
+        self.over_view(query, &run)
+    }
 
-        let System { query: lent, rows, marker, .. } = system;
-        let number = |name: &Ident| {
-            system.components().position(|component| component.name == *name).unwrap_or(0) as u32
-        };
-        let tracked: u32 = system
+    /// Whether the loop never takes whole columns.
+    pub fn is_row_by_row(&self) -> bool {
+        self.tracked() != 0
+    }
+
+    /// A bit for each term that counts as changed only if it is written.
+    fn tracked(&self) -> u32 {
+        let is_tracked = |component: &Component| self.library.marks_rows && component.mode == Mode::Track;
+        self.system
             .components()
-            .filter(|component| is_tracked(component))
-            .map(|component| 1 << number(&component.name))
-            .sum();
+            .zip(0..)
+            .map(|(component, term)| u32::from(is_tracked(component)) << term)
+            .sum()
+    }
+
+    /// The loop over what lends single rows, in tuples of up to `max_width`.
+    fn row_by_row(&self, max_width: usize) -> TokenStream {
+        let (System { query, marker, .. }, tracked) = (self.system, self.tracked());
+        let number = |name: &Ident| {
+            self.system.components().position(|component| component.name == *name).unwrap_or(0) as u32
+        };
         let call = self.call(|term| match term {
-            Term::Component(Component { name, ty, mode: Mode::Track, optional }) => match (number(name), optional) {
+            Term::Component(Component { name, ty, mode: Mode::Track, optional }) if tracked != 0 => match (number(name), optional) {
                 (number, false) => quote!(#marker.track(#number, #name).lend::<#ty>()),
                 (number, true) => quote!(#name.map(|#name| #marker.track(#number, #name)).as_mut().map(|#name| #name.lend::<#ty>())),
             },
-            _ => self.variable(term),
+            Term::Component(component) => self.convert(component, |reference| self.lend(component, reference)),
+            Term::Entity(_) => self.variable(term),
         });
-        let row = self.pattern(usize::MAX);
-        let run = quote!(#lent.for_each_tracked_row(#rows, #tracked, |#rows, #marker, #row| #rows.for_each(#row, |#row| #call)););
-        RowLoop { query, is_mut: false, run }
+        let (marker, row) = (if tracked == 0 { quote!(_) } else { quote!(#marker) }, self.pattern(max_width));
+        quote!(#query.for_each(#tracked, #[inline(always)] |#marker, #row| #call);)
+    }
+
+    /// `run`, or in an ordered run the loop by serial. `lent` gives the choice, and `native` is the pattern for `run`.
+    fn either(
+        &self,
+        lent: &TokenStream,
+        native: &TokenStream,
+        run: &TokenStream,
+        max_width: usize,
+    ) -> TokenStream {
+        let (private, query, ordered) =
+            (self.krate.private(), &self.system.query, self.row_by_row(max_width));
+        quote! {
+            match #lent {
+                #private::Loop::Native(#native) => { #run }
+                #private::Loop::Ordered(#query) => { #ordered }
+            }
+        }
+    }
+
+    fn over_view(&self, query: TokenStream, run: &TokenStream) -> RowLoop {
+        let lent = &self.system.query;
+        RowLoop { query, run: self.either(&quote!(#lent.into_loop()), &quote!(#lent), run, usize::MAX) }
     }
 
     /// The loop over a library's sets. `read` and `write` are its types for a borrowed one.
@@ -141,13 +173,24 @@ impl<'a> Site<'a> {
         let data = self.data_as(&quote!(#krate::Entity), usize::MAX, |mode, ty| {
             if mode == Mode::Read { quote!(#read<'static, #ty>) } else { quote!(#write<'static, #ty>) }
         });
-        RowLoop { query: self.view(true, data, self.filter()), is_mut: false, run: self.for_each_stretch() }
+        self.over_view(self.view(true, data, self.filter()), &self.for_each_stretch())
     }
 
-    /// Keeps a query of the library's own.
-    pub fn query(&self, native: TokenStream) -> TokenStream {
-        let (private, marker) = (self.krate.private(), self.marker());
-        quote!(#private::query::<#marker, #native>())
+    /// The loop `run` over a query of the library's own, whose data is in tuples of up to `max_width`. With `is_mut`,
+    /// what that lends is in a `mut` variable.
+    pub fn over_query(
+        &self,
+        native: &TokenStream,
+        max_width: usize,
+        is_mut: bool,
+        run: &TokenStream,
+    ) -> RowLoop {
+        let (private, marker, lent) = (self.krate.private(), self.marker(), &self.system.query);
+        let pattern = if is_mut { quote!(mut #lent) } else { quote!(#lent) };
+        RowLoop {
+            query: quote!(#private::query::<#marker, #native>()),
+            run: self.either(&quote!(#lent), &pattern, run, max_width),
+        }
     }
 
     fn for_each_stretch(&self) -> TokenStream {

@@ -12,6 +12,7 @@ pub struct Options {
     pub filters: Vec<Type>,
     pub foreign: Vec<Type>,
     pub parallel: Option<Span>,
+    pub ordered: bool,
     pub backends: Option<Vec<&'static str>>,
     pub name: Option<Ident>,
     pub krate: Crate,

@@ -21,6 +21,7 @@ pub fn options(tokens: TokenStream, backends: &[&'static str]) -> (Options, syn:
         filters: Vec::new(),
         foreign: Vec::new(),
         parallel: None,
+        ordered: false,
         backends: None,
         name: None,
         krate: Crate::from_manifest(),
@@ -56,17 +57,18 @@ fn add(
             options.backends =
                 Some(names.iter().map(|name| backend(name, backends)).collect::<syn::Result<_>>()?);
         }
-        "parallel" if option.input.is_empty() || option.input.peek(Token![,]) => {
-            options.parallel = Some(option.path.span())
+        "parallel" | "ordered" if !option.input.is_empty() && !option.input.peek(Token![,]) => {
+            return Err(option.error(format!("`{name}` takes no value; write it alone")));
         }
-        "parallel" => return Err(option.error("`parallel` takes no value; write it alone")),
+        "parallel" => options.parallel = Some(option.path.span()),
+        "ordered" => options.ordered = true,
         "name" => {
             let expected = |_| option.error("expected `name = TypeName`");
             options.name = Some(option.value().and_then(|value| value.parse()).map_err(expected)?);
         }
         "crate" => options.krate = Crate::from_option(option)?,
         _ => {
-            let known = "`with(..)`, `without(..)`, `filter(..)`, `foreign(..)`, `parallel`, `backends(..)`, `name = ..` and `crate = ..`";
+            let known = "`with(..)`, `without(..)`, `filter(..)`, `foreign(..)`, `parallel`, `ordered`, `backends(..)`, `name = ..` and `crate = ..`";
             return Err(option.error(format!("unknown option `{name}`; `#[system]` takes {known}")));
         }
     }

@@ -4,6 +4,7 @@ mod changes;
 mod hierarchy;
 mod messages;
 mod objects;
+mod order;
 mod snapshots;
 
 use std::time::Duration;
@@ -19,10 +20,17 @@ pub struct Form {
 }
 
 pub fn forms() -> Vec<Form> {
-    [messages::forms(), snapshots::forms(), objects::forms(), changes::forms(), hierarchy::forms()]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        messages::forms(),
+        snapshots::forms(),
+        objects::forms(),
+        changes::forms(),
+        hierarchy::forms(),
+        order::forms(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 /// A state, a step on it, and whether so many steps did their work.

@@ -55,7 +55,7 @@ fn native_loop(site: &Site<'_>) -> RowLoop {
     let columns = nest(columns, MAX_TUPLE);
 
     // A tick is set row by row only in the first form. Sparse sets have no columns.
-    let run = match system.components().any(|component| component.mode == Mode::Track) {
+    let run = match site.is_row_by_row() {
         true => by_entity,
         false => quote! {
             match #query.contiguous_iter_mut() {
@@ -64,7 +64,7 @@ fn native_loop(site: &Site<'_>) -> RowLoop {
             }
         },
     };
-    RowLoop { query: site.query(quote!(#bevy::query::QueryState<#data, #filter>)), is_mut: true, run }
+    site.over_query(&quote!(#bevy::query::QueryState<#data, #filter>), MAX_TUPLE, true, &run)
 }
 
 fn derive(derived: Derived, derive: &Derive) -> TokenStream {

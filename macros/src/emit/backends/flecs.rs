@@ -21,11 +21,8 @@ fn native_loop(site: &Site<'_>) -> RowLoop {
     let filter = site.filter();
     let (query, columns) = (&system.query, site.pattern(usize::MAX));
     let rows = site.for_each_row(|term| site.variable(term), |entity| quote!(*#entity));
-    RowLoop {
-        query: site.query(quote!(#support::CachedQuery<#data, #filter>)),
-        is_mut: false,
-        run: quote!(for #columns in #query { #rows }),
-    }
+    let run = quote!(for #columns in #query { #rows });
+    site.over_query(&quote!(#support::CachedQuery<#data, #filter>), usize::MAX, false, &run)
 }
 
 /// What flecs's derive writes, but with polyecs's registration.

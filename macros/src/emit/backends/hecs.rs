@@ -23,9 +23,6 @@ fn native_loop(site: &Site<'_>) -> RowLoop {
 
     let (query, columns) = (&system.query, site.pattern(MAX_TUPLE));
     let rows = site.for_each_row(|term| site.variable(term), |entity| quote!(#entity));
-    RowLoop {
-        query: site.query(quote!(#support::ColumnQuery<#native>)),
-        is_mut: false,
-        run: quote!(for #columns in #query { #rows }),
-    }
+    let run = quote!(for #columns in #query { #rows });
+    site.over_query(&quote!(#support::ColumnQuery<#native>), MAX_TUPLE, false, &run)
 }

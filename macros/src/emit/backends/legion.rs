@@ -26,14 +26,11 @@ fn native_loop(site: &Site<'_>) -> RowLoop {
     let (query, chunk, columns) = (&system.query, &system.table, site.pattern(MAX_TUPLE));
     let rows =
         site.for_each_row(|term| site.variable(term), |entity| quote!(::core::convert::From::from(*#entity)));
-    RowLoop {
-        query: site.query(quote!(#legion::Query<#view, #filter>)),
-        is_mut: false,
-        run: quote! {
-            for #chunk in #query {
-                let #columns = #chunk.into_components();
-                #rows
-            }
-        },
-    }
+    let run = quote! {
+        for #chunk in #query {
+            let #columns = #chunk.into_components();
+            #rows
+        }
+    };
+    site.over_query(&quote!(#legion::Query<#view, #filter>), MAX_TUPLE, false, &run)
 }
