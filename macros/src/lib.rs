@@ -36,6 +36,7 @@ use proc_macro::TokenStream;
 /// | `filter(F)` | only entities that pass a filter of `polyecs::filter`, such as `Or<(With<A>, With<B>)>` |
 /// | `foreign(Point, T)` | these components and resources derive nothing of polyecs's; elsewhere each is a `Foreign` |
 /// | `parallel` | the loop may be split over threads; allows per-entity parameters and shared resources |
+/// | `ordered` | the loop and each query go by `Serial`, the same on every backend; it then runs on one thread |
 /// | `backends(bevy)` | for these backends only, and free to take their libraries' own components |
 /// | `name = Ident` | the name of the generated type |
 /// | `crate = path` | where polyecs is, if another crate re-exports it |

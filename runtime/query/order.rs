@@ -52,7 +52,7 @@ pub(crate) unsafe fn sort_key<S: Store>(cell: S::Cell<'_>, entity: Entity) -> u6
     // SAFETY: it is a `Serial`, which nothing writes.
     unsafe {
         let serial = (S::describe::<Serial>().find)(cell, entity, Access::Read);
-        serial.map_or(u64::MAX, |serial| serial.cast::<Serial>().read().get())
+        serial.map_or(entity.to_bits() | 1 << 63, |serial| serial.cast::<Serial>().read().get())
     }
 }
 

@@ -8,9 +8,6 @@ use std::mem;
 
 use crate::types::Entity;
 
-/// A serial, and the handle's bits, which tell apart the entities that have none.
-type Key = (u64, u64);
-
 const GONE: u32 = u32::MAX;
 
 #[derive(Default)]
@@ -20,23 +17,23 @@ pub(super) struct Sorter {
     /// Each position once, in the order of the keys.
     pub(super) positions: Vec<u32>,
     /// Beside `positions`.
-    keys: Vec<Key>,
+    keys: Vec<u64>,
     // These three are kept only for their room.
     spare: Vec<Entity>,
     /// The new position for each old one.
     moves: Vec<u32>,
-    arrivals: Vec<(Key, u32)>,
+    arrivals: Vec<(u64, u32)>,
 }
 
 impl Sorter {
     /// `list` must give each entity once.
-    pub(super) fn update(&mut self, list: impl FnOnce(&mut Vec<Entity>), serial_of: &dyn Fn(Entity) -> u64) {
+    pub(super) fn update(&mut self, list: impl FnOnce(&mut Vec<Entity>), key_of: &dyn Fn(Entity) -> u64) {
         let mut now = mem::take(&mut self.spare);
         now.clear();
         list(&mut now);
         assert!(now.len() < GONE as usize, "too many entities to put in order");
         if common_start(&self.entities, &now) < self.entities.len().max(now.len()) {
-            self.trace(&now, serial_of);
+            self.trace(&now, key_of);
             self.follow_moves();
             self.admit_arrivals();
         }
@@ -44,7 +41,7 @@ impl Sorter {
     }
 
     /// Fills `moves` and `arrivals`.
-    fn trace(&mut self, now: &[Entity], serial_of: &dyn Fn(Entity) -> u64) {
+    fn trace(&mut self, now: &[Entity], key_of: &dyn Fn(Entity) -> u64) {
         self.arrivals.clear();
         self.moves.clear();
         self.moves.resize(self.entities.len(), GONE);
@@ -55,10 +52,19 @@ impl Sorter {
             (old, new) = (old + len, new + len);
 
             let Some(&entity) = now.get(new) else { return };
-            let key = (serial_of(entity), entity.to_bits());
-            match self.keys.binary_search(&key) {
-                Ok(rank) => old = self.positions[rank] as usize,
-                Err(_) => {
+            let key = key_of(entity);
+            let rank = self
+                .keys
+                .last()
+                .filter(|last| key <= **last)
+                .and_then(|_| self.keys.binary_search(&key).ok());
+            // Two entities can have one key. The one that is not found then leaves and arrives again.
+            match rank
+                .map(|rank| self.positions[rank] as usize)
+                .filter(|position| self.entities[*position] == entity)
+            {
+                Some(position) => old = position,
+                None => {
                     self.arrivals.push((key, new as u32));
                     new += 1;
                 }
@@ -82,7 +88,7 @@ impl Sorter {
     fn admit_arrivals(&mut self) {
         self.arrivals.sort_unstable();
         let mut end = self.keys.len();
-        self.keys.resize(end + self.arrivals.len(), (0, 0));
+        self.keys.resize(end + self.arrivals.len(), 0);
         self.positions.resize(self.keys.len(), GONE);
         for (earlier, &(key, position)) in self.arrivals.iter().enumerate().rev() {
             let later = self.keys[..end].iter().rev().take_while(|other| **other > key).count();
@@ -126,9 +132,21 @@ mod tests {
     }
 
     #[test]
+    fn entities_with_one_key_each_come_once() {
+        let mut sorter = Sorter::default();
+        for bits in [[1, 2, 3, 4], [4, 3, 2, 1], [2, 5, 4, 1]] {
+            sorter.update(|list| list.extend(bits.into_iter().filter_map(Entity::from_bits)), &|_| 7);
+            let mut positions = sorter.positions.clone();
+            positions.sort_unstable();
+            assert_eq!(positions, [0, 1, 2, 3]);
+        }
+    }
+
+    #[test]
     fn only_the_entities_around_a_change_are_looked_up() {
         let (mut sorter, mut bits) = (Sorter::default(), (1..=1000).map(|n| n * 2).collect::<Vec<u64>>());
-        let edits: [(fn(&mut Vec<u64>), usize); 6] = [
+        type Edit = fn(&mut Vec<u64>);
+        let edits: [(Edit, usize); 6] = [
             (|_| (), 1000),
             (|_| (), 0),
             (|bits| _ = bits.swap_remove(300), 2),

@@ -72,6 +72,6 @@ fn the_docs_show_the_current_snapshot_and_example() {
 fn the_snippets_of_the_tutorial_are_the_dungeon() {
     let blocks = include_str!("../../docs/tutorial.md").split("```rust\n").skip(1);
     let snippets: Vec<_> = blocks.map(|block| block.split_once("```").unwrap().0).collect();
-    let (_, program) = include_str!("../../examples/dungeon.rs").split_once(")]\n\n").unwrap();
+    let (_, program) = include_str!("../../game/dungeon/src/main.rs").split_once(")]\n\n").unwrap();
     assert_eq!(snippets.join("\n"), program.split_once("\n#[test]").unwrap().0);
 }

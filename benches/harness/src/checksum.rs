@@ -3,6 +3,8 @@ use std::{
     hash::{Hash, Hasher},
 };
 
+use crate::Failure;
+
 /// A checksum of a collection, whatever order its items come in.
 ///
 /// Add one item per entity, as a tuple of all that belongs together. Floats go in as `to_bits()`.
@@ -15,8 +17,20 @@ use std::{
 /// trees.iter().rev().for_each(|(name, height)| backwards.add((name, height.to_bits())));
 /// assert_eq!(forwards, backwards);
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Checksum(u64);
+#[derive(Clone, Copy, Default)]
+pub struct Checksum {
+    sum: u64,
+    taker: Taker,
+}
+
+/// `Workload::checksum` has no way to return an error, so the harness learns of one through the checksum.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Taker {
+    #[default]
+    User,
+    Harness,
+    HarnessInVain,
+}
 
 impl Checksum {
     /// The checksum of no items.
@@ -28,14 +42,49 @@ impl Checksum {
     pub fn add(&mut self, item: impl Hash) {
         let mut hasher = Mixer(0);
         item.hash(&mut hasher);
-        self.0 = self.0.wrapping_add(hasher.finish());
+        self.sum = self.sum.wrapping_add(hasher.finish());
+    }
+
+    pub(crate) fn sum(self) -> u64 {
+        self.sum
+    }
+
+    pub(crate) fn unless_abandoned(fill: impl FnOnce(&mut Self)) -> Option<Self> {
+        let mut checksum = Self { sum: 0, taker: Taker::Harness };
+        fill(&mut checksum);
+        (checksum.taker != Taker::HarnessInVain).then_some(Self { taker: Taker::User, ..checksum })
+    }
+
+    pub(crate) fn abandon(&mut self, reason: &Failure) {
+        assert!(self.taker != Taker::User, "{reason}");
+        self.taker = Taker::HarnessInVain;
+    }
+}
+
+impl PartialEq for Checksum {
+    fn eq(&self, other: &Self) -> bool {
+        self.sum == other.sum
+    }
+}
+
+impl Eq for Checksum {}
+
+impl Hash for Checksum {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.sum.hash(hasher);
+    }
+}
+
+impl fmt::Debug for Checksum {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Checksum").field(&self.sum).finish()
     }
 }
 
 /// Sixteen hexadecimal digits.
 impl fmt::Display for Checksum {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:016x}", self.0)
+        write!(f, "{:016x}", self.sum)
     }
 }
 
@@ -90,6 +139,14 @@ mod tests {
         assert_ne!(original, of(&[(1, "b"), (2, "a")]));
         assert_ne!(original, of(&[(1, "a"), (2, "b\0")]));
         assert_ne!(original, of(&[(1, "a"), (2, "b"), (0, ""), (0, "")]));
+    }
+
+    #[test]
+    fn one_checksum_is_added_to_another_as_its_number() {
+        let (inner, mut nested, mut flat) = (of(&[(1, "a")]), Checksum::new(), Checksum::new());
+        nested.add(inner);
+        flat.add(inner.sum);
+        assert_eq!(nested, flat);
     }
 
     #[test]

@@ -3,9 +3,12 @@ use std::{path::PathBuf, process::ExitCode};
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use crate::{
-    Failure, Setup, Workload, compare, report, run,
-    session::{self, Plan, SHUFFLER},
-    worker,
+    Failure, Setup, Workload, compare,
+    game::{self, Plan, SHUFFLER},
+    order::{OUTSIDE, Orders},
+    report,
+    results::MAX_ROUNDS,
+    run, worker,
 };
 
 /// Each tick's time is kept, at eight bytes.
@@ -48,11 +51,18 @@ pub fn command<W: Workload>() -> Command {
                 .allow_negative_numbers(true)
                 .value_parser(whole_number(0, u64::MAX))
                 .help("Shuffle the visit order of the `naive` backend, to expose a dependence on it"),
+            Arg::new("ordered")
+                .long("ordered")
+                .value_name("SYSTEM")
+                .value_delimiter(',')
+                .action(ArgAction::Append)
+                .value_parser(|name: &str| Ok::<_, String>(name.trim().to_owned()))
+                .help(format!("Run these systems, between commas, in the order of spawning; `{OUTSIDE}` is all other code")),
             switch("profile", "Also time each system"),
             switch("json", "Print one JSON object instead of text"),
         ]
     };
-    let compiled = session::backends::<W>();
+    let compiled = game::backends::<W>();
     let backend =
         |name: &'static str| Arg::new(name).long(name).value_name("NAME").value_parser(parse_backend::<W>);
 
@@ -74,8 +84,23 @@ pub fn command<W: Workload>() -> Command {
                 .help(format!("Backends, between commas [default: {}]", compiled.join(","))),
         )
         .arg(size.value_delimiter(',').action(ArgAction::Append).help("Sizes of the world, between commas"))
-        .arg(number("samples", 5, "Runs of each backend at each size").value_parser(whole_number(1, 1000)))
+        .arg(
+            Arg::new("samples")
+                .long("samples")
+                .value_name("N")
+                .allow_negative_numbers(true)
+                .value_parser(whole_number(1, MAX_ROUNDS as u64))
+                .help("Runs of each backend at each size [default: as many as fit in 15 s, and at least 6]"),
+        )
         .args(common(1))
+        .arg(
+            switch(
+                "fix-order",
+                "Find the systems that depend on visit order, and run those in one order on every backend",
+            )
+            .conflicts_with("ordered"),
+        )
+        .arg(switch("unverified", "Rank although the checksums differ, and say so"))
         .arg(out("Write results.json, results.csv and report.html here"))
         .arg(Arg::new(worker::FLAG).long(worker::FLAG).hide(true));
     let report = Command::new("report")
@@ -112,8 +137,8 @@ pub fn execute<W: Workload>(workload: &W, matches: &ArgMatches) -> Result<(), Fa
             run::execute(workload, one(flags, "backend"), &plan(flags), flags.get_flag("json"))
         }
         Some(("compare", flags)) => match flags.get_one::<String>(worker::FLAG) {
-            Some(order) => worker::serve(workload, order, plan(flags)),
-            None => compare::execute(workload, &compare_options::<W>(flags)?),
+            Some(request) => worker::serve(workload, request, plan(flags)),
+            None => compare::execute::<W>(&compare_options::<W>(flags)?),
         },
         Some(("report", flags)) => {
             report::execute(&all::<PathBuf>(flags, "results"), &one::<PathBuf>(flags, "out"))
@@ -129,6 +154,7 @@ fn plan(flags: &ArgMatches) -> Plan {
         ticks: one(flags, "ticks"),
         profile: flags.get_flag("profile"),
         shuffle: flags.get_one("shuffle").copied(),
+        orders: Orders::only(&all(flags, "ordered")),
     }
 }
 
@@ -141,8 +167,7 @@ fn check_shuffle<W: Workload>(flags: &ArgMatches, backends: &[&str]) -> Result<(
 }
 
 fn compare_options<W: Workload>(flags: &ArgMatches) -> Result<compare::Options, Failure> {
-    let backends =
-        if flags.contains_id("backends") { all(flags, "backends") } else { session::backends::<W>() };
+    let backends = if flags.contains_id("backends") { all(flags, "backends") } else { game::backends::<W>() };
     if backends.is_empty() {
         return Err(Failure::input(
             "no backend is compiled in; build with a backend's cargo feature, such as `hecs`",
@@ -152,8 +177,10 @@ fn compare_options<W: Workload>(flags: &ArgMatches) -> Result<compare::Options, 
     Ok(compare::Options {
         backends,
         sizes: all(flags, "size"),
-        samples: one(flags, "samples"),
+        samples: flags.get_one("samples").copied(),
         plan: plan(flags),
+        fix_order: flags.get_flag("fix-order"),
+        unverified: flags.get_flag("unverified"),
         out: flags.get_one("out").cloned(),
         json: flags.get_flag("json"),
     })
@@ -190,7 +217,7 @@ fn parse_size<W: Workload>(text: &str) -> Result<u64, String> {
 }
 
 fn parse_backend<W: Workload>(text: &str) -> Result<&'static str, String> {
-    let (name, compiled) = (text.trim(), session::backends::<W>());
+    let (name, compiled) = (text.trim(), game::backends::<W>());
     if let Some(backend) = compiled.iter().find(|backend| **backend == name) {
         return Ok(backend);
     }

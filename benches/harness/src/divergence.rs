@@ -1,25 +1,120 @@
+//! Plays two backends side by side, to find where they part. Tick 0 is the world as it was set up.
+
+use polyecs::__private::Portrait;
+use serde::{Deserialize, Serialize};
+
 use crate::{
-    Failure, Workload,
-    session::{self, Plan},
+    Checksum, Failure, Workload,
+    game::{self, Game, Plan, State},
+    order::OUTSIDE,
 };
 
-/// Plays two backends side by side, and gives the first tick after which their checksums differ.
-/// Tick 0 is the world as it was set up.
-pub fn first_tick<W: Workload>(
+/// What is known of the place where two games part.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Parting {
+    pub tick: Option<u64>,
+    pub system: Option<String>,
+    pub difference: Option<String>,
+}
+
+struct Pair<'a>([Box<dyn Game + 'a>; 2]);
+
+impl<'a> Pair<'a> {
+    /// After so many ticks.
+    fn at<W: Workload>(
+        workload: &'a W,
+        backends: [&str; 2],
+        plan: &Plan,
+        ticks: u64,
+    ) -> Result<Self, Failure> {
+        let [first, second] = backends.map(|backend| game::start(workload, backend, plan));
+        let mut pair = Self([first?, second?]);
+        (0..ticks).try_for_each(|_| pair.both(|game| game.tick()).map(drop))?;
+        Ok(pair)
+    }
+
+    fn both<T>(
+        &mut self,
+        mut act: impl FnMut(&mut dyn Game) -> Result<T, Failure>,
+    ) -> Result<[T; 2], Failure> {
+        let [first, second] = &mut self.0;
+        Ok([act(&mut **first)?, act(&mut **second)?])
+    }
+
+    fn differs(&mut self) -> Result<bool, Failure> {
+        self.both(|game| game.checksum()).map(|[first, second]| first != second)
+    }
+
+    fn difference(&mut self) -> Result<Option<String>, Failure> {
+        self.both(|game| game.portrait()).map(in_words)
+    }
+}
+
+fn in_words([first, second]: [Option<Portrait>; 2]) -> Option<String> {
+    Some(first?.difference(&second?)?.to_string())
+}
+
+/// The first tick after which the checksums differ, and how the worlds do then.
+pub fn first_tick<W: Workload>(workload: &W, backends: [&str; 2], plan: &Plan) -> Result<Parting, Failure> {
+    let mut pair = Pair::at(workload, backends, plan, 0)?;
+    for tick in 0..=plan.warmup + plan.ticks {
+        if tick > 0 {
+            pair.both(|game| game.tick())?;
+        }
+        if pair.differs()? {
+            return Ok(Parting {
+                tick: Some(tick),
+                system: None,
+                difference: pair.difference().unwrap_or_default(),
+            });
+        }
+    }
+    Ok(Parting::default())
+}
+
+/// The first system after which the checksums differ, given the tick, and how the worlds do then. A checksum after each
+/// system costs too much to be taken from the start, unless the game does not repeat itself.
+pub fn first_system<W: Workload>(
     workload: &W,
     backends: [&str; 2],
     plan: &Plan,
-) -> Result<Option<u64>, Failure> {
-    let mut first = session::start(workload, backends[0], plan)?;
-    let mut second = session::start(workload, backends[1], plan)?;
-    for tick in 0..=plan.warmup + plan.ticks {
-        if tick > 0 {
-            first.tick()?;
-            second.tick()?;
-        }
-        if first.state() != second.state() {
-            return Ok(Some(tick));
-        }
+    expected_tick: u64,
+) -> Result<Parting, Failure> {
+    let (mut pair, mut played) = (Pair::at(workload, backends, plan, expected_tick - 1)?, expected_tick - 1);
+    if pair.differs()? {
+        (pair, played) = (Pair::at(workload, backends, plan, 0)?, 0);
     }
-    Ok(None)
+    for tick in played + 1..=plan.warmup + plan.ticks {
+        let [first, second] = pair.both(trace)?;
+        if first.last() == second.last() {
+            continue;
+        }
+        let step = first.iter().zip(&second).take_while(|(first, second)| first == second).count();
+        let step = step.min(first.len() - 1);
+        let mut difference = pair.difference()?;
+        if difference.is_some() {
+            let mut again = Pair::at(workload, backends, plan, tick - 1)?;
+            difference = in_words(again.both(|game| portrait_after(game, step))?).or(difference);
+        }
+        return Ok(Parting { tick: Some(tick), system: Some(first[step].0.to_owned()), difference });
+    }
+    Ok(Parting::default())
+}
+
+/// Plays a tick, and gives the checksum after each of its steps.
+fn trace(game: &mut dyn Game) -> Result<Vec<(&'static str, Checksum)>, Failure> {
+    let mut steps = Vec::new();
+    game.tick_watched(&mut |name, world| steps.push(world.checksum().map(|state| (name, state))))?;
+    steps.into_iter().chain([game.checksum().map(|state| (OUTSIDE, state))]).collect()
+}
+
+/// Plays a tick. `None` for its last step, after which the game itself can be looked at.
+fn portrait_after(game: &mut dyn Game, step: usize) -> Result<Option<Portrait>, Failure> {
+    let (mut steps, mut portrait) = (0.., Ok(None));
+    game.tick_watched(&mut |_, world: &dyn State| {
+        if steps.next() == Some(step) {
+            portrait = world.portrait();
+        }
+    })?;
+    portrait
 }

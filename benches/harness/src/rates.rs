@@ -14,6 +14,7 @@ const WINDOW: Duration = Duration::from_millis(10);
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rates {
     pub first_ten: f64,
+    /// After the first ten, which may set the game up, unless there are no more.
     pub lowest: f64,
     pub highest: f64,
     pub mean: f64,
@@ -23,14 +24,15 @@ pub struct Rates {
 
 impl Rates {
     /// `None` without ticks. They are in the order played.
-    pub fn of(tick_seconds: &[f64], [cpu_mean, cpu_peak]: [f64; 2]) -> Option<Self> {
+    pub fn of<'t>(tick_seconds: &'t [f64], [cpu_mean, cpu_peak]: [f64; 2]) -> Option<Self> {
         // A tick can be shorter than the clock's step.
         let rate = |ticks: &[f64]| ticks.len() as f64 / ticks.iter().sum::<f64>().max(1e-9);
-        let each = || tick_seconds.chunks(1).map(rate);
+        let each = |ticks: &'t [f64]| ticks.chunks(1).map(rate);
+        let (first_ten, later) = tick_seconds.split_at(tick_seconds.len().min(10));
         Some(Self {
-            first_ten: rate(&tick_seconds[..tick_seconds.len().min(10)]),
-            lowest: each().reduce(f64::min)?,
-            highest: each().reduce(f64::max)?,
+            first_ten: rate(first_ten),
+            lowest: each(if later.is_empty() { first_ten } else { later }).reduce(f64::min)?,
+            highest: each(tick_seconds).reduce(f64::max)?,
             mean: rate(tick_seconds),
             cpu_mean,
             cpu_peak,
@@ -121,5 +123,12 @@ mod tests {
             Rates { first_ten: 5.0, lowest: 0.25, highest: 8.0, mean: 1.5, cpu_mean: 0.5, cpu_peak: 1.0 };
         assert_eq!(Rates::of(&ticks, [0.5, 1.0]), Some(expected));
         assert_eq!(Rates::of(&[], [0.0; 2]), None);
+    }
+
+    #[test]
+    fn the_lowest_rate_leaves_out_the_first_ten_ticks() {
+        let lowest = |ticks: &[f64]| Rates::of(ticks, [0.0; 2]).unwrap().lowest;
+        assert_eq!(lowest(&[[8.0; 10].as_slice(), &[0.25, 0.5]].concat()), 2.0);
+        assert_eq!(lowest(&[8.0, 1.0]), 0.125);
     }
 }

@@ -4,9 +4,20 @@ use std::{fmt, path::Path};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Failure, files, machine::Machine, rates::Rates};
+use crate::{
+    Failure, files,
+    machine::Machine,
+    order,
+    ranking::{self, Ranked},
+    rates::Rates,
+};
 
 pub const FORMAT: u64 = 1;
+
+pub const MAX_ROUNDS: usize = 1000;
+
+/// At one size. A ranking compares each pair.
+const MAX_BACKENDS: usize = 64;
 
 /// No measurement is larger, and the charts could not draw one that is.
 const MAX_SECONDS: f64 = 1e9;
@@ -26,6 +37,20 @@ pub struct Results {
     pub shuffle: Option<u64>,
     #[serde(default)]
     pub debug_build: bool,
+    /// Whether some backend finished, and all that did agree at every size. A report works it out anew.
+    #[serde(default)]
+    pub verified: bool,
+    /// `--unverified`.
+    #[serde(default)]
+    pub allow_unverified: bool,
+    /// `--fix-order`.
+    #[serde(default)]
+    pub fix_order: bool,
+    #[serde(default)]
+    pub ordered: Vec<String>,
+    /// Those of the ordered systems that `--fix-order` knows to take no attribute.
+    #[serde(default)]
+    pub exclusive: Vec<String>,
     pub results: Vec<Row>,
     #[serde(default)]
     pub divergences: Vec<Divergence>,
@@ -44,6 +69,12 @@ pub struct Row {
     pub low_seconds: f64,
     pub high_seconds: f64,
     pub peak_bytes: u64,
+    // These five are `None` without a ranking. A report works them out anew.
+    pub rank: Option<usize>,
+    pub worst_rank: Option<usize>,
+    pub ratio: Option<f64>,
+    pub ratio_low: Option<f64>,
+    pub ratio_high: Option<f64>,
     #[serde(default)]
     pub confidence: f64,
     #[serde(default)]
@@ -64,6 +95,8 @@ pub struct Row {
     pub stats: serde_json::Map<String, serde_json::Value>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub systems: Vec<SystemTime>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outside_seconds: Option<f64>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -78,6 +111,22 @@ pub struct Divergence {
     pub backends: [String; 2],
     /// `None` if playing both again showed no difference.
     pub tick: Option<u64>,
+    pub system: Option<String>,
+    pub difference: Option<String>,
+    /// Only `--fix-order` looks for one.
+    pub cause: Option<Cause>,
+}
+
+/// Why two games differ although they visit their entities in one order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cause {
+    /// One backend does not repeat itself.
+    Chance,
+    /// Each does, but they differ from each other.
+    Handles,
+    /// The backends agree.
+    Baseline,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -85,15 +134,6 @@ pub struct Crash {
     pub backend: String,
     pub size: u64,
     pub message: String,
-}
-
-pub struct Ranked<'a> {
-    pub row: &'a Row,
-    /// Shared by results whose intervals overlap that of the first among them.
-    pub place: usize,
-    pub is_tie: bool,
-    /// To the fastest.
-    pub ratio: f64,
 }
 
 impl Results {
@@ -118,6 +158,14 @@ impl Results {
         let results: Self = serde_json::from_str(text).map_err(broken)?;
         if results.results.is_empty() && results.failures.is_empty() {
             return Err("it holds no results".to_owned());
+        }
+        let is_long = |row: &Row| row.sample_seconds.len() > MAX_ROUNDS;
+        if results.results.iter().any(is_long)
+            || results.sizes().iter().any(|size| results.rows(*size).len() > MAX_BACKENDS)
+        {
+            return Err(format!(
+                "it has more than {MAX_BACKENDS} backends at one size, or more than {MAX_ROUNDS} rounds"
+            ));
         }
         match results.results.iter().find(|row| !row.is_plausible()) {
             Some(row) => Err(format!(
@@ -144,29 +192,44 @@ impl Results {
         self.results.iter().filter(|row| row.size == size).collect()
     }
 
-    /// Fastest first, unless the backends did not play the same game.
-    pub fn ranking(&self, size: u64) -> Option<Vec<Ranked<'_>>> {
-        let mut rows = self.rows(size);
-        let agree = rows.iter().all(|row| row.checksum == rows[0].checksum);
-        if rows.is_empty() || !agree || self.divergences.iter().any(|divergence| divergence.size == size) {
-            return None;
-        }
-        rows.sort_by(|a, b| a.median_seconds.total_cmp(&b.median_seconds));
+    /// Whether the backends played the same game.
+    pub fn agree(&self, size: u64) -> bool {
+        let rows = self.rows(size);
+        rows.iter().all(|row| row.checksum == rows[0].checksum)
+            && self.divergences.iter().all(|divergence| divergence.size != size)
+    }
 
-        let mut ranking = Vec::new();
-        while let Some(leader) = rows.get(ranking.len()) {
-            let rest = &rows[ranking.len()..];
-            let tied = rest.iter().rposition(|row| row.low_seconds <= leader.high_seconds).unwrap_or(0) + 1;
-            let place = ranking.len() + 1;
-            let ratio = |row: &Row| row.median_seconds / rows[0].median_seconds;
-            ranking.extend(rest[..tied].iter().map(|row| Ranked {
-                row,
-                place,
-                is_tie: tied > 1,
-                ratio: ratio(row),
-            }));
+    pub fn is_ranked(&self, size: u64) -> bool {
+        !self.rows(size).is_empty() && (self.allow_unverified || self.agree(size))
+    }
+
+    /// Fastest first.
+    pub fn ranking(&self, size: u64) -> Option<Vec<Ranked<'_>>> {
+        self.is_ranked(size).then(|| ranking::rank(&self.rows(size)))
+    }
+
+    /// Fills in the fields that follow from the others.
+    pub fn conclude(&mut self) {
+        self.verified = !self.results.is_empty() && self.divergences.is_empty();
+        let ranked = self.sizes().into_iter().filter_map(|size| self.ranking(size)).flatten();
+        let place = |row| self.results.element_offset(row).expect("it is one of these");
+        let ranked: Vec<_> = ranked.map(|ranked| (place(ranked.row), ranked.places, ranked.ratio)).collect();
+        for (place, places, ratio) in ranked {
+            let (row, [low, high]) = (&mut self.results[place], ratio.interval.unwrap_or([ratio.value; 2]));
+            (row.rank, row.worst_rank) = (Some(*places.start()), Some(*places.end()));
+            [row.ratio, row.ratio_low, row.ratio_high] = [ratio.value, low, high].map(Some);
         }
-        Some(ranking)
+    }
+
+    /// What to do about the divergences, a sentence each.
+    pub fn advice(&self) -> Vec<String> {
+        let mut advice: Vec<_> = self.divergences.iter().map(Divergence::advice).collect();
+        advice.sort_unstable();
+        advice.dedup();
+        if !advice.is_empty() && !self.allow_unverified {
+            advice.push("`--unverified` ranks the backends all the same, and labels the result");
+        }
+        advice.into_iter().map(String::from).collect()
     }
 
     /// What went wrong at a size, a sentence each.
@@ -190,31 +253,58 @@ impl Row {
         let own = [self.low_seconds, self.median_seconds, self.high_seconds];
         let others =
             [self.build_seconds, self.tick_median_seconds, self.tick_p99_seconds, self.tick_worst_seconds];
-        let mut times = own.into_iter().chain(others).chain(self.systems.iter().map(|system| system.seconds));
+        let profile = self.systems.iter().map(|system| system.seconds).chain(self.outside_seconds);
+        let mut times =
+            own.into_iter().chain(others).chain(profile).chain(self.sample_seconds.iter().copied());
         own.is_sorted() && times.all(|seconds| (0.0..=MAX_SECONDS).contains(&seconds))
+    }
+}
+
+impl Divergence {
+    fn advice(&self) -> &'static str {
+        match self.cause {
+            None if self.backends[0] == self.backends[1] => {
+                "one backend does not repeat itself; look for a clock, an unseeded generator or the order of a `HashMap` \
+                 or a `HashSet`"
+            }
+            None => {
+                "most often a system depends on visit order; `--fix-order` finds such systems, and ranks with them ordered"
+            }
+            Some(Cause::Chance) => {
+                "visit order is not the cause, as two runs in one order differ too; look for a clock, an unseeded \
+                 generator or the order of a `HashMap` or a `HashSet`"
+            }
+            Some(Cause::Handles) => {
+                "visit order is not the cause, as the backends differ with every system ordered; look for a use of a \
+                 handle's bits, such as `Entity::to_bits` or the order of a map whose keys are handles"
+            }
+            Some(Cause::Baseline) => {
+                "the backends agree, so it is the baseline that differs; it must visit in the order of spawning where they do"
+            }
+        }
     }
 }
 
 impl fmt::Display for Divergence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { size, backends: [first, second], tick } = self;
+        let Self { size, backends: [first, second], tick, system, difference, .. } = self;
         let who =
             if first == second { format!("two runs of {first}") } else { format!("{first} and {second}") };
         write!(f, "checksums differ at size {size}: {who} ")?;
         match tick {
-            Some(0) => f.write_str(
-                "part at tick 0; the set-up or the checksum depends on visit order, entity ids or chance",
-            ),
-            Some(tick) => {
-                write!(f, "part at tick {tick}; a system depends on visit order, entity ids or chance")
-            }
-            None => f.write_str("agreed when played again; the game depends on something outside it"),
+            Some(0) => f.write_str("part at tick 0, in the set-up or in the checksum itself")?,
+            Some(tick) => write!(f, "part at tick {tick}")?,
+            None => f.write_str("were not seen to part when played again")?,
         }
+        system.iter().try_for_each(|system| write!(f, ", in {}", order::in_words(system)))?;
+        difference.iter().try_for_each(|difference| write!(f, ": {difference}"))
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::Value;
+
     use super::*;
 
     const MINIMAL: &str = r#"{"format": 1, "workload": "w", "machine": {"cpu": "c", "cores": 1, "rustc": "r"},
@@ -232,12 +322,14 @@ mod tests {
     }
 
     #[test]
-    fn overlapping_intervals_tie() {
-        let results = with_intervals(&[[7.0, 8.0, 9.0], [1.0, 2.0, 3.0], [2.9, 4.0, 4.5], [4.1, 5.0, 6.0]]);
-        let ranking = results.ranking(0).unwrap();
-        let places: Vec<_> =
-            ranking.iter().map(|ranked| (ranked.place, ranked.is_tie, ranked.ratio)).collect();
-        assert_eq!(places, [(1, true, 1.0), (1, true, 2.0), (3, false, 2.5), (4, false, 4.0)]);
+    fn summaries_without_samples_are_ranked_by_their_spreads() {
+        let mut results = with_intervals(&[[7.0, 8.0, 9.0], [1.0, 2.0, 3.0], [2.9, 4.0, 4.5]]);
+        results.conclude();
+        let ranks = results
+            .results
+            .iter()
+            .map(|row| (row.rank.unwrap(), row.worst_rank.unwrap(), row.ratio.unwrap()));
+        assert_eq!(ranks.collect::<Vec<_>>(), [(3, 3, 4.0), (1, 2, 1.0), (1, 2, 2.0)]);
     }
 
     #[test]
@@ -245,6 +337,8 @@ mod tests {
         let mut results = with_intervals(&[[1.0; 3], [2.0; 3]]);
         results.results[1].checksum = "other".to_owned();
         assert!(results.ranking(0).is_none());
+        results.allow_unverified = true;
+        assert!(results.ranking(0).is_some());
     }
 
     #[test]
@@ -253,13 +347,28 @@ mod tests {
         assert!(refusal("\"format\": 1", "\"format\": 2").contains("format 2"));
         assert!(refusal("\"low_seconds\": 1", "\"low_seconds\": -1").contains("negative"));
         assert!(refusal("\"low_seconds\": 1", "\"low_seconds\": 2.5").contains("out of order"));
+        let rounds = format!("\"sample_seconds\": {:?}, \"size\"", [1.0; 1001]);
+        assert!(refusal("\"size\"", &rounds).contains("more than 1000 rounds"));
         assert!(refusal("\"size\": 8,", "").contains("missing field `size`"));
+    }
+
+    /// Whether `new` is `old`, but for fields that have been added.
+    fn holds(new: &Value, old: &Value) -> bool {
+        match (new, old) {
+            (Value::Object(new), Value::Object(old)) => {
+                old.iter().all(|(name, old)| new.get(name).is_some_and(|new| holds(new, old)))
+            }
+            (Value::Array(new), Value::Array(old)) => {
+                new.len() == old.len() && new.iter().zip(old).all(|(new, old)| holds(new, old))
+            }
+            _ => new == old,
+        }
     }
 
     #[test]
     fn the_sample_of_format_1_opens_whole() {
         let text = include_str!("../tests/samples/results-1.json");
         let reread = serde_json::to_value(Results::parse(text).unwrap()).unwrap();
-        assert_eq!(reread, serde_json::from_str::<serde_json::Value>(text).unwrap());
+        assert!(holds(&reread, &serde_json::from_str(text).unwrap()));
     }
 }

@@ -6,9 +6,11 @@ use crate::{
     Failure, Workload,
     failure::note,
     files,
+    game::Plan,
+    measure::{self, Sample},
+    profile::{self, Profile},
     rates::Rates,
     results::FORMAT,
-    session::{self, Plan, Sample},
     table::{self, Table, megabytes, time},
 };
 
@@ -23,6 +25,8 @@ struct Output<'a> {
     ticks: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     shuffle: Option<u64>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    ordered: &'a [String],
     #[serde(flatten)]
     sample: &'a Sample,
 }
@@ -37,9 +41,9 @@ pub fn warn_if_unoptimised() {
 
 pub fn execute<W: Workload>(workload: &W, backend: &str, plan: &Plan, json: bool) -> Result<(), Failure> {
     warn_if_unoptimised();
-    let (sample, game) = &session::measure(workload, backend, plan)?;
+    let (sample, game) = &measure::sample(workload, backend, plan)?;
     game.finish()?;
-    let (setup, Plan { warmup, ticks, .. }) = (game.setup().unwrap_or(plan.setup), *plan);
+    let (setup, &Plan { warmup, ticks, .. }) = (game.setup().unwrap_or(plan.setup), plan);
     let output = Output {
         format: FORMAT,
         workload: W::NAME,
@@ -49,6 +53,7 @@ pub fn execute<W: Workload>(workload: &W, backend: &str, plan: &Plan, json: bool
         warmup,
         ticks,
         shuffle: plan.shuffle,
+        ordered: plan.orders.as_ref().map_or(&[], |orders| &orders.listed),
         sample,
     };
     files::print(&if json { files::to_json(&output) } else { text(&output) })
@@ -86,16 +91,16 @@ fn text(output: &Output<'_>) -> String {
         );
         lines.insert(4, format!("CPU       mean {cpu_mean}, peak {cpu_peak} of one core"));
     }
+    if !output.ordered.is_empty() {
+        lines.push(format!("ordered   {}", output.ordered.join(", ")));
+    }
     if let Some(systems) = sample.systems.as_ref().filter(|systems| !systems.is_empty()) {
-        let total = systems.iter().map(|system| system.seconds).sum();
-        let rows = systems.iter().map(|system| {
-            vec![system.name.clone(), time(system.seconds), table::share(system.seconds, total)]
+        let profiles = [Profile::new(systems, sample.outside_seconds)];
+        let rows = Profile::parts(&profiles).into_iter().map(|part| {
+            let seconds = profiles[0].seconds(|other| other == part);
+            vec![profile::label(part.0), time(seconds), table::share(seconds, profiles[0].total())]
         });
-        let table = Table {
-            header: ["system", "time", "share"].map(String::from).into(),
-            rows: rows.collect(),
-            text_columns: 1,
-        };
+        let table = Table::new(["system", "time", "share"], 1, rows);
         lines.push(format!("\n{}", table.to_text().trim_end()));
     }
     lines.join("\n") + "\n"

@@ -1,4 +1,6 @@
-//! Order statistics, as timings are skewed and few. Each function takes sorted values.
+//! Statistics that outliers do not sway, as timings are skewed and few. Each function takes sorted values.
+
+use distrs::StudentsT;
 
 /// What an interval aims for.
 const CONFIDENCE: f64 = 0.95;
@@ -47,6 +49,21 @@ pub fn median_interval(sorted: &[f64]) -> Interval {
     }
 }
 
+/// The mean without the lowest and the highest fifth, and from two values on how far the true one may lie from it.
+///
+/// The margin is that of Tukey and McLaughlin (1963), from the spread of the values with the outer ones pulled in.
+pub fn trimmed_mean(sorted: &[f64], confidence: f64) -> (f64, Option<f64>) {
+    let (len, cut) = (sorted.len(), sorted.len() / 5);
+    let kept = &sorted[cut..len - cut];
+    let count = kept.len() as f64;
+    let pulled_in = || sorted.iter().map(|value| value.clamp(kept[0], kept[kept.len() - 1]));
+    let centre = pulled_in().sum::<f64>() / len as f64;
+    let error =
+        (pulled_in().map(|value| (value - centre).powi(2)).sum::<f64>() / (count * (count - 1.0))).sqrt();
+    let margin = (len > 1).then(|| error * StudentsT::ppf(f64::midpoint(confidence, 1.0), count - 1.0));
+    (kept.iter().sum::<f64>() / count, margin)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -60,6 +77,15 @@ mod tests {
         assert_eq!([0, 1, 4, 5].map(|len| median(&one_to(len))), [0.0, 1.0, 2.5, 3.0]);
         assert_eq!([0, 1, 100, 3600].map(|len| percentile(&one_to(len), 99)), [0.0, 1.0, 99.0, 3564.0]);
         assert_eq!(percentile(&one_to(7), 100), 7.0);
+    }
+
+    #[test]
+    fn a_trimmed_mean_ignores_an_outlier() {
+        // Pulled in, they are 2, 2, 3, 4, 4. Student's table has 4.303 for two degrees of freedom.
+        let (mean, margin) = trimmed_mean(&[1.0, 2.0, 3.0, 4.0, 500.0], 0.95);
+        assert_eq!(mean, 3.0);
+        assert!((margin.unwrap() - 4.303 * (4.0_f64 / 6.0).sqrt()).abs() < 1e-3);
+        assert_eq!(trimmed_mean(&[7.0], 0.95), (7.0, None));
     }
 
     #[test]

@@ -1,14 +1,17 @@
-//! Results as tables and sentences, for the terminal and for the report alike.
+//! Results as tables, for the terminal and for the report alike.
 
 use std::iter;
 
 use crate::{
     design,
+    profile::{self, Profile},
+    ranking::{Ranked, Standing},
     results::{Results, Row},
-    session::SHUFFLER,
+    verdict,
 };
 
 pub struct Table {
+    pub caption: Option<&'static str>,
     pub header: Vec<String>,
     pub rows: Vec<Vec<String>>,
     /// The first so many columns hold words, and the rest figures.
@@ -16,6 +19,15 @@ pub struct Table {
 }
 
 impl Table {
+    pub fn new<'a>(
+        header: impl IntoIterator<Item = &'a str>,
+        text_columns: usize,
+        rows: impl IntoIterator<Item = Vec<String>>,
+    ) -> Self {
+        let header = header.into_iter().map(String::from).collect();
+        Self { caption: None, header, rows: rows.into_iter().collect(), text_columns }
+    }
+
     pub fn to_text(&self) -> String {
         let lines = || iter::once(&self.header).chain(&self.rows);
         let widths: Vec<_> = (0..self.header.len())
@@ -25,18 +37,13 @@ impl Table {
             true => format!("{cell:<width$}"),
             false => format!("{cell:>width$}"),
         };
-        lines()
-            .map(|line| {
-                line.iter()
-                    .zip(&widths)
-                    .enumerate()
-                    .map(pad)
-                    .collect::<Vec<_>>()
-                    .join("  ")
-                    .trim_end()
-                    .to_owned()
-                    + "\n"
-            })
+        let lines =
+            lines().map(|line| line.iter().zip(&widths).enumerate().map(pad).collect::<Vec<_>>().join("  "));
+        self.caption
+            .map(String::from)
+            .into_iter()
+            .chain(lines)
+            .map(|line| line.trim_end().to_owned() + "\n")
             .collect()
     }
 }
@@ -62,136 +69,128 @@ pub fn share(part: f64, whole: f64) -> String {
     if whole > 0.0 { format!("{:.1}%", 100.0 * part / whole) } else { "-".to_owned() }
 }
 
-pub fn protocol(results: &Results) -> String {
-    let Results { workload, seed, warmup, ticks, .. } = results;
-    let build = if results.debug_build { " (debug build)" } else { "" };
-    let shuffle = results
-        .shuffle
-        .map(|seed| format!("; {SHUFFLER} in shuffled order {seed}, which slows it"))
-        .unwrap_or_default();
-    match ticks {
-        0 => format!("{workload}{build}"),
-        _ => format!("{workload}{build}: seed {seed}, {warmup} untimed and {ticks} timed ticks{shuffle}"),
-    }
-}
-
-pub fn heading(results: &Results, size: u64) -> String {
-    let rows = results.rows(size);
-    match (results.ranking(size), rows.first()) {
-        (_, None) => format!("Size {size}: no backend finished"),
-        (None, _) => format!("Size {size}: the checksums differ, so there is no ranking"),
-        (_, Some(row)) => {
-            let entities =
-                if row.entities > 0 { format!("{} entities, ", row.entities) } else { String::new() };
-            format!("Size {size}: {entities}checksum {} on every backend below", row.checksum)
-        }
-    }
-}
-
-/// The ranking, or the checksums if they differ.
-pub fn of_size(results: &Results, size: u64) -> Table {
-    let Some(ranking) = results.ranking(size) else {
-        let rows = results
-            .rows(size)
-            .into_iter()
-            .map(|row| vec![row.backend.clone(), row.version.clone(), row.checksum.clone()]);
-        return Table {
-            header: ["backend", "version", "checksum"].map(String::from).into(),
-            rows: rows.collect(),
-            text_columns: 3,
-        };
-    };
-    let header = [
-        "rank", "backend", "version", "storage", "median", "spread", "ratio", "tick", "p99", "worst",
-        "build", "memory",
-    ];
-    let rows = ranking.iter().map(|ranked| {
-        let row = ranked.row;
-        vec![
-            format!("{}{}", ranked.place, if ranked.is_tie { " tie" } else { "" }),
-            row.backend.clone(),
-            row.version.clone(),
-            design::label(&row.backend),
-            time(row.median_seconds),
-            format!("{} to {}", time(row.low_seconds), time(row.high_seconds)),
-            if ranked.ratio.is_finite() { format!("{:.2}", ranked.ratio) } else { "-".to_owned() },
-            time(row.tick_median_seconds),
-            time(row.tick_p99_seconds),
-            time(row.tick_worst_seconds),
-            time(row.build_seconds),
-            megabytes(row.peak_bytes),
-        ]
-    });
-    Table { header: header.map(String::from).into(), rows: rows.collect(), text_columns: 4 }
-}
-
-/// In the order of the ranking. Without a warm-up, the first ten ticks are the game's first.
-pub fn of_rates(results: &Results, size: u64) -> Option<Table> {
-    let line = |row: &Row| Some(iter::once(name(&row.backend)).chain(row.rates?.cells()).collect());
-    let rows = results
-        .ranking(size)
-        .filter(|_| results.warmup == 0)?
-        .iter()
-        .map(|ranked| line(ranked.row))
-        .collect::<Option<_>>()?;
-    let header = ["ticks per second", "first ten", "lowest", "highest", "mean", "mean CPU", "peak CPU"];
-    Some(Table { header: header.map(String::from).into(), rows, text_columns: 1 })
-}
-
 /// A backend's name, where its storage does not stand beside it.
 pub fn name(backend: &str) -> String {
     if design::is_reference(backend) { format!("{backend} (reference)") } else { backend.to_owned() }
 }
 
-/// The rows that have a profile.
-pub fn profiled(results: &Results, size: u64) -> Vec<&Row> {
-    let rows = results.ranking(size).map_or_else(Vec::new, |_| results.rows(size));
-    rows.into_iter().filter(|row| !row.systems.is_empty()).collect()
+/// The tables of one size.
+pub struct Tables<'a> {
+    results: &'a Results,
+    size: u64,
+    /// Empty if there is none.
+    pub ranking: Vec<Ranked<'a>>,
+    /// What each table and chart has to say of itself.
+    pub caption: Option<&'static str>,
 }
 
-/// The time of each system on each backend.
-pub fn of_systems(rows: &[&Row]) -> Option<Table> {
-    let lines = rows.first()?.systems.iter().enumerate().map(|(place, system)| {
-        let times = rows.iter().map(|row| time(row.systems.get(place).map_or(0.0, |system| system.seconds)));
-        iter::once(system.name.clone()).chain(times).collect()
-    });
-    let header = iter::once("system".to_owned()).chain(rows.iter().map(|row| row.backend.clone()));
-    Some(Table { header: header.collect(), rows: lines.collect(), text_columns: 1 })
-}
+impl<'a> Tables<'a> {
+    pub fn of(results: &'a Results, size: u64) -> Self {
+        let caption = (results.is_ranked(size) && !results.agree(size)).then_some(verdict::UNVERIFIED);
+        Self { results, size, ranking: results.ranking(size).unwrap_or_default(), caption }
+    }
 
-/// How to read the ranking.
-pub fn legend(results: &Results) -> Option<String> {
-    let row = results
-        .results
-        .iter()
-        .find(|row| !row.sample_seconds.is_empty() && results.ranking(row.size).is_some())?;
-    let spread = match row.sample_seconds.len() {
-        1 => "One sample has no spread, so the ranking may be chance; take 5 or more.".to_owned(),
-        samples => format!(
-            "Spread: a {:.0}% confidence interval for the median of {samples} samples. Overlapping spreads tie.",
-            100.0 * row.confidence
-        ),
-    };
-    Some(format!(
-        "{spread}\nTick, p99 and worst are single ticks. Build is the set-up. Memory is the peak of the process."
-    ))
+    fn finish(&self, table: Table) -> Option<Table> {
+        (!table.rows.is_empty()).then_some(Table { caption: self.caption, ..table })
+    }
+
+    /// If they differ.
+    pub fn checksums(&self) -> Option<Table> {
+        let rows = self.results.rows(self.size).into_iter().filter(|_| !self.results.agree(self.size));
+        let rows = rows.map(|row| vec![row.backend.clone(), row.version.clone(), row.checksum.clone()]);
+        self.finish(Table::new(["backend", "version", "checksum"], 3, rows))
+    }
+
+    pub fn ranks(&self) -> Option<Table> {
+        let rows = self.ranking.iter().enumerate().map(|(place, Ranked { row, places, standing, ratio })| {
+            let (best, worst) = (places.start(), places.end());
+            let rank = match standing {
+                Standing::Clear => best.to_string(),
+                Standing::Tie => format!("{best}-{worst} tie"),
+                Standing::NotResolved => format!("{best}-{worst} not resolved"),
+            };
+            let interval = ratio.interval.filter(|[_, high]| place > 0 && *high < 1e6);
+            vec![
+                rank,
+                row.backend.clone(),
+                row.version.clone(),
+                design::label(&row.backend),
+                format!("{:.2}", ratio.value),
+                interval.map_or("-".to_owned(), |[low, high]| format!("{low:.2} to {high:.2}")),
+                time(row.median_seconds),
+            ]
+        });
+        self.finish(Table::new(
+            ["rank", "backend", "version", "storage", "ratio", "interval", "median"],
+            4,
+            rows,
+        ))
+    }
+
+    pub fn details(&self) -> Option<Table> {
+        let rows = self.ranking.iter().map(|Ranked { row, .. }| {
+            let spread = format!("{} to {}", time(row.low_seconds), time(row.high_seconds));
+            let times =
+                [row.tick_median_seconds, row.tick_p99_seconds, row.tick_worst_seconds, row.build_seconds];
+            [name(&row.backend), spread]
+                .into_iter()
+                .chain(times.map(time))
+                .chain([megabytes(row.peak_bytes)])
+                .collect()
+        });
+        self.finish(Table::new(["backend", "spread", "tick", "p99", "worst", "build", "memory"], 1, rows))
+    }
+
+    /// Only without a warm-up, as the first ten ticks are then the game's first.
+    pub fn rates(&self) -> Option<Table> {
+        let line = |Ranked { row, .. }: &Ranked<'_>| {
+            Some(iter::once(name(&row.backend)).chain(row.rates?.cells()).collect())
+        };
+        let rows: Vec<_> =
+            self.ranking.iter().filter(|_| self.results.warmup == 0).map(line).collect::<Option<_>>()?;
+        let header = ["ticks per second", "first ten", "lowest", "highest", "mean", "mean CPU", "peak CPU"];
+        self.finish(Table::new(header, 1, rows))
+    }
+
+    /// The ranked rows that have a profile, and those profiles.
+    pub fn profiles(&self) -> (Vec<&'a Row>, Vec<Profile<'a>>) {
+        let rows = self.ranking.iter().map(|ranked| ranked.row).filter(|row| !row.systems.is_empty());
+        rows.map(|row| (row, Profile::of(row))).unzip()
+    }
+
+    /// The time of each system on each backend.
+    pub fn systems(&self) -> Option<Table> {
+        let (rows, profiles) = self.profiles();
+        let lines = Profile::parts(&profiles).into_iter().map(|part| {
+            let times = profiles.iter().map(|profile| time(profile.seconds(|other| other == part)));
+            iter::once(profile::label(part.0)).chain(times).collect()
+        });
+        self.finish(Table::new(iter::once("system").chain(rows.iter().map(|row| &*row.backend)), 1, lines))
+    }
+
+    /// Each ordered system's share of the time on each backend.
+    pub fn ordered(&self) -> Option<Table> {
+        let (rows, profiles) = self.profiles();
+        let lines = self.results.ordered.iter().filter(|_| !rows.is_empty()).map(|system| {
+            let shares = profiles.iter().map(|it| share(it.seconds(|(name, _)| name == system), it.total()));
+            iter::once(profile::label(system)).chain(shares).collect()
+        });
+        let header = iter::once("ordered: share of the time").chain(rows.iter().map(|row| &*row.backend));
+        self.finish(Table::new(header, 1, lines))
+    }
 }
 
 pub fn text(results: &Results, with_systems: bool) -> String {
-    let mut parts = vec![format!("{}\n{}\n", protocol(results), results.machine)];
+    let mut parts = vec![format!("{}\n{}\n", verdict::protocol(results), results.machine)];
     for size in results.sizes() {
-        let table = of_size(results, size);
-        parts.push(format!(
-            "{}\n{}",
-            heading(results, size),
-            if table.rows.is_empty() { String::new() } else { table.to_text() }
-        ));
-        parts.extend(of_rates(results, size).map(|table| table.to_text()));
-        parts.extend(
-            of_systems(&profiled(results, size)).filter(|_| with_systems).map(|table| table.to_text()),
-        );
+        let of = Tables::of(results, size);
+        let systems = of.systems().filter(|_| with_systems);
+        let tables = [of.checksums(), of.ranks(), of.details(), of.rates(), systems, of.ordered()];
+        let tables: Vec<_> = tables.iter().flatten().map(Table::to_text).collect();
+        parts.push(format!("{}\n{}", verdict::heading(results, size), tables.join("\n")));
     }
-    parts.extend(legend(results).map(|legend| legend + "\n"));
+    let sentences = [verdict::legend(results), verdict::ordering(results), Some(verdict::verdict(results))];
+    parts.extend(sentences.into_iter().flatten().map(|text| text + "\n"));
     parts.join("\n")
 }
 

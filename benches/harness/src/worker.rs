@@ -1,17 +1,17 @@
-//! Each sample of `compare` runs in a process of its own, so that its peak memory is its own and
-//! its crash is nobody else's.
+//! Each game of `compare` is played in a process of its own, so that its peak memory is its own and its crash is
+//! nobody else's.
 
 use std::{
     env,
-    process::{Command, Stdio},
+    io::{self, Write},
+    num::NonZeroU64,
+    process::{self, Command, Stdio},
 };
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
 
-use crate::{
-    Failure, Workload, files,
-    session::{self, Plan, Sample},
-};
+use crate::{Failure, Workload, divergence, files, game::Plan, measure, order::Orders};
 
 /// The hidden flag of `compare` that makes a process a worker.
 pub const FLAG: &str = "worker";
@@ -22,38 +22,102 @@ const REPLY_MARK: &str = "polyecs-bench reply: ";
 const STDERR_LINES_KEPT: usize = 6;
 
 #[derive(Serialize, Deserialize)]
-pub struct Order {
-    pub backend: String,
+pub struct Request {
     pub size: u64,
-    pub profile: bool,
+    pub orders: Option<Orders>,
+    pub job: Job,
 }
 
 #[derive(Serialize, Deserialize)]
-enum Reply {
-    Done(Box<Sample>),
+pub enum Job {
+    /// Gives a `Sample`.
+    Measure {
+        backend: String,
+        profile: bool,
+    },
+    /// Gives a `Trial`.
+    Try {
+        backend: String,
+    },
+    /// These two give a `Parting`.
+    FindTick {
+        backends: [String; 2],
+    },
+    FindSystem {
+        backends: [String; 2],
+        tick: NonZeroU64,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+enum Reply<T> {
+    Done(T),
     Failed { message: String, is_input: bool },
 }
 
-pub fn serve<W: Workload>(workload: &W, order: &str, mut plan: Plan) -> Result<(), Failure> {
-    let order: Order =
-        serde_json::from_str(order).map_err(|_| Failure::input("`--worker` is for `compare`'s own use"))?;
-    W::check_size(order.size).map_err(Failure::input)?;
-    (plan.setup.size, plan.profile) = (order.size, order.profile);
-    let reply = match session::measure(workload, &order.backend, &plan) {
-        Ok((sample, _)) => Reply::Done(Box::new(sample)),
-        Err(failure) => Reply::Failed { message: failure.to_string(), is_input: failure.is_input() },
+pub fn serve<W: Workload>(workload: &W, request: &str, mut plan: Plan) -> Result<(), Failure> {
+    let Request { size, orders, job } =
+        serde_json::from_str(request).map_err(|_| Failure::input("`--worker` is for `compare`'s own use"))?;
+    W::check_size(size).map_err(Failure::input)?;
+    end_with_compare();
+    (plan.setup.size, plan.orders) = (size, orders);
+    let outcome = match &job {
+        Job::Measure { backend, profile } => {
+            measure::sample(workload, backend, &Plan { profile: *profile, ..plan })
+                .map(|(sample, _)| value(&sample))
+        }
+        Job::Try { backend } => measure::trial(workload, backend, &plan).map(|trial| value(&trial)),
+        Job::FindTick { backends: [first, second] } => {
+            divergence::first_tick(workload, [first, second], &plan).map(|parting| value(&parting))
+        }
+        Job::FindSystem { backends: [first, second], tick } => {
+            divergence::first_system(workload, [first, second], &plan, tick.get())
+                .map(|parting| value(&parting))
+        }
     };
-    files::print(&format!("\n{REPLY_MARK}{}\n", serde_json::to_string(&reply).expect("plain data")))
+    let reply = outcome.map_or_else(
+        |failure| Reply::Failed { message: failure.to_string(), is_input: failure.is_input() },
+        Reply::Done,
+    );
+    files::print(&format!("\n{REPLY_MARK}{}\n", value(&reply)))
 }
 
-pub fn request(order: &Order) -> Result<Sample, Failure> {
-    let flag = format!("--{FLAG}={}", serde_json::to_string(order).expect("plain data"));
+fn value(data: &impl Serialize) -> Value {
+    serde_json::to_value(data).expect("plain data")
+}
+
+/// However `compare` ends, nobody then reads this process's output, and a write to it fails.
+fn end_if_compare_has() {
+    if io::stdout().write_all(b"\n").is_err() {
+        process::exit(1);
+    }
+}
+
+/// Without a thread, as a second one slows glibc's `malloc`.
+#[cfg(target_os = "linux")]
+fn end_with_compare() {
+    _ = rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL));
+    end_if_compare_has();
+}
+
+#[cfg(not(target_os = "linux"))]
+fn end_with_compare() {
+    std::thread::spawn(|| {
+        loop {
+            end_if_compare_has();
+            std::thread::sleep(std::time::Duration::from_millis(250));
+        }
+    });
+}
+
+/// `T` is what the job gives.
+pub fn ask<T: DeserializeOwned>(request: &Request) -> Result<T, Failure> {
     let arguments = env::args_os().skip(1).filter(|argument| argument != "--");
     let output = env::current_exe()
         .and_then(|program| {
             Command::new(program)
                 .args(arguments)
-                .arg(flag)
+                .arg(format!("--{FLAG}={}", value(request)))
                 .env("RUST_BACKTRACE", "0")
                 .stdin(Stdio::null())
                 .output()
@@ -64,7 +128,7 @@ pub fn request(order: &Order) -> Result<Sample, Failure> {
     let reply =
         stdout.lines().rev().find_map(|line| serde_json::from_str(line.strip_prefix(REPLY_MARK)?).ok());
     match reply.filter(|_| output.status.success()) {
-        Some(Reply::Done(sample)) => Ok(*sample),
+        Some(Reply::Done(answer)) => Ok(answer),
         Some(Reply::Failed { message, is_input: true }) => Err(Failure::input(message)),
         Some(Reply::Failed { message, .. }) => Err(Failure::other(message)),
         None => {

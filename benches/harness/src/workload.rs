@@ -1,13 +1,12 @@
-use std::time::Duration;
+use polyecs::{Backend, Schedule, World, snapshot::Schema};
 
-use polyecs::{Backend, Schedule, World};
-
-use crate::{Checksum, Failure};
+use crate::{Checksum, Failure, Systems};
 
 /// Named counts that describe a world, such as `("trees", 5310)`.
 pub type Stats = Vec<(&'static str, u64)>;
 
-/// A game that plays the same on every backend.
+/// A game that plays the same on every backend. Besides `set_up`, it needs a [`schema`](Self::schema) or a
+/// [`checksum`](Self::checksum).
 pub trait Workload: 'static {
     /// The name of the program, and of the workload in results.
     const NAME: &'static str;
@@ -79,13 +78,38 @@ pub trait Workload: 'static {
         Ok(())
     }
 
-    /// Adds every value that affects later ticks, and no entity handle, as those differ by backend.
-    fn checksum<B: Backend>(&self, world: &World<B>, checksum: &mut Checksum);
+    /// The types that make up the game's state. With it, `compare` can say in which value two backends differ.
+    fn schema<B: Backend>(&self) -> Option<Schema<B>> {
+        None
+    }
+
+    /// Adds every value that affects later ticks, and no entity handle, as those differ by backend. By default it is
+    /// the [`schema`](Self::schema)'s checksum.
+    ///
+    /// # Panics
+    ///
+    /// By default, if there is no schema or it leaves out a type of the world. The harness reports that as an error.
+    fn checksum<B: Backend>(&self, world: &World<B>, checksum: &mut Checksum) {
+        match checksum_by_schema(self, world) {
+            Ok(sum) => checksum.add(sum),
+            Err(failure) => checksum.abandon(&failure),
+        }
+    }
 
     /// What `run` prints about the final state.
     fn stats<B: Backend>(&self, world: &World<B>) -> Stats {
         vec![("entities", world.len() as u64)]
     }
+}
+
+pub(crate) fn checksum_by_schema<W: Workload + ?Sized, B: Backend>(
+    workload: &W,
+    world: &World<B>,
+) -> Result<u64, Failure> {
+    let lacking =
+        || Failure::other("the workload has no state to check; implement its `schema` or its `checksum`");
+    let checksum = workload.schema().ok_or_else(lacking)?.checksum(world);
+    checksum.map_err(|error| Failure::other(format!("cannot take a checksum: {error}")))
 }
 
 /// The same game without polyecs, such as in objects or on an ECS of your own. It has to end with the
@@ -124,38 +148,5 @@ impl Setup {
     /// A setup of one's own, as for a test.
     pub fn new(size: u64, seed: u64) -> Self {
         Self { size, seed }
-    }
-}
-
-/// A workload's schedule, which times each system while a profile is being taken.
-#[derive(Debug)]
-pub struct Systems<B: Backend> {
-    pub(crate) schedule: Schedule<B>,
-    pub(crate) profile: Option<Vec<(&'static str, Duration)>>,
-}
-
-impl<B: Backend> Systems<B> {
-    /// Runs the schedule once.
-    ///
-    /// # Errors
-    ///
-    /// As [`Schedule::run`].
-    pub fn run(&mut self, world: &mut World<B>) -> Result<(), polyecs::Error> {
-        let Some(profile) = &mut self.profile else { return self.schedule.run(world) };
-        let mut place = 0;
-        self.schedule.run_timed(world, |name, time| {
-            // Systems may have been switched off, on or replaced since the last run.
-            match profile[place..].iter().position(|(known, _)| *known == name) {
-                Some(skipped) => place += skipped,
-                None => profile.insert(place, (name, Duration::ZERO)),
-            }
-            profile[place].1 += time;
-            place += 1;
-        })
-    }
-
-    /// The schedule, to switch or replace systems as the game goes on.
-    pub fn schedule_mut(&mut self) -> &mut Schedule<B> {
-        &mut self.schedule
     }
 }

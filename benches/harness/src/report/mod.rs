@@ -1,6 +1,7 @@
 //! The `report` command, and the files that `compare --out` writes beside its JSON.
 
 mod charts;
+mod marks;
 mod page;
 mod spreadsheet;
 

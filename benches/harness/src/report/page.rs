@@ -1,9 +1,10 @@
 //! One HTML page that needs no other file and no script.
 
-use super::charts;
+use super::charts::Charts;
 use crate::{
     results::Results,
-    table::{self, Table},
+    table::{Table, Tables},
+    verdict,
 };
 
 const STYLE: &str = include_str!("style.css");
@@ -17,6 +18,14 @@ pub fn html(runs: &[&Results]) -> String {
             body.extend(runs.iter().filter(|run| run.machine == first.machine).map(|run| section(run)));
         }
     }
+    let verdicts: String = runs
+        .iter()
+        .map(|run| {
+            let is_alone = runs.iter().all(|other| other.machine == run.machine);
+            let machine = if is_alone { String::new() } else { format!(" ({})", run.machine.cpu) };
+            element("p class=\"verdict\"", &(verdict::verdict(run) + &machine))
+        })
+        .collect();
     let mut workloads: Vec<_> = runs.iter().map(|run| run.workload.as_str()).collect();
     workloads.sort_unstable();
     workloads.dedup();
@@ -24,56 +33,61 @@ pub fn html(runs: &[&Results]) -> String {
     format!(
         "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <title>{title}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n<h1>{title}</h1>\n\
+         <title>{title}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n<h1>{title}</h1>\n{verdicts}\
          <p class=\"note\">Each library is measured as polyecs drives it. Compare times within one section only.</p>\n\
          {body}</body>\n</html>\n"
     )
 }
 
 fn section(run: &Results) -> String {
-    let mut html = format!("<section>\n{}", element("h3", &table::protocol(run)));
-    html.extend(table::legend(run).map(|legend| element("p class=\"note\"", &legend)));
-    html.extend(charts::key(run).map(|svg| figure("Storage designs", &svg)));
-    html.extend(charts::scaling(run).map(|svg| figure("Time against the number of entities", &svg)));
+    let (mut html, charts) =
+        (format!("<section>\n{}", element("h3", &verdict::protocol(run))), Charts::of(run));
+    html.extend(verdict::ordering(run).map(|ordering| element("p", &ordering)));
 
     for size in run.sizes() {
-        html += &element("h4", &table::heading(run, size));
+        let tables = Tables::of(run, size);
+        html += &element("h4", &verdict::heading(run, size));
         html.extend(run.problems(size).iter().map(|problem| element("p class=\"problem\"", problem)));
-        html += &table_element(&table::of_size(run, size));
-        let Some(ranking) = run.ranking(size) else { continue };
-
-        html += "<div class=\"pair\">\n";
-        html.extend(charts::ranking(&ranking).map(|svg| figure("Median time, with its spread", &svg)));
-        html.extend(charts::memory(&ranking).map(|svg| figure("Peak memory", &svg)));
-        html += "</div>\n";
-
-        html.extend(table::of_rates(run, size).map(|rates| table_element(&rates)));
-
-        let profiled = table::profiled(run, size);
-        if let Some(systems) = table::of_systems(&profiled) {
-            html += "<div class=\"pair\">\n";
-            html.extend(
-                charts::systems(&profiled).map(|svg| figure("Time per system, from one more run", &svg)),
-            );
-            html += &table_element(&systems);
-            html += "</div>\n";
-        }
+        html.extend([tables.checksums(), tables.ranks()].iter().flatten().map(table_element));
+        html += &side_by_side([
+            charts
+                .ratios(&tables)
+                .map(|svg| figure("Time as a ratio to the fastest, with its interval", &svg)),
+            charts.memory(&tables).map(|svg| figure("Peak memory", &svg)),
+        ]);
+        html.extend([tables.details(), tables.rates(), tables.ordered()].iter().flatten().map(table_element));
+        html += &side_by_side([
+            charts.systems(&tables).map(|svg| figure("Time per system, from one more run", &svg)),
+            tables.systems().as_ref().map(table_element),
+        ]);
     }
+    html.extend(run.advice().iter().map(|advice| element("p class=\"problem\"", advice)));
+    if let Some(scaling) = charts.scaling() {
+        html += &element("h4", "All sizes");
+        html += &figure("Time against the number of entities", &scaling);
+    }
+    html.extend(verdict::legend(run).map(|legend| element("p class=\"note\"", &legend)));
     html + "</section>\n"
 }
 
+fn side_by_side(parts: [Option<String>; 2]) -> String {
+    format!("<div class=\"pair\">\n{}</div>\n", parts.into_iter().flatten().collect::<String>())
+}
+
 fn table_element(table: &Table) -> String {
-    if table.rows.is_empty() {
-        return String::new();
-    }
     let line = |tag: &str, cells: &[String]| {
-        let class = |column| if column < table.text_columns { "" } else { " class=\"figure\"" };
+        let class = |column: usize| match table.header[column].as_str() {
+            _ if column >= table.text_columns => " class=\"figure\"",
+            "version" | "storage" => " class=\"minor\"",
+            _ => "",
+        };
         let cells =
             cells.iter().enumerate().map(|(column, cell)| element(&format!("{tag}{}", class(column)), cell));
         format!("<tr>{}</tr>\n", cells.collect::<String>().replace('\n', ""))
     };
     let rows: String = table.rows.iter().map(|cells| line("td", cells)).collect();
-    format!("<div class=\"table\"><table>\n{}{rows}</table></div>\n", line("th", &table.header))
+    let caption = table.caption.map(|caption| element("caption", caption)).unwrap_or_default();
+    format!("<div class=\"table\"><table>\n{caption}{}{rows}</table></div>\n", line("th", &table.header))
 }
 
 fn figure(caption: &str, svg: &str) -> String {

@@ -1,4 +1,4 @@
-//! The game that `docs/tutorial.md` builds: `cargo run --example dungeon -- dddd`.
+//! The game that `docs/tutorial.md` builds: `cargo run -p dungeon -- dddd`.
 
 #![allow(clippy::type_complexity)]
 
@@ -9,20 +9,21 @@ use polyecs::{
     hierarchy::{ChildOf, Children},
     prelude::*,
 };
+use serde::{Deserialize, Serialize};
 
-#[derive(Component)]
+#[derive(Component, Serialize, Deserialize)]
 struct Hero;
-#[derive(Component)]
+#[derive(Component, Serialize, Deserialize)]
 struct Rat;
-#[derive(Component)]
+#[derive(Component, Serialize, Deserialize)]
 struct Sword;
-#[derive(Component, Clone, PartialEq)]
+#[derive(Component, Clone, PartialEq, Serialize, Deserialize)]
 struct Health(i32);
 
 const LEVELS: [&str; 2] =
     ["#########\n#@/.r..>#\n#########", "#########\n#@..#..r#\n#./.r.#.#\n#.#....>#\n#########"];
 
-#[derive(Resource)]
+#[derive(Resource, Serialize, Deserialize)]
 struct Map {
     level: usize,
 }
@@ -34,11 +35,12 @@ impl Map {
     }
 
     fn has(&self, at: IVec2, tile: char) -> bool {
-        self.tiles().any(|other| other == (at, tile))
+        // A row is nine tiles and a line break.
+        LEVELS[self.level].as_bytes().get((10 * at.y + at.x) as usize) == Some(&(tile as u8))
     }
 }
 
-#[derive(Resource, Clone, Copy, Debug, PartialEq)]
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 enum Phase {
     /// The hero is about to take this step.
     Hero(IVec2),
@@ -172,18 +174,21 @@ fn take_stairs<B: Backend>(world: &mut World<B>) -> Result<(), Error> {
     Ok(())
 }
 
-fn play<B: Backend>(keys: &str) -> Result<(Phase, Vec<String>), Error> {
-    let mut world = World::<B>::new();
-    world.spawn((Hero, Health(5)));
+fn start<B: Backend>(world: &mut World<B>, schedule: &mut Schedule<B>, health: i32) {
+    world.spawn((Hero, Health(health)));
     world.insert_resource(Phase::Stairs);
     world.insert_resource(Log::default());
 
-    let mut schedule = Schedule::new();
     schedule
         .add_if(|phase: &Phase| *phase == Phase::Rats, (ChaseSystem, EndTurnSystem))
         .add_if(|phase: &Phase| matches!(phase, Phase::Hero(_)), (WalkSystem, PickUpSystem))
         .add((NarrateSystem, WoundSystem, DieSystem))
         .add_exclusive(take_stairs);
+}
+
+fn play<B: Backend>(keys: &str) -> Result<(Phase, Vec<String>), Error> {
+    let (mut world, mut schedule) = (World::<B>::new(), Schedule::new());
+    start(&mut world, &mut schedule, 5);
 
     let steps = [('w', IVec2::NEG_Y), ('a', IVec2::NEG_X), ('s', IVec2::Y), ('d', IVec2::X)];
     let mut steps = keys.chars().filter_map(|key| steps.into_iter().find(|(other, _)| *other == key));
@@ -204,13 +209,66 @@ fn play<B: Backend>(keys: &str) -> Result<(Phase, Vec<String>), Error> {
 
 const WINNING_KEYS: &str = "dddddddddsdddddddsddd";
 
-fn main() -> Result<(), Error> {
-    let keys = std::env::args().nth(1).unwrap_or(WINNING_KEYS.into());
+fn tell(keys: Option<String>) -> Result<(), Error> {
+    let keys = keys.unwrap_or(WINNING_KEYS.into());
     polyecs::for_each_backend!(B => {
         let (phase, log) = play::<B>(&keys)?;
         println!("{}: {} {phase:?}.", B::NAME, log.join(" "));
     });
     Ok(())
+}
+
+use polyecs::snapshot::Schema;
+use polyecs_bench::{Failure, Setup, Systems, Workload};
+
+struct Infested;
+
+impl Workload for Infested {
+    const NAME: &str = "dungeon";
+    const SIZE: u64 = 1000;
+    const WARMUP: u64 = 20;
+    const TICKS: u64 = 400;
+
+    fn set_up<B: Backend>(
+        &self,
+        setup: &Setup,
+        world: &mut World<B>,
+        schedule: &mut Schedule<B>,
+    ) -> Result<(), Failure> {
+        start(world, schedule, i32::MAX);
+        take_stairs(world)?;
+        let rat = |n: u64| (Rat, Foreign(IVec2::new(4, 1)), Health(1 + ((n ^ setup.seed) % 7) as i32));
+        world.spawn_batch((0..setup.size).map(rat));
+        Ok(())
+    }
+
+    fn tick<B: Backend>(&self, world: &mut World<B>, systems: &mut Systems<B>) -> Result<(), Failure> {
+        let phase = world.resource_mut::<Phase>()?;
+        if *phase == Phase::Waiting {
+            *phase = Phase::Hero(IVec2::X);
+        }
+        world.resource_mut::<Log>()?.0.clear();
+        Ok(systems.run(world)?)
+    }
+
+    fn schema<B: Backend>(&self) -> Option<Schema<B>> {
+        let schema = Schema::new("dungeon", 1)
+            .component::<Hero>("hero")
+            .component::<Rat>("rat")
+            .component::<Sword>("sword")
+            .component::<Health>("health")
+            .component::<Foreign<IVec2>>("at")
+            .resource::<Map>("map")
+            .resource::<Phase>("phase");
+        Some(schema.transient::<Log>())
+    }
+}
+
+fn main() -> std::process::ExitCode {
+    match std::env::args().nth(1) {
+        Some(word) if ["run", "compare", "report"].contains(&&*word) => polyecs_bench::main(Infested),
+        keys => tell(keys).map_or_else(|error| Failure::from(error).report(), |()| 0.into()),
+    }
 }
 
 #[test]

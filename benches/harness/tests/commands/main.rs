@@ -1,9 +1,14 @@
 //! The commands, run as a user runs them. With `FAULT` set, this program is the workload under test.
 
+mod order;
+mod town;
+
 use std::{
     env, fs,
     path::Path,
-    process::{self, Command, ExitCode},
+    process::{self, Command, ExitCode, Stdio},
+    thread,
+    time::Duration,
 };
 
 use libtest_mimic::{Arguments, Trial};
@@ -112,6 +117,41 @@ fn run_reports_the_plan_the_state_and_a_profile_on_request() {
     assert_eq!(run("none", "run --json --profile").json()["systems"][0]["name"], "ageing");
 }
 
+fn a_profile_accounts_for_the_time_outside_systems() {
+    let json = run("town:idle", "run --json --profile").json();
+    let seconds = |value: &Value| value.as_f64().unwrap();
+    let in_systems: f64 =
+        json["systems"].as_array().unwrap().iter().map(|system| seconds(&system["seconds"])).sum();
+    assert!((in_systems + seconds(&json["outside_seconds"]) - seconds(&json["seconds"])).abs() < 1e-6);
+    assert!(seconds(&json["outside_seconds"]) >= 18.0 * 0.002, "it sleeps that long");
+    for command in ["run --profile", "compare --profile --samples 1"] {
+        assert!(run("none", command).stdout.contains("\n(outside systems) "));
+    }
+}
+
+/// The worker holds a lock on a file for as long as it lives.
+fn a_worker_ends_when_compare_is_killed() {
+    let folder = tempfile::tempdir().unwrap();
+    let eventually = |holds: &dyn Fn() -> bool| {
+        (0..1200).any(|_| {
+            holds() || {
+                thread::sleep(Duration::from_millis(50));
+                false
+            }
+        })
+    };
+    let mut command = Command::new(env::current_exe().unwrap());
+    command.current_dir(folder.path()).env("FAULT", "town:endless").arg("compare").stderr(Stdio::null());
+    let mut compare = command.spawn().unwrap();
+    assert!(eventually(&|| folder.path().join("locked").exists()));
+    let lock = fs::File::open(folder.path().join("playing")).unwrap();
+    assert!(lock.try_lock().is_err());
+
+    compare.kill().unwrap();
+    compare.wait().unwrap();
+    assert!(eventually(&|| lock.try_lock().is_ok()));
+}
+
 fn compare_ranks_every_backend_and_writes_three_files() {
     let folder = tempfile::tempdir().unwrap();
     let outcome = run_in(folder.path(), "chatter", "compare --json --size 10,100 --samples 2 --out new/out");
@@ -120,6 +160,12 @@ fn compare_ranks_every_backend_and_writes_three_files() {
     let rows = outcome.json()["results"].as_array().unwrap().clone();
     assert_eq!(rows.len(), 2 * backends().len());
     assert!(rows.iter().all(|row| row["sample_seconds"].as_array().unwrap().len() == 2 && row["entities"] == row["size"]));
+    let ratios = |row: &Value| ["ratio_low", "ratio", "ratio_high"].map(|field| row[field].as_f64().unwrap());
+    assert!(
+        rows.iter().all(|row| ratios(row).is_sorted() && row["rank"].as_u64() <= row["worst_rank"].as_u64())
+    );
+    assert_eq!(rows.iter().filter(|row| row["rank"] == 1 && ratios(row) == [1.0; 3]).count(), 2);
+    assert_eq!((&outcome.json()["verified"], &outcome.json()["ordered"]), (&json!(true), &json!([])));
 
     let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
     assert_eq!(read("new/out/results.json"), outcome.stdout);
@@ -135,7 +181,11 @@ fn compare_ranks_every_backend_and_writes_three_files() {
 fn differing_checksums_name_the_tick_and_give_no_ranking() {
     let outcome = run("drift", "compare --samples 1");
     assert_eq!(outcome.status, 1);
-    let pair = format!("{} and {} part at tick 7", backends()[0], backends().last().unwrap());
+    let pair = format!(
+        "{} and {} part at tick 7, in the code outside systems",
+        backends()[0],
+        backends().last().unwrap()
+    );
     assert!(outcome.stderr.contains(&pair), "{}", outcome.stderr);
     assert!(outcome.stdout.contains("no ranking") && !outcome.stdout.contains("ratio"));
 }
@@ -166,7 +216,7 @@ fn a_crash_is_reported_while_the_others_finish() {
 
 fn wrong_input_has_status_2_and_is_named() {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("cut.json"), &include_str!("samples/results-1.json")[..300]).unwrap();
+    fs::write(folder.path().join("cut.json"), &include_str!("../samples/results-1.json")[..300]).unwrap();
     let cases = [
         ("run --backend entt", "compiled in: "),
         ("run --size 0", "from 1 to 100000000"),
@@ -174,6 +224,9 @@ fn wrong_input_has_status_2_and_is_named() {
         ("run --ticks -1", "from 0 to 10000000"),
         ("run --sede 1", "--seed"),
         ("compare --samples 0", "from 1 to 1000"),
+        ("run --ordered aging", "no system `aging`; it has ageing, outside-systems"),
+        ("compare --ordered aging", "no system `aging`"),
+        ("compare --ordered ageing --fix-order", "--fix-order"),
         ("compare --ticks 0", "--ticks"),
         ("compare --out cut.json", "cut.json"),
         ("report cut.json --out out", "cut.json"),
@@ -189,7 +242,7 @@ fn wrong_input_has_status_2_and_is_named() {
 
 fn a_report_keeps_machines_apart_and_text_as_text() {
     let folder = tempfile::tempdir().unwrap();
-    let sample = include_str!("samples/results-1.json");
+    let sample = include_str!("../samples/results-1.json");
     let mut hostile: Value =
         serde_json::from_str(&sample.replace("hecs", "<script>").replace("death", "</svg><script>")).unwrap();
     hostile["machine"]["cpu"] = json!("<script>");
@@ -202,27 +255,39 @@ fn a_report_keeps_machines_apart_and_text_as_text() {
     let sections: Vec<_> =
         page.split("<h2>").skip(1).map(|machine| machine.matches("<section>").count()).collect();
     assert_eq!(sections, [2, 1]);
+    assert!(page.contains("</h1>\n<p class=\"verdict\">On village at size "));
     assert!(page.contains("&lt;script&gt;") && !page.contains("<script"));
 }
 
 fn main() -> ExitCode {
     if let Ok(fault) = env::var("FAULT") {
-        return polyecs_bench::main(Faulty(fault));
+        return match fault.strip_prefix("town:") {
+            Some(variant) => polyecs_bench::main(town::Town(variant.to_owned())),
+            None => polyecs_bench::main(Faulty(fault)),
+        };
     }
     macro_rules! trials {
-        ($($test:ident if $backends:literal),* $(,)?) => {
+        ($($test:path where $backends:literal),* $(,)?) => {
             vec![$(Trial::test(stringify!($test), || { $test(); Ok(()) }).with_ignored_flag(backends().len().lt(&$backends))),*]
         };
     }
     // The number is how many backends a test needs.
     let trials = trials![
-        run_reports_the_plan_the_state_and_a_profile_on_request if 1,
-        compare_ranks_every_backend_and_writes_three_files if 1,
-        differing_checksums_name_the_tick_and_give_no_ranking if 2,
-        shuffling_exposes_a_dependence_on_visit_order if 2,
-        a_crash_is_reported_while_the_others_finish if 1,
-        wrong_input_has_status_2_and_is_named if 1,
-        a_report_keeps_machines_apart_and_text_as_text if 1,
+        run_reports_the_plan_the_state_and_a_profile_on_request where 1,
+        compare_ranks_every_backend_and_writes_three_files where 1,
+        differing_checksums_name_the_tick_and_give_no_ranking where 2,
+        shuffling_exposes_a_dependence_on_visit_order where 2,
+        a_crash_is_reported_while_the_others_finish where 1,
+        wrong_input_has_status_2_and_is_named where 1,
+        a_report_keeps_machines_apart_and_text_as_text where 1,
+        a_profile_accounts_for_the_time_outside_systems where 1,
+        a_worker_ends_when_compare_is_killed where 1,
+        order::a_divergence_names_the_system_the_entity_and_both_values where 4,
+        order::fix_order_orders_just_the_dependent_systems_and_gives_one_checksum where 1,
+        order::fix_order_covers_code_outside_systems_and_new_worlds where 1,
+        order::fix_order_says_when_order_is_not_the_cause where 4,
+        order::unverified_results_say_so_on_every_table_and_chart where 4,
+        order::a_workload_without_a_whole_state_is_told_so where 1,
     ];
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

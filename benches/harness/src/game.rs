@@ -1,0 +1,228 @@
+//! One game on one backend, which is chosen at run time.
+
+use std::{any::Any, time::Duration};
+
+use polyecs::{
+    __private::{Call, Portrait, names},
+    Backend, Schedule, World,
+};
+
+use crate::{
+    Baseline, Checksum, Failure, Setup, Stats, Systems, Workload,
+    order::{Imposer, OUTSIDE, Orders},
+    systems,
+    workload::checksum_by_schema,
+};
+
+/// The backend that can shuffle its visit order.
+pub const SHUFFLER: &str = "naive";
+
+/// The compiled backends, and then the workload's baselines.
+pub fn backends<W: Workload>() -> Vec<&'static str> {
+    let mut names = Vec::with_capacity(polyecs::__private::KNOWN_BACKENDS.len());
+    polyecs::for_each_backend!(B => names.push(B::NAME));
+    names.extend(W::BASELINES);
+    names
+}
+
+/// What to play and to measure.
+#[derive(Clone)]
+pub struct Plan {
+    pub setup: Setup,
+    pub warmup: u64,
+    pub ticks: u64,
+    pub profile: bool,
+    /// The seed of the visit order on [`SHUFFLER`].
+    pub shuffle: Option<u64>,
+    pub orders: Option<Orders>,
+}
+
+/// A game's state at one moment.
+pub trait State {
+    fn checksum(&self) -> Result<Checksum, Failure>;
+
+    /// `None` without a schema.
+    fn portrait(&self) -> Result<Option<Portrait>, Failure> {
+        Ok(None)
+    }
+}
+
+/// The defaults are those of a baseline.
+pub trait Game: State {
+    fn tick(&mut self) -> Result<(), Failure>;
+    fn entities(&self) -> u64;
+    fn stats(&self) -> Stats;
+
+    /// `watch` is shown the state before each run of the schedule and after each system, with the name of what has just run.
+    fn tick_watched(&mut self, _watch: &mut dyn FnMut(&'static str, &dyn State)) -> Result<(), Failure> {
+        self.tick()
+    }
+
+    fn version(&self) -> &'static str {
+        "-"
+    }
+
+    fn setup(&self) -> Option<Setup> {
+        None
+    }
+
+    fn finish(&self) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    fn start_profile(&mut self) {}
+
+    fn profile(&self) -> &[(&'static str, Duration)] {
+        &[]
+    }
+
+    /// The systems that are in the schedule now.
+    fn scheduled(&self) -> Vec<&'static str> {
+        Vec::new()
+    }
+
+    /// The systems that have run, if the plan has orders.
+    fn calls(&self) -> &[Call] {
+        &[]
+    }
+}
+
+struct OnBackend<'a, W, B: Backend> {
+    workload: &'a W,
+    world: World<B>,
+    systems: Systems<B>,
+}
+
+impl<W: Workload, B: Backend> State for (&W, &World<B>) {
+    fn checksum(&self) -> Result<Checksum, Failure> {
+        let (workload, world) = *self;
+        Checksum::unless_abandoned(|checksum| workload.checksum(world, checksum)).ok_or_else(|| {
+            checksum_by_schema(workload, world).err().unwrap_or_else(|| Failure::other("the checksum failed"))
+        })
+    }
+
+    fn portrait(&self) -> Result<Option<Portrait>, Failure> {
+        self.0.schema().map(|schema| Portrait::of(&schema, self.1)).transpose().map_err(Failure::other)
+    }
+}
+
+impl<W: Workload, B: Backend> State for OnBackend<'_, W, B> {
+    fn checksum(&self) -> Result<Checksum, Failure> {
+        (self.workload, &self.world).checksum()
+    }
+
+    fn portrait(&self) -> Result<Option<Portrait>, Failure> {
+        (self.workload, &self.world).portrait()
+    }
+}
+
+impl<W: Workload, B: Backend> Game for OnBackend<'_, W, B> {
+    fn tick(&mut self) -> Result<(), Failure> {
+        self.systems.imposer.iter_mut().for_each(|imposer| imposer.impose(OUTSIDE));
+        self.workload.tick(&mut self.world, &mut self.systems)
+    }
+
+    fn entities(&self) -> u64 {
+        self.world.len() as u64
+    }
+
+    fn stats(&self) -> Stats {
+        self.workload.stats(&self.world)
+    }
+
+    fn tick_watched(&mut self, watch: &mut dyn FnMut(&'static str, &dyn State)) -> Result<(), Failure> {
+        let workload = self.workload;
+        let mut probe = |name, world: &dyn Any| {
+            watch(name, &(workload, world.downcast_ref::<World<B>>().expect("a tick has one backend")));
+        };
+        systems::probing(&mut probe, || self.tick())
+    }
+
+    fn version(&self) -> &'static str {
+        B::VERSION
+    }
+
+    fn setup(&self) -> Option<Setup> {
+        self.workload.setup_of(&self.world)
+    }
+
+    fn finish(&self) -> Result<(), Failure> {
+        self.workload.finish(&self.world)
+    }
+
+    fn start_profile(&mut self) {
+        self.systems.profile = Some(Vec::new());
+    }
+
+    fn profile(&self) -> &[(&'static str, Duration)] {
+        self.systems.profile.as_deref().unwrap_or_default()
+    }
+
+    fn scheduled(&self) -> Vec<&'static str> {
+        names(&self.systems.schedule)
+    }
+
+    fn calls(&self) -> &[Call] {
+        &self.systems.calls
+    }
+}
+
+struct WithoutPolyecs(Box<dyn Baseline>);
+
+impl State for WithoutPolyecs {
+    fn checksum(&self) -> Result<Checksum, Failure> {
+        let mut checksum = Checksum::new();
+        self.0.checksum(&mut checksum);
+        Ok(checksum)
+    }
+}
+
+impl Game for WithoutPolyecs {
+    fn tick(&mut self) -> Result<(), Failure> {
+        self.0.tick()
+    }
+
+    fn entities(&self) -> u64 {
+        self.0.entities()
+    }
+
+    fn stats(&self) -> Stats {
+        self.0.stats()
+    }
+}
+
+#[allow(unused, reason = "there may be no backend")]
+pub fn start<'a, W: Workload>(
+    workload: &'a W,
+    backend: &str,
+    plan: &Plan,
+) -> Result<Box<dyn Game + 'a>, Failure> {
+    fn start_on<'a, W: Workload, B: Backend>(
+        workload: &'a W,
+        plan: &Plan,
+    ) -> Result<Box<dyn Game + 'a>, Failure> {
+        let mut imposer = plan.orders.clone().map(Imposer::new);
+        imposer.iter_mut().for_each(|imposer| imposer.impose(OUTSIDE));
+        let (mut world, mut schedule) = (World::<B>::new(), Schedule::new());
+        shuffle(&mut world, plan.shuffle);
+        workload.set_up(&plan.setup, &mut world, &mut schedule)?;
+        // Again, as the set-up may have put another world in its place.
+        shuffle(&mut world, plan.shuffle);
+        let systems = Systems { schedule, profile: None, imposer, calls: Vec::new() };
+        Ok(Box::new(OnBackend { workload, world, systems }))
+    }
+
+    fn shuffle(world: &mut dyn Any, seed: Option<u64>) {
+        polyecs::__private::if_naive! {
+            if let Some((world, seed)) = world.downcast_mut::<World<polyecs::Naive>>().zip(seed) {
+                world.shuffle(seed);
+            }
+        }
+    }
+
+    polyecs::for_each_backend!(B => if B::NAME == backend { return start_on::<W, B>(workload, plan) });
+    match W::BASELINES.contains(&backend) {
+        true => Ok(Box::new(WithoutPolyecs(workload.baseline(backend, &plan.setup)?))),
+        false => Err(Failure::input(format!("the backend `{backend}` is not compiled in"))),
+    }
+}
