@@ -18,11 +18,12 @@ pub(super) struct Sorter {
     pub(super) positions: Vec<u32>,
     /// Beside `positions`.
     keys: Vec<u64>,
-    // These three are kept only for their room.
+    // These four are kept only for their room.
     spare: Vec<Entity>,
     /// The new position for each old one.
     moves: Vec<u32>,
     arrivals: Vec<(u64, u32)>,
+    departures: Vec<usize>,
 }
 
 impl Sorter {
@@ -45,13 +46,19 @@ impl Sorter {
         self.arrivals.clear();
         self.moves.clear();
         self.moves.resize(self.entities.len(), GONE);
-        let (mut old, mut new) = (0, 0);
+        let (mut old, mut new, mut after_gap) = (0, 0, 0);
         loop {
             let len = common_start(&self.entities[old..], &now[new..]);
             self.moves[old..][..len].iter_mut().zip(new as u32..).for_each(|(to, position)| *to = position);
             (old, new) = (old + len, new + len);
 
             let Some(&entity) = now.get(new) else { return };
+            // Most libraries fill a gap with their last entity, and the list then goes on as before.
+            let resumed = mem::replace(&mut after_gap, old + 1);
+            if self.entities.get(resumed) == Some(&entity) {
+                old = resumed;
+                continue;
+            }
             let key = key_of(entity);
             let rank = self
                 .keys
@@ -73,15 +80,21 @@ impl Sorter {
     }
 
     fn follow_moves(&mut self) {
-        let (positions, keys) = (&mut self.positions[..], &mut self.keys[..]);
-        let mut kept = 0;
-        for rank in 0..positions.len() {
-            let position = self.moves[positions[rank] as usize];
-            (positions[kept], keys[kept]) = (position, keys[rank]);
-            kept += usize::from(position != GONE);
+        self.departures.clear();
+        for (rank, position) in self.positions.iter_mut().enumerate() {
+            *position = self.moves[*position as usize];
+            if *position == GONE {
+                self.departures.push(rank);
+            }
         }
-        self.positions.truncate(kept);
-        self.keys.truncate(kept);
+        let len = self.keys.len();
+        for (earlier, &rank) in self.departures.iter().enumerate() {
+            let later = rank + 1..self.departures.get(earlier + 1).copied().unwrap_or(len);
+            self.keys.copy_within(later.clone(), rank - earlier);
+            self.positions.copy_within(later, rank - earlier);
+        }
+        self.keys.truncate(len - self.departures.len());
+        self.positions.truncate(self.keys.len());
     }
 
     /// Merges from the end, where most arrivals belong.
@@ -149,7 +162,7 @@ mod tests {
         let edits: [(Edit, usize); 6] = [
             (|_| (), 1000),
             (|_| (), 0),
-            (|bits| _ = bits.swap_remove(300), 2),
+            (|bits| _ = bits.swap_remove(300), 1),
             (|bits| _ = bits.remove(5), 1),
             (|bits| bits.insert(0, 777), 1),
             (|bits| bits.rotate_left(400), 2),
