@@ -16,7 +16,7 @@ mod query;
 mod tables;
 mod world;
 
-use std::ptr::NonNull;
+use std::{ptr::NonNull, sync::Arc};
 
 use flecs_ecs::core::{ComponentId, World};
 
@@ -24,7 +24,10 @@ pub use self::world::FlecsWorld as Native;
 use self::{edits::Destination, world::FlecsWorld};
 use super::NativeBundle;
 use crate::{
-    backend::{Access, ComponentType, Description, Epoch, Layout, Store, Stores, Values, layouts_by},
+    backend::{
+        Access, ComponentType, Description, Epoch, Layout, Selection, Store, Stores, Values, Witness,
+        layouts_by,
+    },
     query::{Queryable, TableView},
     types::{Entity, Error},
 };
@@ -95,6 +98,10 @@ unsafe impl Store for FlecsWorld {
     #[inline]
     fn shared(&self) -> &Self {
         self
+    }
+
+    fn witness(&mut self, selections: &[Arc<Selection<Self>>]) -> Option<Witness<Self>> {
+        query::witness(self, selections)
     }
 
     fn register(&mut self, ty: &ComponentType<Self>) {

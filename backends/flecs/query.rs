@@ -7,13 +7,14 @@ use std::{
     ffi::{CStr, CString},
     fmt::Write,
     ptr::{self, NonNull},
+    sync::Arc,
 };
 
 use flecs_ecs::{core::ecs_pair, sys};
 
 use super::{FlecsWorld, world::Raw};
 use crate::{
-    backend::{Access, MAX_TERMS, Presence, Selection, Source, Store, Term},
+    backend::{Access, MAX_TERMS, Presence, Selection, Source, Store, Term, Witness},
     types::{Entity, Error},
 };
 
@@ -64,9 +65,26 @@ impl Compiled {
         Ok(Some(Self { query, fields, may_meet_singletons: !world.is_private() }))
     }
 
+    /// A test of whether a world has this very query, under the name that spells its terms.
+    fn presence(&self, store: &FlecsWorld) -> impl Fn(Raw<'_>) -> bool + Send + use<> {
+        // SAFETY: the query has just been found in this world, under its name.
+        let (entity, name) = unsafe {
+            let entity = self.query.as_ref().entity;
+            (entity, CStr::from_ptr(sys::ecs_get_name(store.raw().ptr, entity)).to_owned())
+        };
+        let address = self.query.addr().get();
+        // SAFETY: the world is alive, and so is the entity when it is asked about.
+        move |world| unsafe {
+            sys::ecs_is_alive(world.ptr, entity)
+                && sys::ecs_query_get(world.ptr, entity).addr() == address
+                && NonNull::new(sys::ecs_get_name(world.ptr, entity).cast_mut())
+                    .is_some_and(|now| CStr::from_ptr(now.as_ptr()) == &*name)
+        }
+    }
+
     /// # Safety
     ///
-    /// `world` must be the query's, in the epoch that it was compiled in.
+    /// `world` must be the query's, in the epoch that it was compiled in or as a [`witness`] finds it.
     #[inline(always)]
     pub(super) unsafe fn results<'w>(&'w self, world: Raw<'w>) -> Results<'w> {
         Results {
@@ -77,6 +95,34 @@ impl Compiled {
             ended: false,
         }
     }
+}
+
+/// It is true of a world in which each type has the id that it has now, and each query is still there.
+pub(super) fn witness(
+    store: &FlecsWorld,
+    selections: &[Arc<Selection<FlecsWorld>>],
+) -> Option<Witness<FlecsWorld>> {
+    let compile = |selection: &Arc<_>| Some(Compiled::new(store, selection).ok()??.presence(store));
+    let queries = selections.iter().map(compile).collect::<Option<Vec<_>>>()?;
+    let identify = |term: &Term<FlecsWorld>| {
+        Some((
+            term.ty.key,
+            store.known_id(&term.ty.key)?,
+            term.access.is_none() && term.presence == Presence::Optional,
+        ))
+    };
+    let types = selections
+        .iter()
+        .flat_map(|selection| selection.terms())
+        .map(identify)
+        .collect::<Option<Vec<_>>>()?;
+    Some(Box::new(move |store| {
+        // flecs lets nobody change the traits of a type that a query names, but one inside an `Or` is in no query.
+        let is_as_it_was = |(key, id, is_in_or): &(_, u64, bool)| {
+            store.known_id(key) == Some(*id) && !(*is_in_or && store.raw().is_sparse(*id))
+        };
+        types.iter().all(is_as_it_was) && queries.iter().all(|is_in| is_in(store.raw()))
+    }))
 }
 
 fn native_term(id: u64, term: &Term<FlecsWorld>) -> sys::ecs_term_t {

@@ -1,19 +1,23 @@
 //! hecs: a library of tables, which it calls archetypes.
 
+mod identity;
 mod loops;
 mod native;
 mod spawn;
 
-use std::ptr::NonNull;
+use std::{ptr::NonNull, sync::Arc};
 
-use hecs::{ColumnBatchBuilder, ColumnBatchType, TypeInfo, World};
+use hecs::{ColumnBatchBuilder, TypeInfo, World};
 
 use super::{
     NativeBundle,
     archetypes::{self, Archetypes, ColumnKey, OnArchetypes, to_native},
 };
 use crate::{
-    backend::{Access, ComponentType, Description, Epoch, Layout, MAX_TERMS, Store, Stores, Values},
+    backend::{
+        Access, ComponentType, Description, Epoch, Layout, MAX_TERMS, Selection, Store, Stores, Values,
+        Witness,
+    },
     query::{Queryable, TableView},
     types::{Entity, Error},
 };
@@ -76,6 +80,10 @@ unsafe impl Store for World {
         self
     }
 
+    fn witness(&mut self, _: &[Arc<Selection<Self>>]) -> Option<Witness<Self>> {
+        Some(identity::witness(self))
+    }
+
     #[inline(always)]
     fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {
         Ok(Some(const { &Description::with_take::<T>() }))
@@ -91,20 +99,15 @@ unsafe impl Store for World {
             // SAFETY: passed on to the caller.
             return unsafe { spawn::fill_one(self, *entity, columns) };
         }
-        let mut types = ColumnBatchType::new();
-        columns.iter().for_each(|column| _ = types.add_dynamic((column.filler().info)()));
-        let batch = types.into_batch(entities.len().try_into().expect("hecs counts entities in a u32"));
-        // SAFETY: each column has a value per entity, which the caller gives up.
-        columns
-            .iter()
-            .for_each(|column| unsafe { (column.filler().pour)(&batch, column.first, entities.len()) });
+        // SAFETY: as above.
+        let batch = unsafe { spawn::column_batch(entities.len(), columns) };
         let handles: Vec<_> = entities.iter().filter_map(|entity| to_native(*entity)).collect();
 
         // hecs would search its free list for each handle, so that is put aside.
         self.flush();
         let free: Vec<_> = self.freelist().collect();
         self.set_freelist(&[]);
-        self.spawn_column_batch_at(&handles, batch.build().expect("a value per entity in each column"));
+        self.spawn_column_batch_at(&handles, batch);
         self.set_freelist(&free);
     }
 
@@ -138,7 +141,12 @@ unsafe impl Store for World {
     }
 
     unsafe fn spawn_batch<N: NativeBundle>(&mut self, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
-        World::spawn_batch(self, bundles).map(Entity::from).collect()
+        spawn::in_pieces(self, bundles)
+    }
+
+    unsafe fn spawn_columns(&mut self, len: usize, columns: &[Values<Self>]) -> Vec<Entity> {
+        // SAFETY: passed on to the caller.
+        self.spawn_column_batch(unsafe { spawn::column_batch(len, columns) }).map(Entity::from).collect()
     }
 }
 

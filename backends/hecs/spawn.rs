@@ -1,14 +1,48 @@
-//! One entity from types that are known only at run time, for which a column batch costs too much.
+//! Spawns many entities as a column batch, and one as a row, for which a batch costs too much.
 
 use std::{any::TypeId, array};
 
-use hecs::{DynamicBundle, TypeInfo, World};
+use hecs::{ColumnBatch, ColumnBatchType, DynamicBundle, TypeInfo, World};
 
 use crate::{
-    backend::{MAX_TERMS, Values},
-    backends::archetypes::to_native,
+    backend::{Batch, MAX_TERMS, Values},
+    backends::{NativeBundle, archetypes::to_native},
     types::Entity,
 };
+
+/// Below this many, hecs's own `spawn_batch` is the faster.
+const FEWEST_FOR_COLUMNS: usize = 64;
+/// Values are copied twice on their way from a bundle to a column, so they go in pieces that stay in the cache.
+const PIECE_BYTES: usize = 32 << 10;
+
+/// # Safety
+///
+/// The columns must differ in type, and each must have `len` values, which the caller gives up.
+pub(super) unsafe fn column_batch(len: usize, columns: &[Values<World>]) -> ColumnBatch {
+    let mut types = ColumnBatchType::new();
+    columns.iter().for_each(|column| _ = types.add_dynamic((column.filler().info)()));
+    let batch = types.into_batch(len.try_into().expect("hecs counts entities in a u32"));
+    // SAFETY: as the caller promises.
+    columns.iter().for_each(|column| unsafe { (column.filler().pour)(&batch, column.first, len) });
+    batch.build().expect("a value per entity in each column")
+}
+
+pub(super) fn in_pieces<N: NativeBundle>(world: &mut World, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
+    let (expected, mut bundles) = (bundles.size_hint().0, bundles.fuse());
+    if expected < FEWEST_FOR_COLUMNS {
+        return world.spawn_batch(bundles).map(Entity::from).collect();
+    }
+    world.reserve::<N>(expected.try_into().expect("hecs counts entities in a u32"));
+    let (mut entities, rows) =
+        (Vec::with_capacity(expected), (PIECE_BYTES / size_of::<N>().max(8)).max(FEWEST_FOR_COLUMNS));
+    loop {
+        let piece = Batch::of_bundles(bundles.by_ref().take(rows)).spawn(world);
+        entities.extend_from_slice(&piece);
+        if piece.len() < rows {
+            return entities;
+        }
+    }
+}
 
 /// Values that are given up, in the order that hecs wants their types in.
 struct Row<'a>(&'a [(TypeInfo, *mut u8)]);

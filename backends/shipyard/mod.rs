@@ -8,10 +8,11 @@ mod sets;
 use std::{
     any::{Any, TypeId, type_name},
     ptr::NonNull,
+    sync::Arc,
 };
 
 use shipyard::{
-    AddComponent, EntitiesView, EntitiesViewMut, EntityId, Get, View, ViewMut, World,
+    AddComponent, EntitiesView, EntitiesViewMut, EntityId, Get, Remove, View, ViewMut, World,
     advanced::tracking::TrackingTimestamp,
     all_storages::{AllStorages, CustomStorageAccess},
     sparse_set::TupleAddComponent,
@@ -25,8 +26,8 @@ use self::{
 use super::NativeBundle;
 use crate::{
     backend::{
-        Access, ComponentType, Description, Epoch, Layout, Membership, Store, Stores, known_types,
-        layouts_of_sets, unsupported,
+        Access, ComponentType, Description, Epoch, Layout, Membership, Selection, Store, Stores, Witness,
+        known_types, layouts_of_sets, unsupported,
     },
     query::{Queryable, SetView},
     types::{Entity, Error},
@@ -79,6 +80,7 @@ unsafe impl Store for World {
     type Filler = unsafe fn(NonNull<u8>, &mut AllStorages, EntityId, TrackingTimestamp);
 
     const WRAPS_FOREIGN: bool = true;
+    const EDITS_IN_RUNS: bool = true;
 
     fn empty() -> Self {
         World::new()
@@ -92,6 +94,13 @@ unsafe impl Store for World {
     #[inline]
     fn shared(&self) -> &World {
         self
+    }
+
+    /// A view keeps nothing of a world, but a host may begin to track a set that it writes.
+    fn witness(&mut self, selections: &[Arc<Selection<Self>>]) -> Option<Witness<Self>> {
+        let written: Vec<_> =
+            selections.iter().flat_map(|selection| selection.written()).map(|ty| ty.key).collect();
+        Some(Box::new(move |world| !written.iter().any(|key| (key.tracks_writes)(world))))
     }
 
     fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {
@@ -203,5 +212,19 @@ unsafe impl<T: Component> Stores<T> for World {
         for (id, value) in values.filter_map(|(entity, value)| Some((to_native(entity)?, value))) {
             set.add_component_unchecked(id, value);
         }
+    }
+
+    fn insert_each(&mut self, values: impl Iterator<Item = (Entity, T)>) {
+        let (entities, mut set) = self.borrow::<(EntitiesView<'_>, ViewMut<'_, T>)>().expect(UNBORROWED);
+        for (entity, value) in values {
+            if let Some(id) = to_native(entity).filter(|id| entities.is_alive(*id)) {
+                set.add_component_unchecked(id, value);
+            }
+        }
+    }
+
+    fn remove_each(&mut self, handles: impl Iterator<Item = Entity>) {
+        let (entities, mut set) = self.borrow::<(EntitiesView<'_>, ViewMut<'_, T>)>().expect(UNBORROWED);
+        handles.filter_map(to_native).filter(|id| entities.is_alive(*id)).for_each(|id| _ = set.remove(id));
     }
 }

@@ -5,7 +5,7 @@ mod join;
 mod native;
 mod storages;
 
-use std::{any::TypeId, ptr::NonNull};
+use std::{any::TypeId, ptr::NonNull, sync::Arc};
 
 use specs::{
     Builder, Join, World, WorldExt, hibitset::BitSetLike, shred::MetaTable, storage::AnyStorage,
@@ -20,8 +20,8 @@ use self::{
 use super::NativeBundle;
 use crate::{
     backend::{
-        Access, ComponentType, Description, Epoch, Layout, Membership, Store, Stores, known_types,
-        layouts_of_sets,
+        Access, ComponentType, Description, Epoch, Layout, Membership, Selection, Store, Stores, Witness,
+        known_types, layouts_of_sets,
     },
     query::{Queryable, SetView},
     types::{Entity, Error, Plain, Resource, Resources},
@@ -63,6 +63,7 @@ unsafe impl Store for World {
     type Filler = ();
 
     const WRAPS_FOREIGN: bool = true;
+    const EDITS_IN_RUNS: bool = true;
 
     fn empty() -> Self {
         World::new()
@@ -76,6 +77,13 @@ unsafe impl Store for World {
     #[inline]
     fn shared(&self) -> &World {
         self
+    }
+
+    /// A view keeps nothing of a world, so all that binding does is to register the types.
+    fn witness(&mut self, selections: &[Arc<Selection<Self>>]) -> Option<Witness<Self>> {
+        let keys: Vec<_> =
+            selections.iter().flat_map(|selection| selection.terms()).map(|term| term.ty.key).collect();
+        Some(Box::new(move |world| keys.iter().all(|key| (key.is_registered)(world))))
     }
 
     fn register(&mut self, ty: &ComponentType<Self>) {
@@ -206,6 +214,21 @@ unsafe impl<T: Component> Stores<T> for World {
             Access::Read => storages::read::<T>(world)?.get(to_native(entity)?)?.into(),
             Access::Write => storages::write::<T>(world)?.get_mut(to_native(entity)?)?.into(),
         })
+    }
+
+    fn insert_each(&mut self, values: impl Iterator<Item = (Entity, T)>) {
+        storages::change(self, |storage| {
+            for (entity, value) in values {
+                _ = alive(storage.fetched_entities(), entity).map(|entity| storage.insert(entity, value));
+            }
+        });
+    }
+
+    fn remove_each(&mut self, entities: impl Iterator<Item = Entity>) {
+        let Some(mut storage) = storages::write::<T>(self) else { return };
+        entities.for_each(|entity| {
+            _ = alive(storage.fetched_entities(), entity).map(|entity| storage.remove(entity))
+        });
     }
 
     /// These are new entities, for which specs's own check of life is enough.

@@ -130,6 +130,30 @@ pub struct Description<S: Store> {
     discard: unsafe fn(*mut u8),
     /// Only a description `with_take` has it, as few types are ever taken.
     take: Option<Take<S>>,
+    /// Only a store that `EDITS_IN_RUNS` has these two. The first takes the values, which the caller gives up.
+    pub(crate) insert_run: Option<unsafe fn(&mut S, Run<Entity>, Run<u8>)>,
+    pub(crate) remove_run: Option<unsafe fn(&mut S, Run<Entity>)>,
+}
+
+/// Values that lie at equal distances, and need not be aligned.
+#[derive(Clone, Copy)]
+pub struct Run<T> {
+    pub(crate) first: *const T,
+    /// In bytes.
+    pub(crate) stride: usize,
+    pub(crate) len: usize,
+}
+
+impl<T> Run<T> {
+    /// # Safety
+    ///
+    /// The values must be of type `U`, stay there, and be read once unless they are `Copy`.
+    #[inline(always)]
+    unsafe fn read<U>(self) -> impl Iterator<Item = U> {
+        // SAFETY: as the caller promises.
+        (0..self.len)
+            .map(move |step| unsafe { self.first.byte_add(step * self.stride).cast::<U>().read_unaligned() })
+    }
 }
 
 /// Moves the entity's value to the pointer, and says whether there was one.
@@ -160,6 +184,20 @@ impl<S: Store> Description<S> {
             // SAFETY: a function of a thin pointer takes any other.
             discard: unsafe { mem::transmute::<unsafe fn(*mut T), unsafe fn(*mut u8)>(ptr::drop_in_place) },
             take: None,
+            insert_run: match S::EDITS_IN_RUNS {
+                // SAFETY: there is a `T` for each entity, which the caller gives up.
+                true => Some(|store, entities, values| unsafe {
+                    store.insert_each(entities.read().zip(values.read::<T>()))
+                }),
+                false => None,
+            },
+            remove_run: match S::EDITS_IN_RUNS {
+                // SAFETY: they are entities.
+                true => {
+                    Some(|store, entities| <S as Stores<T>>::remove_each(store, unsafe { entities.read() }))
+                }
+                false => None,
+            },
         }
     }
 

@@ -18,13 +18,13 @@ mod tables;
 
 pub(crate) use self::description::Origin;
 pub use self::{
-    description::{Batch, ComponentType, Description, Values},
+    description::{Batch, ComponentType, Description, Run, Values},
     foreign::Storages,
     layout::{Layout, Membership, layouts_by, layouts_of_sets},
     parts::Parts,
     pointers::{Cursor, EntityPointer, MAX_TERMS, Pointer, Pointers, Source, Start, Stretch},
     selection::{Access, Filter, Presence, Selection, Term},
     sets::{OpenSets, Sets},
-    store::{Epoch, Listed, Store, Stores, unsupported},
+    store::{Epoch, Listed, Store, Stores, Witness, unsupported},
     tables::{ColumnPointer, Tables},
 };

@@ -4,10 +4,13 @@ use std::{
     any::TypeId,
     ptr::NonNull,
     slice,
-    sync::atomic::{AtomicU64, Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
-use super::{Access, Batch, ComponentType, Description, Layout, Values};
+use super::{Access, Batch, ComponentType, Description, Layout, Selection, Values};
 use crate::{
     backends::{BackendId, NativeBundle, NativeComponent},
     types::{Entity, Error, Resource, Resources},
@@ -22,7 +25,8 @@ use crate::{
 ///
 /// - Any handle may come in: a dead one, one of another world, one of the library's own entities. A
 ///   store must treat those as not alive.
-/// - `identity` must change whenever something that a query keeps may have become invalid.
+/// - `identity` must change whenever something that a query keeps may have become invalid. A witness must
+///   not be true of such a world.
 /// - `own_storage` must describe `T` or a transparent wrapper of it, and `find_resource` must find an `R`.
 /// - `fill` must take over each value, so that it is dropped once.
 pub unsafe trait Store: Listed + Send + 'static {
@@ -41,12 +45,21 @@ pub unsafe trait Store: Listed + Send + 'static {
     /// Whether the library asks for traits of its own, so that it may have to store a `Foreign<T>` for a `T`.
     const WRAPS_FOREIGN: bool = false;
 
+    /// Whether `insert_each` and `remove_each` are faster than so many single edits.
+    const EDITS_IN_RUNS: bool = false;
+
     fn empty() -> Self;
     fn identity(&self, epoch: Epoch) -> Self::Identity;
     /// A cell that is only read through.
     fn shared(&self) -> Self::Cell<'_>;
     fn exclusive(&mut self) -> Self::Cell<'_> {
         self.shared()
+    }
+
+    /// For a library whose identity is an epoch, which each `run_native` ends. The witness is true of a world on which
+    /// a system with these selections, just bound to this one, need not be bound again.
+    fn witness(&mut self, _: &[Arc<Selection<Self>>]) -> Option<Witness<Self>> {
+        None
     }
 
     /// Makes a type known to the world, before a system that names it first runs there.
@@ -191,6 +204,9 @@ pub unsafe trait Store: Listed + Send + 'static {
     }
 }
 
+/// See [`Store::witness`]. It is not asked again after it has been false.
+pub type Witness<S> = Box<dyn FnMut(&mut S) -> bool + Send>;
+
 /// The library can store `T`, which may be a component that only it knows.
 ///
 /// # Safety
@@ -224,7 +240,18 @@ pub unsafe trait Stores<T>: Store {
     /// Gives each of several new and live entities its value. A library of sets overrides it, to borrow the set once.
     #[inline]
     fn insert_components(&mut self, values: impl ExactSizeIterator<Item = (Entity, T)>) {
+        self.insert_each(values);
+    }
+
+    /// As `insert_component` for each in turn. It must take all the values.
+    #[inline]
+    fn insert_each(&mut self, values: impl Iterator<Item = (Entity, T)>) {
         values.for_each(|(entity, value)| _ = self.insert_component(entity, value));
+    }
+
+    /// As `remove_component` for each in turn.
+    fn remove_each(&mut self, entities: impl Iterator<Item = Entity>) {
+        entities.for_each(|entity| _ = self.remove_component(entity));
     }
 }
 

@@ -3,11 +3,12 @@
 use std::{
     cell::UnsafeCell,
     panic::{self, AssertUnwindSafe},
+    sync::Arc,
 };
 
 use super::width::Width;
 use crate::{
-    backend::{ComponentType, Epoch, Storages, Store, known_types},
+    backend::{ComponentType, Epoch, Selection, Storages, Store, Witness, known_types},
     query::Order,
     system::{
         Body, Slot, System, SystemAccess, body_on,
@@ -37,6 +38,8 @@ pub(crate) struct Runner<S: Store> {
     /// Whether a run has had an order other than the library's, so that each binding has to allow for one.
     may_be_ordered: bool,
     bound_to: Option<(S::Identity, Option<Epoch>)>,
+    /// Of the native world that it is bound to.
+    witness: Option<Witness<S>>,
     /// The birth of the world that it was last bound to.
     last_world: Option<Epoch>,
     queue: UnsafeCell<Queue<S>>,
@@ -67,6 +70,7 @@ impl<S: Store> Runner<S> {
             is_ordered,
             may_be_ordered: false,
             bound_to: None,
+            witness: None,
             last_world: None,
             queue,
             width,
@@ -119,8 +123,13 @@ impl<S: Store> Runner<S> {
     pub(crate) fn run(&mut self, place: Place, world: &mut Editor<'_, S>) -> Result<(), Error> {
         let order = self.order(world.tally.serials)?;
         let is_bound = self.bound_to == Some((world.store.identity(place.epoch), place.birth));
-        if !is_bound || S::WRAPS_FOREIGN && !self.storages.still_hold(world.store) {
+        if !is_bound && !self.recognises(place, world.store)
+            || S::WRAPS_FOREIGN && !self.storages.still_hold(world.store)
+        {
             self.bind(Reach::Exclusive(world.store), place)?;
+            if place.birth.is_none() {
+                self.witness = world.store.witness(&self.located_selections());
+            }
         }
         // SAFETY: the system is bound to this world, and has it and the resources to itself.
         let call = AssertUnwindSafe(|| unsafe { self.call(world.store.exclusive(), world.resources, order) });
@@ -135,6 +144,21 @@ impl<S: Store> Runner<S> {
         }
     }
 
+    /// Whether it is a native world on which the last binding still holds.
+    #[inline]
+    fn recognises(&mut self, place: Place, store: &mut S) -> bool {
+        let has_one_storage = |ty: &ComponentType<S>, store: &S| ty.is_foreign() || ty.meet(store).is_ok();
+        place.birth.is_none()
+            && self.witness.as_mut().is_some_and(|witness| witness(store))
+            && (!S::WRAPS_FOREIGN || self.access.components().all(|ty| has_one_storage(ty, store)))
+    }
+
+    #[cold]
+    fn located_selections(&self) -> Vec<Arc<Selection<S>>> {
+        let all = self.access.selections.iter().chain(&self.access.watched);
+        all.map(|selection| self.storages.apply(selection)).collect()
+    }
+
     #[inline]
     fn apply_commands(&mut self, world: &mut Editor<'_, S>) -> Result<(), Error> {
         // A copy, so that a run without commands keeps the original in registers.
@@ -146,7 +170,7 @@ impl<S: Store> Runner<S> {
     /// With [`Reach::Shared`], it must be the world of an earlier, exclusive binding that succeeded.
     #[cold]
     pub(crate) fn bind(&mut self, store: Reach<'_, S>, place: Place) -> Result<(), Error> {
-        self.bound_to = None;
+        (self.bound_to, self.witness) = (None, None);
         self.try_bind(store, place).map_err(|error| error.in_system(self.name))
     }
 

@@ -1,11 +1,11 @@
-use std::{fmt, marker::PhantomData, ptr::NonNull};
+use std::{fmt, marker::PhantomData, mem::offset_of, ptr::NonNull};
 
 use super::{
-    Editor, Queue,
+    Editor, Queue, hooks,
     queue::{Command, Records},
 };
 use crate::{
-    backend::{Listed, Parts, Store},
+    backend::{Description, Listed, Parts, Run, Store},
     backends::{BackendId, NativeBundle, NativeComponent},
     query::Queryable,
     types::{Bundle, Component, Entity, Error, Resource, Same},
@@ -148,7 +148,53 @@ impl<N: NativeBundle> Command for Spawn<N> {
     }
 }
 
-/// The commands that reserve nothing, and are as safe on one world as on another.
+struct Insert<T>(Entity, T);
+
+impl<T: NativeComponent> Command for Insert<T> {
+    const COMES_IN_RUNS: bool = true;
+
+    unsafe fn apply<S: Queryable>(self, world: &mut Editor<'_, S>) -> Result<(), Error> {
+        world.insert(self.0, self.1)
+    }
+
+    unsafe fn apply_run<S: Queryable>(run: Run<Self>, world: &mut Editor<'_, S>) -> bool {
+        let insert =
+            plain::<S, T>().filter(|it| it.ty.meet(world.store).is_ok()).and_then(|it| it.insert_run);
+        let (entities, values) = (field(&run, offset_of!(Self, 0)), field(&run, offset_of!(Self, 1)));
+        // SAFETY: the values are of the described type, and the caller gives them up.
+        insert.map(|insert| unsafe { insert(world.store, entities, values) }).is_some()
+    }
+}
+
+struct Remove<T>(Entity, PhantomData<T>);
+
+impl<T: NativeComponent> Command for Remove<T> {
+    const COMES_IN_RUNS: bool = true;
+
+    unsafe fn apply<S: Queryable>(self, world: &mut Editor<'_, S>) -> Result<(), Error> {
+        world.remove(self.0, S::describe::<T>())
+    }
+
+    unsafe fn apply_run<S: Queryable>(run: Run<Self>, world: &mut Editor<'_, S>) -> bool {
+        let remove = plain::<S, T>().and_then(|it| it.remove_run);
+        // SAFETY: that field is the entity.
+        remove.map(|remove| unsafe { remove(world.store, field(&run, offset_of!(Self, 0))) }).is_some()
+    }
+}
+
+/// The type's description, if its edits concern nobody but the store, so that many can be made at once.
+#[inline]
+fn plain<S: Store, T: NativeComponent>() -> Option<&'static Description<S>> {
+    Some(S::describe::<T>())
+        .filter(|it| !hooks::any_attached() && !it.ty.is_foreign() && it.ty.check_writable().is_ok())
+}
+
+/// One field of each command of a run.
+fn field<C, F>(run: &Run<C>, offset: usize) -> Run<F> {
+    Run { first: run.first.wrapping_byte_add(offset).cast(), stride: run.stride, len: run.len }
+}
+
+/// The other commands that reserve nothing, and are as safe on one world as on another.
 macro_rules! commands {
     ($($name:ident $(<$type:ident: $bound:path>)? ($($field:ty),*) => |$this:ident, $world:ident| $apply:expr;)*) => {$(
         struct $name $(<$type>)? ($($field),*);
@@ -164,9 +210,7 @@ macro_rules! commands {
 
 commands! {
     Despawn(Entity) => |self, world| Ok(_ = world.despawn(self.0));
-    Insert<T: NativeComponent>(Entity, T) => |self, world| world.insert(self.0, self.1);
     InsertBundle<N: NativeBundle>(Entity, N) => |self, world| world.insert_bundle(self.0, self.1);
-    Remove<T: NativeComponent>(Entity, PhantomData<T>) => |self, world| world.remove(self.0, S::describe::<T>());
     RemoveAll<T: NativeComponent>(PhantomData<T>) => |self, world| world.remove_all::<T>().map(drop);
     InsertResource<R: Resource>(R) => |self, world| Ok(world.insert_resource(self.0));
     RemoveResource<R: Resource>(PhantomData<R>) => |self, world| Ok(drop(world.remove_resource::<R>()));

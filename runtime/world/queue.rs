@@ -1,10 +1,14 @@
 //! Commands of any type, stored back to back in one buffer that is reused from run to run.
 
-use std::{marker::PhantomData, mem::MaybeUninit, ptr::NonNull};
+use std::{
+    marker::PhantomData,
+    mem::MaybeUninit,
+    ptr::{self, NonNull},
+};
 
 use super::Editor;
 use crate::{
-    backend::Store,
+    backend::{Run, Store},
     backends::BackendId,
     query::Queryable,
     types::{Entity, Error, unwind::abort_on_panic},
@@ -15,6 +19,18 @@ pub(super) trait Command: Sized + Send + 'static {
     ///
     /// The world must be the one that the command was recorded on.
     unsafe fn apply<S: Queryable>(self, world: &mut Editor<'_, S>) -> Result<(), Error>;
+
+    /// Whether it has an `apply_run` of its own.
+    const COMES_IN_RUNS: bool = false;
+
+    /// Applies and consumes several at once, or says that it has not.
+    ///
+    /// # Safety
+    ///
+    /// As `apply`. If it is true, the commands must not be used again.
+    unsafe fn apply_run<S: Queryable>(_: Run<Self>, _: &mut Editor<'_, S>) -> bool {
+        false
+    }
 
     /// The handle that recording the command reserved.
     fn reserved(&self) -> Option<Entity> {
@@ -45,8 +61,8 @@ enum Fate<'a> {
     Drop(&'a mut Vec<Entity>),
 }
 
-/// Consumes the command at the pointer, and returns its size.
-type Consume = unsafe fn(*const MaybeUninit<u8>, &mut Fate<'_>) -> usize;
+/// Consumes one command or more from the start of the records, and returns their size.
+type Consume = unsafe fn(&[MaybeUninit<u8>], &mut Fate<'_>) -> usize;
 
 #[repr(C, packed)]
 struct Record<C> {
@@ -131,8 +147,8 @@ impl Records {
                 // SAFETY: a record starts at `offset`. Each is consumed once, as nothing unwinds
                 // from here before the buffer is cleared.
                 unsafe {
-                    let record = self.0.as_ptr().add(offset);
-                    offset += record.cast::<Consume>().read_unaligned()(record, &mut fate);
+                    let rest = self.0.get_unchecked(offset..);
+                    offset += rest.as_ptr().cast::<Consume>().read_unaligned()(rest, &mut fate);
                 }
             }
             self.0.clear();
@@ -148,22 +164,39 @@ impl Drop for Records {
 
 /// # Safety
 ///
-/// `record` must point to a `Record<C>` that is not used again. A world in `fate` must be the one of `S`
-/// that the command was recorded on.
-unsafe fn consume<S: Queryable, C: Command>(record: *const MaybeUninit<u8>, fate: &mut Fate<'_>) -> usize {
-    // SAFETY: as the caller promises.
+/// The records must start with a `Record<C>`, and those that are consumed must not be used again. A world in `fate`
+/// must be the one of `S` that they were recorded on.
+unsafe fn consume<S: Queryable, C: Command>(records: &[MaybeUninit<u8>], fate: &mut Fate<'_>) -> usize {
+    let (first, stride) = (records.as_ptr().cast::<Record<C>>(), size_of::<Record<C>>());
+    // SAFETY: as the caller promises. A record that is consumed by the same code has the same layout, and another
+    // record or the end follows it.
     unsafe {
-        let command = (&raw const (*record.cast::<Record<C>>()).command).read_unaligned();
-        match fate {
-            Fate::Apply(world, outcome) => {
-                if let Err(error) = command.apply::<S>(world.cast().as_mut()) {
-                    keep_first(outcome, error);
-                }
+        let mut len = 1;
+        if const { S::EDITS_IN_RUNS && C::COMES_IN_RUNS }
+            && let Fate::Apply(world, _) = fate
+        {
+            let code = |place: usize| first.add(place).cast::<Consume>().read_unaligned();
+            while len * stride < records.len() && ptr::fn_addr_eq(code(len), code(0)) {
+                len += 1;
             }
-            Fate::Drop(reserved) => reserved.extend(command.reserved()),
+            let run = Run { first: &raw const (*first).command, stride, len };
+            if len > 1 && C::apply_run::<S>(run, world.cast().as_mut()) {
+                return len * stride;
+            }
         }
+        for place in 0..len {
+            let command = (&raw const (*first.add(place)).command).read_unaligned();
+            match fate {
+                Fate::Apply(world, outcome) => {
+                    if let Err(error) = command.apply::<S>(world.cast().as_mut()) {
+                        keep_first(outcome, error);
+                    }
+                }
+                Fate::Drop(reserved) => reserved.extend(command.reserved()),
+            }
+        }
+        len * stride
     }
-    size_of::<Record<C>>()
 }
 
 /// A command on a dead entity has no effect, and neither has one that would break the hierarchy.

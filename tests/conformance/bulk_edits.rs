@@ -36,6 +36,30 @@ on_every_backend! {
         assert!(spawned.iter().all(|entity| !world.contains(*entity)));
     }
 
+    fn a_long_batch_comes_whole_and_in_order_whatever_it_claims<B>() {
+        /// It claims a length, and panics at its end if that is negative.
+        struct Claiming(usize, std::ops::Range<i32>, i32);
+        impl Iterator for Claiming {
+            type Item = (A, Tag);
+            fn next(&mut self) -> Option<(A, Tag)> {
+                self.1.next().map(|n| (A(n), Tag)).or_else(|| (self.2 < 0).then(|| panic!("the end")))
+            }
+            fn size_hint(&self) -> (usize, Option<usize>) {
+                (self.0, None)
+            }
+        }
+
+        let mut world = World::<B>::new();
+        for (claim, len) in [(100, 4096), (9000, 4100), (70, 0), (0, 200)] {
+            let entities = world.spawn_batch(Claiming(claim, 0..len, 0));
+            assert!(entities.iter().map(|entity| world.get::<A>(*entity).unwrap().0).eq(0..len));
+            assert_eq!(world.len(), len as usize);
+            world.clear();
+        }
+        assert_eq!(panic_message(|| _ = world.spawn_batch(Claiming(5000, 0..4200, -1))), "the end");
+        assert_eq!(values_of_a(&world), Vec::from_iter(0..4200));
+    }
+
     fn take_moves_a_component_out_of_any_row<B>() {
         let (mut world, drops) = (World::<B>::new(), Drops::default());
         let entities = world.spawn_batch((0..5).map(|n| (A(n as i32), drops.make(n), Tag)));

@@ -130,3 +130,25 @@ fn sparse_storage_is_refused_by_name() {
     assert_eq!(world.get(entity), Some(&Count(7)));
     assert_eq!(polyecs::Entity::try_from(Entity::null()), Err(Error::NullEntity));
 }
+
+#[polyecs::system]
+fn double(count: &mut Count) {
+    count.0 *= 2;
+}
+
+#[test]
+fn a_host_may_delete_our_queries_or_swap_its_world_between_runs() {
+    let mut schedule = schedule_of::<polyecs::Flecs>(DoubleSystem);
+    // SAFETY: nothing else uses the world during the call.
+    let mut run = |world: &World| unsafe { schedule.run_native(world, &mut Resources::new()) }.unwrap();
+    for other_entities in [0, 0, 3] {
+        let world = World::new();
+        (0..other_entities).for_each(|_| _ = world.entity());
+        let counted = world.entity().set(Count(1));
+        run(&world);
+        run(&world);
+        world.lookup("polyecs_queries").destruct();
+        run(&world);
+        assert_eq!(counted.cloned::<&Count>(), Count(8));
+    }
+}

@@ -48,3 +48,22 @@ fn an_entity_that_native_code_only_reserved_matches_nothing() {
         world.query::<(Entity, &Count)>().get(reserved).is_none() && world.get::<Count>(reserved).is_none()
     );
 }
+
+#[test]
+fn a_borrowed_world_may_grow_or_be_swapped_between_runs() {
+    let (mut schedule, mut world) = (schedule_of::<Hecs>(PlainTypesSystem), hecs::World::new());
+    let mut sum_after_run = |world: &mut hecs::World| {
+        schedule.run_native(world, &mut Resources::new()).unwrap();
+        world.query_mut::<&u32>().into_iter().sum::<u32>()
+    };
+    world.spawn((0_u32, true));
+    assert_eq!([sum_after_run(&mut world), sum_after_run(&mut world)], [1, 2]);
+    world.spawn((0_u32,));
+    assert_eq!(sum_after_run(&mut world), 4);
+
+    // At the same address, and with as many archetypes.
+    world = hecs::World::new();
+    world.spawn((0_u128, 0_u8));
+    world.spawn((0_u128, 10_u32, true));
+    assert_eq!(sum_after_run(&mut world), 11);
+}

@@ -15,6 +15,7 @@ mod hecs;
 mod legion;
 #[cfg(feature = "naive")]
 mod naive;
+mod runs;
 #[cfg(feature = "shipyard")]
 mod shipyard;
 #[cfg(feature = "specs")]

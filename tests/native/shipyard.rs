@@ -35,6 +35,7 @@ fn a_limited_system_takes_native_types_and_no_write_escapes_tracking() {
     schedule.run_native(&mut native, &mut Resources::new()).unwrap();
 
     native.track_modification::<Count>();
+    assert!(schedule.run_native(&mut native, &mut Resources::new()).is_err());
     let mut world = World::<Shipyard>::from_native(native);
     assert!(matches!(
         schedule.run(&mut world),

@@ -37,6 +37,9 @@ fn a_limited_system_takes_native_types_on_a_borrowed_world() {
     native.register::<Count>();
     native.register::<Own>();
     native.create_entity().with(Count(1)).with(Own(2)).build();
-    schedule_of::<Specs>(AddOwnSystem).run_native(&mut native, &mut Resources::new()).unwrap();
+    let (mut schedule, mut other) = (schedule_of::<Specs>(AddOwnSystem), specs::World::new());
+    schedule.run_native(&mut native, &mut Resources::new()).unwrap();
+    schedule.run_native(&mut other, &mut Resources::new()).unwrap();
+    assert_eq!(other.read_storage::<Own>().count(), 0, "the type is registered there too");
     assert_eq!(counts(&World::<Specs>::from_native(native)), [3]);
 }

@@ -247,7 +247,7 @@ pub fn position_after(runs: u64) -> Vec3 {
 }
 
 /// Fisher and Yates's shuffle, on Knuth's linear congruential generator.
-fn shuffle<T>(items: &mut [T]) {
+pub fn shuffle<T>(items: &mut [T]) {
     let mut state = 1_u64;
     for last in (1..items.len()).rev() {
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);

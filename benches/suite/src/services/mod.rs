@@ -2,9 +2,12 @@
 
 mod changes;
 mod hierarchy;
+mod hosted;
 mod messages;
 mod objects;
 mod order;
+#[cfg(feature = "hecs")]
+mod peer;
 mod snapshots;
 
 use std::time::Duration;
@@ -27,6 +30,9 @@ pub fn forms() -> Vec<Form> {
         changes::forms(),
         hierarchy::forms(),
         order::forms(),
+        hosted::forms(),
+        #[cfg(feature = "hecs")]
+        peer::forms(),
     ]
     .into_iter()
     .flatten()
