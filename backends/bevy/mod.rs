@@ -23,7 +23,7 @@ use bevy_ecs::{
 use self::native::to_native;
 use super::NativeBundle;
 use crate::{
-    backend::{Access, ComponentType, Description, Epoch, Layout, Store, Stores, Values},
+    backend::{Access, ComponentType, Description, Epoch, Layout, Store, Stores, Values, spawn_in_pieces},
     query::{Queryable, TableView},
     types::{Entity, Error, Resource, Resources},
 };
@@ -180,8 +180,11 @@ unsafe impl Store for World {
         _ = to_native(entity).map(|entity| self.spawn_at(entity, bundle).is_ok());
     }
 
+    /// If an iterator ends before its lower bound, as one that panics does, bevy gives some ids out twice afterwards.
     unsafe fn spawn_batch<N: NativeBundle>(&mut self, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
-        World::spawn_batch(self, bundles).map(Entity::from).collect()
+        spawn_in_pieces(bundles, |piece, entities| {
+            entities.extend(World::spawn_batch(self, piece).map(Entity::from))
+        })
     }
 
     fn register_resource<R: Resource>(&mut self) {

@@ -29,8 +29,8 @@ pub struct Hecs;
 pub type Native = World;
 
 pub mod bounds {
+    pub use super::spawn::Bundle;
     pub use crate::backends::bounds::{Anything as Component, Anything as Resource};
-    pub use hecs::Bundle;
 }
 
 /// For the macros' output.
@@ -141,7 +141,7 @@ unsafe impl Store for World {
     }
 
     unsafe fn spawn_batch<N: NativeBundle>(&mut self, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
-        spawn::in_pieces(self, bundles)
+        spawn::batch(self, bundles)
     }
 
     unsafe fn spawn_columns(&mut self, len: usize, columns: &[Values<Self>]) -> Vec<Entity> {

@@ -1,19 +1,17 @@
 //! Spawns many entities as a column batch, and one as a row, for which a batch costs too much.
 
-use std::{any::TypeId, array};
+use std::{any::TypeId, array, vec::Drain};
 
 use hecs::{ColumnBatch, ColumnBatchType, DynamicBundle, TypeInfo, World};
 
 use crate::{
-    backend::{Batch, MAX_TERMS, Values},
+    backend::{MAX_TERMS, Values, spawn_in_pieces},
     backends::{NativeBundle, archetypes::to_native},
     types::Entity,
 };
 
 /// Below this many, hecs's own `spawn_batch` is the faster.
 const FEWEST_FOR_COLUMNS: usize = 64;
-/// Values are copied twice on their way from a bundle to a column, so they go in pieces that stay in the cache.
-const PIECE_BYTES: usize = 32 << 10;
 
 /// # Safety
 ///
@@ -27,22 +25,39 @@ pub(super) unsafe fn column_batch(len: usize, columns: &[Values<World>]) -> Colu
     batch.build().expect("a value per entity in each column")
 }
 
-pub(super) fn in_pieces<N: NativeBundle>(world: &mut World, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
-    let (expected, mut bundles) = (bundles.size_hint().0, bundles.fuse());
-    if expected < FEWEST_FOR_COLUMNS {
-        return world.spawn_batch(bundles).map(Entity::from).collect();
-    }
-    world.reserve::<N>(expected.try_into().expect("hecs counts entities in a u32"));
-    let (mut entities, rows) =
-        (Vec::with_capacity(expected), (PIECE_BYTES / size_of::<N>().max(8)).max(FEWEST_FOR_COLUMNS));
-    loop {
-        let piece = Batch::of_bundles(bundles.by_ref().take(rows)).spawn(world);
-        entities.extend_from_slice(&piece);
-        if piece.len() < rows {
-            return entities;
-        }
-    }
+pub(super) fn batch<N: NativeBundle>(world: &mut World, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
+    spawn_in_pieces(bundles, |piece, entities| match piece.len() {
+        ..FEWEST_FOR_COLUMNS => entities.extend(world.spawn_batch(piece).map(Entity::from)),
+        _ => entities.extend(world.spawn_column_batch(N::into_columns(piece)).map(Entity::from)),
+    })
 }
+
+/// A bundle whose columns can be written side by side.
+pub trait Bundle: hecs::Bundle + Sized {
+    fn into_columns(bundles: Drain<'_, Self>) -> ColumnBatch;
+}
+
+macro_rules! impl_bundle {
+    ($($type:ident $value:ident,)*) => {
+        #[allow(non_snake_case)]
+        impl<$($type: hecs::Component),*> Bundle for ($($type,)*) {
+            fn into_columns(bundles: Drain<'_, Self>) -> ColumnBatch {
+                let mut types = ColumnBatchType::new();
+                types.add_bundle::<Self>();
+                let batch = types.into_batch(bundles.len() as u32);
+                {
+                    $(let mut $type = batch.writer::<$type>().expect("a declared type");)*
+                    for ($($value,)*) in bundles {
+                        $(_ = $type.push($value);)*
+                    }
+                }
+                batch.build().expect("a value per entity in each column")
+            }
+        }
+    };
+}
+
+for_tuples_to_15!(impl_bundle);
 
 /// Values that are given up, in the order that hecs wants their types in.
 struct Row<'a>(&'a [(TypeInfo, *mut u8)]);

@@ -1,6 +1,7 @@
 //! shipyard: a library of sparse sets. Where the sets agree on the order of their entities, their dense
 //! arrays are columns.
 
+mod bulk;
 mod join;
 mod native;
 mod sets;
@@ -26,8 +27,8 @@ use self::{
 use super::NativeBundle;
 use crate::{
     backend::{
-        Access, ComponentType, Description, Epoch, Layout, Membership, Selection, Store, Stores, Witness,
-        known_types, layouts_of_sets, unsupported,
+        Access, Batch, ComponentType, Description, Epoch, Layout, Membership, Selection, Store, Stores,
+        Witness, known_types, layouts_of_sets, unsupported,
     },
     query::{Queryable, SetView},
     types::{Entity, Error},
@@ -40,7 +41,8 @@ pub struct Shipyard;
 pub type Native = World;
 
 pub mod bounds {
-    pub use crate::backends::bounds::{Anything as Bundle, Anything as Resource};
+    pub use super::bulk::Bundle;
+    pub use crate::backends::bounds::Anything as Resource;
 
     pub trait Component: shipyard::Component<Tracking = shipyard::track::Untracked> + Send + Sync {}
     impl<T: shipyard::Component<Tracking = shipyard::track::Untracked> + Send + Sync> Component for T {}
@@ -171,6 +173,19 @@ unsafe impl Store for World {
             columns.iter().for_each(|column| unsafe { column.filler()(column.first, &mut all, id, now) })
         });
         id.into()
+    }
+
+    unsafe fn spawn_batch<N: NativeBundle>(&mut self, mut bundles: impl Iterator<Item = N>) -> Vec<Entity> {
+        // SAFETY: passed on to the caller.
+        let mut spawned = Vec::from_iter(bundles.next().map(|first| unsafe { Store::spawn(self, first) }));
+        // shipyard gives out a new id only when it has no used one.
+        if spawned.first().and_then(|first| to_native(*first)).is_some_and(|first| first.r#gen() == 0) {
+            N::spawn_in_bulk(self, &mut bundles, &mut spawned);
+        }
+        if let Some(next) = bundles.next() {
+            spawned.extend(Batch::of_bundles(std::iter::once(next).chain(bundles)).spawn(self));
+        }
+        spawned
     }
 }
 

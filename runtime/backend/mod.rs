@@ -21,7 +21,7 @@ pub use self::{
     description::{Batch, ComponentType, Description, Run, Values},
     foreign::Storages,
     layout::{Layout, Membership, layouts_by, layouts_of_sets},
-    parts::Parts,
+    parts::{Parts, spawn_in_pieces},
     pointers::{Cursor, EntityPointer, MAX_TERMS, Pointer, Pointers, Source, Start, Stretch},
     selection::{Access, Filter, Presence, Selection, Term},
     sets::{OpenSets, Sets},

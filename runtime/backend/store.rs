@@ -165,7 +165,7 @@ pub unsafe trait Store: Listed + Send + 'static {
 
     /// # Safety
     ///
-    /// The types of the bundle must differ, and `bundles` must not panic.
+    /// The types of the bundle must differ, and `bundles` must not panic, nor go on after its end.
     unsafe fn spawn_batch<N: NativeBundle>(&mut self, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
         Batch::of_bundles(bundles).spawn(self)
     }

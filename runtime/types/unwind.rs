@@ -55,7 +55,7 @@ impl<I: Iterator> Iterator for UntilPanic<I> {
 
     #[inline]
     fn next(&mut self) -> Option<I::Item> {
-        // hecs and bevy poll again when their batch is dropped.
+        // A store may poll again after the end.
         if self.ended {
             return None;
         }
@@ -67,7 +67,7 @@ impl<I: Iterator> Iterator for UntilPanic<I> {
         item
     }
 
-    /// Only a guide for reserving room. It has no upper bound, as hecs and bevy would reserve that
+    /// Only a guide for reserving room. It has no upper bound, as a library may reserve that
     /// much even for a filter that passes nothing.
     fn size_hint(&self) -> (usize, Option<usize>) {
         (self.expected, None)

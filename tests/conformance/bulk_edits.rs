@@ -50,14 +50,19 @@ on_every_backend! {
         }
 
         let mut world = World::<B>::new();
-        for (claim, len) in [(100, 4096), (9000, 4100), (70, 0), (0, 200)] {
+        for (claim, len) in [(70, 1), (100, 300), (900, 100), (70, 0), (0, 200), (400, 400)] {
             let entities = world.spawn_batch(Claiming(claim, 0..len, 0));
             assert!(entities.iter().map(|entity| world.get::<A>(*entity).unwrap().0).eq(0..len));
             assert_eq!(world.len(), len as usize);
             world.clear();
         }
-        assert_eq!(panic_message(|| _ = world.spawn_batch(Claiming(5000, 0..4200, -1))), "the end");
-        assert_eq!(values_of_a(&world), Vec::from_iter(0..4200));
+        assert_eq!(panic_message(|| _ = world.spawn_batch(Claiming(500, 0..420, -1))), "the end");
+        assert_eq!(values_of_a(&world), Vec::from_iter(0..420));
+
+        #[derive(Component)]
+        struct Large([u32; 4096]);
+        let entities = world.spawn_batch((0..600).map(|n| (Large([n; 4096]),)));
+        assert!(entities.iter().map(|entity| world.get::<Large>(*entity).unwrap().0[4095]).eq(0..600));
     }
 
     fn take_moves_a_component_out_of_any_row<B>() {

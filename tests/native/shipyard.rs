@@ -43,3 +43,13 @@ fn a_limited_system_takes_native_types_and_no_write_escapes_tracking() {
     ));
     assert_eq!(counts(&world), [3]);
 }
+
+#[test]
+fn a_batch_counts_as_inserted_where_the_host_tracks_that() {
+    use shipyard::{IntoIter, View, track::Insertion};
+
+    let mut world = World::<Shipyard>::new();
+    world.native_mut().track_insertion::<Count>();
+    world.spawn_batch((0..5).map(|n| (Count(n), Doomed)));
+    assert_eq!(world.native_mut().borrow::<View<Count, Insertion>>().unwrap().inserted().iter().count(), 5);
+}
