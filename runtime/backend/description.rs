@@ -6,7 +6,7 @@ use std::{
     ptr::{self, NonNull},
 };
 
-use super::{Access, Parts, Store, Stores, foreign, unsupported};
+use super::{Access, Store, Stores, foreign, unsupported};
 use crate::{
     backends::NativeComponent,
     types::{Entity, Error, Plain, id_of, is_link, is_serial},
@@ -131,9 +131,11 @@ pub struct Description<S: Store> {
     /// Only a description `with_take` has it, as few types are ever taken.
     take: Option<Take<S>>,
     /// Only a store that `EDITS_IN_RUNS` has these two. The first takes the values, which the caller gives up.
-    pub(crate) insert_run: Option<unsafe fn(&mut S, Run<Entity>, Run<u8>)>,
+    pub(crate) insert_run: Option<InsertRun<S>>,
     pub(crate) remove_run: Option<unsafe fn(&mut S, Run<Entity>)>,
 }
+
+type InsertRun<S> = unsafe fn(&mut S, Run<Entity>, Run<u8>);
 
 /// Values that lie at equal distances, and need not be aligned.
 #[derive(Clone, Copy)]
@@ -192,10 +194,10 @@ impl<S: Store> Description<S> {
                 false => None,
             },
             remove_run: match S::EDITS_IN_RUNS {
-                // SAFETY: they are entities.
-                true => {
-                    Some(|store, entities| <S as Stores<T>>::remove_each(store, unsafe { entities.read() }))
-                }
+                true => Some(|store, entities| {
+                    // SAFETY: they are entities.
+                    <S as Stores<T>>::remove_each(store, unsafe { entities.read() });
+                }),
                 false => None,
             },
         }
@@ -332,87 +334,6 @@ impl<S: Store> Values<S> {
                     _ => (column.description.insert_each)(store, entities, column.first),
                 }
             }
-        }
-    }
-}
-
-/// The components of some new entities, column by column. The columns differ in type.
-pub struct Batch<S: Store> {
-    len: usize,
-    columns: Vec<(&'static Description<S>, Box<dyn Owned>)>,
-}
-
-impl<S: Store> Batch<S> {
-    /// Entities without components.
-    pub(crate) fn new(len: usize) -> Self {
-        Self { len, columns: Vec::new() }
-    }
-
-    pub(crate) fn of_bundles<N: Parts>(bundles: impl Iterator<Item = N>) -> Self {
-        N::transpose(bundles)
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.len
-    }
-
-    pub(crate) fn types(&self) -> impl Iterator<Item = &'static ComponentType<S>> {
-        self.columns.iter().map(|(description, _)| &description.ty)
-    }
-
-    /// Gives each entity one more component.
-    ///
-    /// # Panics
-    ///
-    /// Unless there is a value for each, of a new type.
-    pub(crate) fn push<T: NativeComponent>(&mut self, values: Vec<T>) {
-        assert!(values.len() == self.len && self.types().all(|ty| ty.id != id_of::<T>()));
-        self.columns.push((S::describe::<T>(), Box::new(values)));
-    }
-
-    /// Drops the column of a type, if there is one.
-    pub(crate) fn remove(&mut self, id: TypeId) {
-        self.columns.retain(|(description, _)| description.ty.id != id);
-    }
-
-    /// Points each column to its storage in this world, which a foreign one needs before it is given away.
-    pub(crate) fn locate(&mut self, store: &S) -> Result<(), Error> {
-        for (description, _) in &mut self.columns {
-            *description = description.storage_to_fill(store)?;
-        }
-        foreign::assert_distinct(self.columns.iter().map(|(description, _)| *description));
-        Ok(())
-    }
-
-    /// Gives the handles in the order of the rows.
-    pub(crate) fn spawn(self, store: &mut S) -> Vec<Entity> {
-        let (len, mut entities) = (self.len, Vec::new());
-        // SAFETY: there is a row at least. The columns differ in type, and each has `len` values to give up.
-        self.give_away(|columns| entities = unsafe { store.spawn_columns(len, columns) });
-        entities
-    }
-
-    /// Calls `take` with values that it has to move out, unless there are no entities.
-    pub(crate) fn give_away(mut self, take: impl FnOnce(&[Values<S>])) {
-        if self.len > 0 {
-            let columns = self.columns.iter_mut();
-            let columns = columns.map(|(description, values)| Values { description, first: values.forget() });
-            take(&columns.collect::<Vec<_>>());
-        }
-    }
-}
-
-trait Owned {
-    /// Forgets the values, which stay where they are, and gives the first.
-    fn forget(&mut self) -> NonNull<u8>;
-}
-
-impl<T> Owned for Vec<T> {
-    fn forget(&mut self) -> NonNull<u8> {
-        // SAFETY: shortening is sound, and a vector's pointer is never null.
-        unsafe {
-            self.set_len(0);
-            NonNull::new_unchecked(self.as_mut_ptr()).cast()
         }
     }
 }

@@ -5,6 +5,7 @@
 
 #![allow(dead_code, unused_imports, reason = "each backend needs a part of the contract")]
 
+mod batch;
 mod description;
 pub(crate) mod foreign;
 pub(crate) mod known_types;
@@ -18,10 +19,11 @@ mod tables;
 
 pub(crate) use self::description::Origin;
 pub use self::{
-    description::{Batch, ComponentType, Description, Run, Values},
+    batch::{Batch, spawn_in_pieces},
+    description::{ComponentType, Description, Run, Values},
     foreign::Storages,
     layout::{Layout, Membership, layouts_by, layouts_of_sets},
-    parts::{Parts, spawn_in_pieces},
+    parts::Parts,
     pointers::{Cursor, EntityPointer, MAX_TERMS, Pointer, Pointers, Source, Start, Stretch},
     selection::{Access, Filter, Presence, Selection, Term},
     sets::{OpenSets, Sets},

@@ -3,13 +3,12 @@
 use std::{
     any::{TypeId, type_name},
     mem::ManuallyDrop,
-    vec::Drain,
 };
 
 use super::{Batch, Store, Values};
 use crate::{
     backends::NativeComponent,
-    types::{Entity, Error, Plain, id_of},
+    types::{Error, Plain, id_of},
 };
 
 /// A tuple of components.
@@ -88,22 +87,3 @@ macro_rules! impl_parts {
 }
 
 for_tuples_to_15!(impl_parts);
-
-/// Spawns a batch in pieces, for a library that has to know the exact length of each. Gives the handles in order.
-pub fn spawn_in_pieces<N>(
-    mut bundles: impl Iterator<Item = N>,
-    mut spawn: impl FnMut(Drain<'_, N>, &mut Vec<Entity>),
-) -> Vec<Entity> {
-    const PIECE_BYTES: usize = 4 << 20;
-
-    let (expected, rows) = (bundles.size_hint().0, PIECE_BYTES.div_ceil(size_of::<N>().max(1)));
-    let (mut entities, mut piece) = (Vec::with_capacity(expected), Vec::with_capacity(rows.min(expected)));
-    loop {
-        piece.extend(bundles.by_ref().take(rows));
-        let is_last = piece.len() < rows;
-        spawn(piece.drain(..), &mut entities);
-        if is_last {
-            return entities;
-        }
-    }
-}
