@@ -33,7 +33,7 @@
 //!
 //! `hecs` (the default), `bevy`, `flecs`, `legion`, `shipyard` and `specs` each add one [`Backend`],
 //! in any combination, as do the reference designs `boxed` and `naive`. `parallel` lets
-//! `#[system(parallel)]` use rayon. `serde` adds the modules `scenario` and `snapshot`.
+//! `#[system(parallel)]` and [`Schedule::run_parallel`] use rayon. `serde` adds the modules `scenario` and `snapshot`.
 
 // Without a backend, systems still compile, and no world exists to run them.
 #![cfg_attr(not(feature = "__backend"), allow(unused))]
@@ -81,7 +81,7 @@ pub use backends::public::*;
 pub use messages::{Mailbox, Message, Post};
 pub use polyecs_macros::{Bundle, Component, Message, Resource, system};
 pub use query::{Query, QueryData, QueryIter, QueryIterMut, ReadOnlyQueryData, filter};
-pub use schedule::{Condition, Schedule, Systems};
+pub use schedule::{Condition, Fusable, Plan, Schedule, Systems};
 pub use system::System;
 pub use types::{Bundle, Component, Entity, Error, Foreign, Mut, Resource, Resources, Serial};
 pub use world::{Backend, Commands, World};

@@ -37,6 +37,8 @@ macro_rules! resource_param {
             fn declare(&self, access: &mut SystemAccess<World>) {
                 let (ids, name) = ([TypeId::of::<R>(); 2], type_name::<R>());
                 access.resources.push(ResourceAccess { ids, name, access: Access::$access, is_foreign: false });
+                access.publishes |= ids[0] == TypeId::of::<crate::Post>();
+                access.needs.push(|world, _| world.contains_resource::<R>());
             }
 
             fn bind(&mut self, binding: &mut Binding<'_, World>) {

@@ -86,6 +86,9 @@ unsafe impl Store for FlecsWorld {
 
     const WRAPS_FOREIGN: bool = true;
 
+    /// Its iterators share one allocator, and a new id may move the index that lookups read.
+    const SUITS_THREADS: bool = false;
+
     fn empty() -> Self {
         Self::create()
     }

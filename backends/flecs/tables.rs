@@ -7,7 +7,7 @@ use flecs_ecs::sys;
 
 use super::{FlecsWorld, query::Compiled, world::Raw};
 use crate::{
-    backend::{MAX_TERMS, Presence, Selection, Store, Tables, Term},
+    backend::{MAX_TERMS, Presence, Seat, Selection, Store, Tables, Term},
     types::{Entity, Error},
 };
 
@@ -95,6 +95,12 @@ unsafe impl Tables for Matched {
     #[inline]
     unsafe fn column(&self, _: Raw<'_>, table: usize, (): (), term: &Term<FlecsWorld>) -> NonNull<u8> {
         self.results[table].columns[term.number].expect("it has a place")
+    }
+
+    /// Each query numbers its results for itself, but an entity's handle is at one address.
+    #[inline]
+    fn seat(&self, table: usize) -> Seat {
+        Seat { table: 0, row: self.results[table].entities.addr() / size_of::<Entity>() }
     }
 
     #[inline]

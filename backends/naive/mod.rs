@@ -49,6 +49,9 @@ unsafe impl Store for Records {
     type Key = ();
     type Filler = ();
 
+    /// Each scan draws its order from the store.
+    const SUITS_THREADS: bool = false;
+
     fn empty() -> Self {
         Self::default()
     }

@@ -1,21 +1,23 @@
 //! Queries and loops on specs: its join of bit sets, a word at a time, so that full words become stretches.
 
-use std::{marker::PhantomData, ops::ControlFlow, ptr, ptr::NonNull};
+use std::{marker::PhantomData, ops::ControlFlow, ptr::NonNull};
 
 use specs::{World, WorldExt, world::EntitiesRes};
 
 use super::{
+    generations::{self, Generations},
     native::to_native,
     storages::{BITS, Set},
 };
 use crate::{
-    backend::{Access, Cursor, OpenSets, Pointers, Selection, Sets, Source, Start, Stretch, Term},
+    backend::{Access, Cursor, OpenSets, Pointers, Seat, Selection, Sets, Source, Start, Stretch, Term},
     types::{Entity, Error},
 };
 
-pub struct Join {
-    /// It dangles between runs.
-    entities: *const EntitiesRes,
+/// What knows the generations of ids. It dangles between runs.
+pub enum Join {
+    Ours(*const [u32]),
+    Hosts(*const EntitiesRes),
 }
 
 /// A matching entity's id.
@@ -68,7 +70,7 @@ unsafe impl Sets for Join {
     const EMPTY: Set = Set::EMPTY;
 
     fn new(_: &World, _: &Selection<World>) -> Result<Self, Error> {
-        Ok(Self { entities: ptr::null() })
+        Ok(Self::Ours(&[]))
     }
 
     #[inline]
@@ -94,27 +96,39 @@ unsafe impl Sets for Join {
 
     #[inline]
     fn plan(&mut self, world: &World, _: &OpenSets<Self>) {
-        self.entities = &*world.entities();
+        *self = match world.try_fetch::<Generations>() {
+            Some(generations) => Self::Ours(generations.0.as_slice()),
+            None => Self::Hosts(&*world.entities()),
+        };
     }
 
     #[inline(always)]
     unsafe fn handle(&self, entity: Entity) -> Option<usize> {
-        // SAFETY: the sets are open.
-        to_native(entity)
-            .filter(|entity| unsafe { &*self.entities }.is_alive(*entity))
-            .map(|entity| entity.id() as usize)
+        let id = to_native(entity)?.id() as usize;
+        // SAFETY: the sets are open. An id that is not in use is in none of them.
+        (unsafe { self.entity(Start::NOWHERE, id) } == entity).then_some(id)
     }
 
     /// A stretch's row is its first id.
     #[inline(always)]
     unsafe fn entity(&self, start: Start, offset: usize) -> Entity {
         // SAFETY: the sets are open.
-        unsafe { &*self.entities }.entity((start.row + offset) as u32).into()
+        unsafe {
+            match *self {
+                Self::Ours(generations) => generations::handle(&*generations, start.row + offset),
+                Self::Hosts(entities) => (*entities).entity((start.row + offset) as u32).into(),
+            }
+        }
     }
 
     #[inline]
     fn start_at(entity: &Entity) -> Start {
         Start { row: entity.to_bits() as u32 as usize, ..Start::NOWHERE }
+    }
+
+    #[inline]
+    fn seat(start: Start) -> Option<Seat> {
+        Some(Seat { table: 0, row: start.row })
     }
 
     /// The cursor's row is the next id.

@@ -1,6 +1,7 @@
 //! specs: a library of sets. Each is a bit set of the entities that have the component, and a `VecStorage`,
 //! which is indexed by entity id. So entities with neighbouring ids lie side by side.
 
+mod generations;
 mod join;
 mod native;
 mod storages;
@@ -8,12 +9,16 @@ mod storages;
 use std::{any::TypeId, ptr::NonNull, sync::Arc};
 
 use specs::{
-    Builder, Join, World, WorldExt, hibitset::BitSetLike, shred::MetaTable, storage::AnyStorage,
+    Builder, Join, World, WorldExt,
+    hibitset::BitSetLike,
+    shred::MetaTable,
+    storage::{AnyStorage, MaskedStorage},
     world::EntitiesRes,
 };
 
 use self::{
     bounds::Component,
+    generations::Generations,
     native::{Hosted, to_native},
     storages::Key,
 };
@@ -47,12 +52,17 @@ impl Queryable for World {
     type View = SetView<join::Join>;
 }
 
-/// specs's own `is_alive` is true of any id that it has not given out yet.
 #[inline]
 fn alive(entities: &EntitiesRes, entity: Entity) -> Option<specs::Entity> {
+    given_out(entities, entity).filter(|entity| entities.is_alive(*entity))
+}
+
+/// specs's own `is_alive` is true of any id that it has not given out yet.
+#[inline]
+fn given_out(entities: &EntitiesRes, entity: Entity) -> Option<specs::Entity> {
     // SAFETY: the mask is only read, and no value is fetched.
-    let (given_out, _) = unsafe { Join::open(entities) };
-    to_native(entity).filter(|entity| given_out.contains(entity.id()) && entities.is_alive(*entity))
+    let (in_use, _) = unsafe { Join::open(entities) };
+    to_native(entity).filter(|entity| in_use.contains(entity.id()))
 }
 
 // SAFETY: each handle is checked for life before it is used, and specs has no entities of its own.
@@ -64,9 +74,12 @@ unsafe impl Store for World {
 
     const WRAPS_FOREIGN: bool = true;
     const EDITS_IN_RUNS: bool = true;
+    const VISITS_BY_ID: bool = true;
 
     fn empty() -> Self {
-        World::new()
+        let mut world = World::new();
+        Generations::install(&mut world);
+        world
     }
 
     #[inline]
@@ -133,7 +146,8 @@ unsafe impl Store for World {
         let mut sets: Vec<_> =
             known.iter().filter(|ty| (ty.key.is_registered)(self)).map(membership).collect();
         // specs does not tell who has a component of a type that polyecs has never met.
-        if self.fetch::<MetaTable<dyn AnyStorage>>().iter(self).count() > sets.len() {
+        let accounted_for = sets.len() + usize::from(self.has_value::<Generations>());
+        if self.fetch::<MetaTable<dyn AnyStorage>>().iter(self).count() > accounted_for {
             sets.push((None, Box::new(|_| true)));
         }
         layouts_of_sets(self.entities().join().map(Entity::from), &sets)
@@ -190,17 +204,21 @@ unsafe impl<T: Component> Stores<T> for World {
 
     #[inline]
     fn insert_component(&mut self, entity: Entity, value: T) -> bool {
+        // `insert` checks the generation.
         storages::change(self, |storage| {
-            alive(storage.fetched_entities(), entity)
+            given_out(storage.fetched_entities(), entity)
                 .is_some_and(|entity| storage.insert(entity, value).is_ok())
         })
     }
 
     #[inline]
     fn remove_component(&mut self, entity: Entity) -> bool {
+        let Some(entity) = self.get_mut().and_then(|entities| alive(entities, entity)) else { return false };
         // Registering the type here would leave a storage that no snapshot can account for.
-        let Some(mut storage) = storages::write::<T>(self) else { return Store::contains(self, entity) };
-        alive(storage.fetched_entities(), entity).map(|entity| storage.remove(entity)).is_some()
+        if let Some(storage) = self.get_mut::<MaskedStorage<T>>() {
+            storage.remove(entity.id());
+        }
+        true
     }
 
     fn take_component(&mut self, entity: Entity) -> Result<Option<T>, Error> {

@@ -35,7 +35,7 @@ use proc_macro::TokenStream;
 /// | `with(A, B)`, `without(C)` | only entities that have, or lack, these components |
 /// | `filter(F)` | only entities that pass a filter of `polyecs::filter`, such as `Or<(With<A>, With<B>)>` |
 /// | `foreign(Point, T)` | these components and resources derive nothing of polyecs's; elsewhere each is a `Foreign` |
-/// | `parallel` | the loop may be split over threads; allows per-entity parameters and shared resources |
+/// | `parallel` | the loop may be split over threads; allows per-entity parameters, `#[resource] &R`, `&Query` and `Commands` |
 /// | `ordered` | the loop and each query go by `Serial`, the same on every backend; it then runs on one thread |
 /// | `backends(bevy)` | for these backends only, and free to take their libraries' own components |
 /// | `name = Ident` | the name of the generated type |
@@ -73,7 +73,14 @@ pub fn derive_bundle(input: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro_derive(LibraryComponent)]
 pub fn derive_library_component(input: TokenStream) -> TokenStream {
-    shell::derive::expand_for_libraries(input.into()).into()
+    shell::derive::expand_for_libraries(model::Derived::Component, input.into()).into()
+}
+
+/// Only the libraries' traits of `derive(Resource)`, for `Post`. Not public API.
+#[doc(hidden)]
+#[proc_macro_derive(LibraryResource)]
+pub fn derive_library_resource(input: TokenStream) -> TokenStream {
+    shell::derive::expand_for_libraries(model::Derived::Resource, input.into()).into()
 }
 
 /// For `#[system]` on a deprecated function. Not public API.

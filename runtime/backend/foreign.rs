@@ -117,6 +117,11 @@ impl<S: Store> Storages<S> {
         })
     }
 
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// `ty` must be among the types of `of`.
     pub(crate) fn storage(&self, ty: &ComponentType<S>) -> ComponentType<S> {
         if ty.is_foreign() { *self.find(ty.id).expect("it was located") } else { *ty }

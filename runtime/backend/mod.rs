@@ -24,7 +24,7 @@ pub use self::{
     foreign::Storages,
     layout::{Layout, Membership, layouts_by, layouts_of_sets},
     parts::Parts,
-    pointers::{Cursor, EntityPointer, MAX_TERMS, Pointer, Pointers, Source, Start, Stretch},
+    pointers::{Cursor, EntityPointer, MAX_TERMS, Pointer, Pointers, Seat, Source, Start, Stretch},
     selection::{Access, Filter, Presence, Selection, Term},
     sets::{OpenSets, Sets},
     store::{Epoch, Listed, Store, Stores, Witness, unsupported},

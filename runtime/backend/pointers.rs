@@ -81,6 +81,21 @@ impl Start {
     pub(crate) const NOWHERE: Self = Self { handles: ptr::null(), table: 0, row: 0 };
 }
 
+/// Where an entity is during one run, in a numbering that all views of the world share. The rows of a stretch have
+/// consecutive seats.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Seat {
+    pub(crate) table: usize,
+    pub(crate) row: usize,
+}
+
+impl Seat {
+    #[inline]
+    pub(crate) fn after(self, rows: usize) -> Self {
+        Self { row: self.row + rows, ..self }
+    }
+}
+
 /// How far an iteration has come.
 #[derive(Clone, Copy, Default)]
 pub struct Cursor {

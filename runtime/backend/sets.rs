@@ -2,7 +2,7 @@
 
 use std::{ops::ControlFlow, ptr::NonNull, sync::Arc};
 
-use super::{Cursor, MAX_TERMS, Pointers, Presence, Selection, Source, Start, Store, Stretch, Term};
+use super::{Cursor, MAX_TERMS, Pointers, Presence, Seat, Selection, Source, Start, Store, Stretch, Term};
 use crate::types::{Entity, Error};
 
 /// One query's access to the sets of one world.
@@ -14,7 +14,7 @@ use crate::types::{Entity, Error};
 /// # Safety
 ///
 /// `scan` and `next` must give each entity that the sets select once, and no other. Pointers must stay
-/// valid for as long as the cell is live, and `entity` must be safe to call from several threads.
+/// valid for as long as the cell is live, and the methods after `plan` must be safe to call from several threads.
 pub unsafe trait Sets: Sized + 'static {
     type Store: Store;
     /// The values of one component type. It dangles once the world changes.
@@ -56,6 +56,12 @@ pub unsafe trait Sets: Sized + 'static {
     #[inline]
     fn start_at(entity: &Entity) -> Start {
         Start { handles: std::ptr::from_ref(entity).cast(), ..Start::NOWHERE }
+    }
+
+    /// `None` if the sets have no order in common. Systems are then not fused.
+    #[inline]
+    fn seat(_: Start) -> Option<Seat> {
+        None
     }
 
     /// Visits the stretches from `cursor` on, each with the cursor after it. Where the length is the

@@ -28,6 +28,7 @@ use crate::{
 /// - `identity` must change whenever something that a query keeps may have become invalid. A witness must
 ///   not be true of such a world.
 /// - `own_storage` must describe `T` or a transparent wrapper of it, and `find_resource` must find an `R`.
+/// - `SUITS_THREADS` must be false unless it holds.
 /// - `fill` must take over each value, so that it is dropped once.
 pub unsafe trait Store: Listed + Send + 'static {
     /// The access that a running system has: to components, but not to the world's structure.
@@ -47,6 +48,12 @@ pub unsafe trait Store: Listed + Send + 'static {
 
     /// Whether `insert_each` and `remove_each` are faster than so many single edits.
     const EDITS_IN_RUNS: bool = false;
+
+    /// Whether threads may run systems that do not conflict on one cell, and one of them may `reserve` meanwhile.
+    const SUITS_THREADS: bool = true;
+
+    /// Whether an entity's id decides its place in a loop. Threads then must not race for ids.
+    const VISITS_BY_ID: bool = false;
 
     fn empty() -> Self;
     fn identity(&self, epoch: Epoch) -> Self::Identity;
@@ -88,8 +95,8 @@ pub unsafe trait Store: Listed + Send + 'static {
     ///
     /// # Safety
     ///
-    /// The cell must be from `exclusive`, and no other thread may be reserving through it. The handle
-    /// may be given to `fill` or `spawn_reserved` once.
+    /// The cell must be from `exclusive`, and no other thread may be reserving through it, nor without
+    /// `SUITS_THREADS` be looking entities up. The handle may be given to `fill` or `spawn_reserved` once.
     unsafe fn reserve(cell: Self::Cell<'_>) -> Entity;
 
     /// Spawns reserved entities, and moves one value of each column into each. The default suits a library

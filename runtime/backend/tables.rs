@@ -2,7 +2,7 @@
 
 use std::{ops::Range, ptr::NonNull};
 
-use super::{Selection, Store, Term};
+use super::{Seat, Selection, Store, Term};
 use crate::types::{Entity, Error};
 
 /// What one query keeps to reach the tables of one world. Tables are named by number.
@@ -11,7 +11,7 @@ use crate::types::{Entity, Error};
 ///
 /// An entity must be at one row of one table at most, and `locate` must agree with `stretch` on which.
 /// A table that has a component for one of its entities has it for all. Columns and handles must stay
-/// valid for as long as the listing does, and `entity` must be safe to call from several threads.
+/// valid for as long as the listing does, and the methods that take `&self` must be safe to call from several threads.
 pub unsafe trait Tables: Sized + 'static {
     type Store: Store;
     /// The world during one run.
@@ -64,6 +64,12 @@ pub unsafe trait Tables: Sized + 'static {
     #[inline(always)]
     fn stretch(&self, _: Self::Listing<'_>, _table: usize, rest: Range<usize>) -> Range<usize> {
         rest
+    }
+
+    /// That of the table's row 0. The default suits a library whose tables have the same numbers in every query.
+    #[inline]
+    fn seat(&self, table: usize) -> Seat {
+        Seat { table, row: 0 }
     }
 
     /// The table's handles from this row on, for `entity`.

@@ -7,7 +7,7 @@ use std::{
     },
 };
 
-use polyecs_macros::Resource;
+use polyecs_macros::LibraryResource;
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -18,6 +18,7 @@ use super::{
     subscription::Register,
     topic::Topic,
 };
+use crate::types::Resource;
 
 /// Delivers each published message, at once, to every [`Mailbox`] whose pattern matches it.
 ///
@@ -40,8 +41,15 @@ use super::{
 ///     }
 /// }
 /// ```
-#[derive(Resource, Clone, Default)]
+#[derive(LibraryResource, Clone, Default)]
 pub struct Post(Arc<Office>);
+
+impl Resource for Post {
+    type __Native = Self;
+    type __Plain = Self;
+
+    const __IS_POST: bool = true;
+}
 
 #[derive(Default)]
 struct Office {

@@ -106,8 +106,9 @@ unsafe impl<S: Store, M: Message> Param<S> for Subscription<M> {
     const HAS_STAGES: bool = true;
 
     fn declare(&self, access: &mut SystemAccess<S>) {
+        let publishes = access.publishes;
         self.post.declare(access);
-        access.prepares = true;
+        (access.prepares, access.publishes) = (true, publishes);
     }
 
     fn bind(&mut self, binding: &mut Binding<'_, S>) {

@@ -1,9 +1,6 @@
 //! Visits the matches of a view by serial.
 
-use std::{
-    cell::{Cell, UnsafeCell},
-    ptr::NonNull,
-};
+use std::{cell::UnsafeCell, ptr::NonNull, sync::Once};
 
 use super::{Picked, Queryable, View, sorter::Sorter};
 use crate::{
@@ -62,8 +59,8 @@ pub(crate) struct Sorting<P> {
     pub(super) order: Option<Order>,
     /// Points to the `Cell` of this run.
     cell: NonNull<()>,
-    is_current: Cell<bool>,
-    /// It is written only while `is_current` is not set, and lent only while it is.
+    update: Once,
+    /// It is written only in `update`, and lent only after it.
     sorted: UnsafeCell<Option<Box<Sorted<P>>>>,
 }
 
@@ -98,13 +95,13 @@ struct Span {
 impl<P> Sorting<P> {
     /// It knows no world.
     pub(crate) fn new() -> Self {
-        Self { order: None, cell: NonNull::dangling(), is_current: Cell::new(false), sorted: None.into() }
+        Self { order: None, cell: NonNull::dangling(), update: Once::new(), sorted: None.into() }
     }
 
     /// The cell must stay where it is for the whole run.
     #[inline(always)]
     pub(crate) fn begin<S: Store>(&mut self, cell: &S::Cell<'_>, order: Option<Order>) {
-        (self.order, self.cell, self.is_current) = (order, NonNull::from(cell).cast(), Cell::new(false));
+        (self.order, self.cell, self.update) = (order, NonNull::from(cell).cast(), Once::new());
     }
 
     /// The order of this run, unless that is the library's.
@@ -128,9 +125,9 @@ impl<P: Pointers> Sorting<P> {
         picked: Option<&Picked<P>>,
         order: Order,
     ) -> Route<P> {
-        // SAFETY: nothing is lent before `is_current` is set. The rest is passed on to the caller.
+        // SAFETY: nothing is lent before the update has ended. The rest is passed on to the caller.
         unsafe {
-            if !self.is_current.get() {
+            self.update.call_once(|| {
                 let Sorted { pointers, rows } = &mut **(*self.sorted.get())
                     .get_or_insert_with(|| Box::new(Sorted { pointers: Vec::new(), rows: Rows::default() }));
                 pointers.clear();
@@ -144,8 +141,7 @@ impl<P: Pointers> Sorting<P> {
                     None => view.scan::<(EntityPointer, P)>(|all| add(all.pointers.1, all.start, all.len)),
                 }
                 rows.sort::<S>(view, self.cell.cast::<S::Cell<'_>>().read(), self.order);
-                self.is_current.set(true);
-            }
+            });
             let Sorted { pointers, rows } = (*self.sorted.get()).as_deref().unwrap_unchecked();
             let positions = if order == Order::BySerial { &rows.sorter.positions } else { &rows.disturbed };
             Route { positions: NonNull::from(&**positions), pointers: pointers.as_ptr(), rows }

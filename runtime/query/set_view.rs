@@ -4,7 +4,7 @@ use std::{ops::ControlFlow, sync::Arc};
 
 use super::View;
 use crate::{
-    backend::{Cursor, OpenSets, Pointers, Selection, Sets, Start, Store, Stretch},
+    backend::{Cursor, OpenSets, Pointers, Seat, Selection, Sets, Start, Store, Stretch},
     types::{Entity, Error},
 };
 
@@ -19,6 +19,8 @@ unsafe impl<X: Sets> Send for SetView<X> {}
 
 // SAFETY: by the contract of `Sets`, a scan gives each match once. A fresh view's sets are open.
 unsafe impl<S: Store, X: Sets<Store = S>> View<S> for SetView<X> {
+    const BORROWS_WHOLE_SETS: bool = true;
+
     fn new(store: &S, selection: Arc<Selection<S>>) -> Result<Self, Error> {
         Ok(Self { backend: X::new(store, &selection)?, sets: OpenSets::new(selection) })
     }
@@ -61,6 +63,11 @@ unsafe impl<S: Store, X: Sets<Store = S>> View<S> for SetView<X> {
                 },
             )
         };
+    }
+
+    #[inline]
+    unsafe fn seat(&self, start: Start) -> Option<Seat> {
+        X::seat(start)
     }
 
     #[inline(always)]

@@ -5,7 +5,9 @@ use std::{mem::MaybeUninit, ops::Range, ptr::NonNull, sync::Arc};
 
 use super::{Matches, View};
 use crate::{
-    backend::{ColumnPointer, Cursor, MAX_TERMS, Pointers, Selection, Source, Start, Store, Stretch, Tables},
+    backend::{
+        ColumnPointer, Cursor, MAX_TERMS, Pointers, Seat, Selection, Source, Start, Store, Stretch, Tables,
+    },
     types::{Entity, Error},
 };
 
@@ -109,6 +111,8 @@ impl<T: Tables> TableView<T> {
 // SAFETY: by the contract of `Tables`, an entity is at one row of one table. `refresh` takes the columns
 // of every matching table that has a row.
 unsafe impl<S: Store, T: Tables<Store = S>> View<S> for TableView<T> {
+    const BORROWS_WHOLE_SETS: bool = false;
+
     fn new(store: &S, selection: Arc<Selection<S>>) -> Result<Self, Error> {
         let (tables, listing) = (T::new(store, &selection)?, MaybeUninit::uninit());
         Ok(Self {
@@ -188,6 +192,11 @@ unsafe impl<S: Store, T: Tables<Store = S>> View<S> for TableView<T> {
     unsafe fn entity(&self, start: Start, offset: usize) -> Entity {
         // SAFETY: passed on to the caller.
         unsafe { T::entity(self.world(), start.handles, offset) }
+    }
+
+    #[inline]
+    unsafe fn seat(&self, start: Start) -> Option<Seat> {
+        Some(self.tables.seat(start.table).after(start.row))
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use std::{ops::Range, ptr::NonNull, sync::Arc};
 
 use super::changes::Picked;
 use crate::{
-    backend::{Cursor, Pointers, Selection, Start, Store, Stretch},
+    backend::{Cursor, Pointers, Seat, Selection, Start, Store, Stretch},
     backends::BackendId,
     types::{Entity, Error},
 };
@@ -21,9 +21,12 @@ pub trait Queryable: Store {
 ///
 /// # Safety
 ///
-/// Each match must be in exactly one stretch, and no other entity in any. `entity` must be safe to call
-/// from several threads.
+/// Each match must be in exactly one stretch, and no other entity in any. The methods after `refresh`
+/// must be safe to call from several threads.
 pub unsafe trait View<S: Store>: Sized + Send + 'static {
+    /// Whether a write claims a type for all entities, so that no filter lets another system name it meanwhile.
+    const BORROWS_WHOLE_SETS: bool;
+
     /// The selection has passed `assert_shape`, so it requires a component.
     fn new(store: &S, selection: Arc<Selection<S>>) -> Result<Self, Error>;
 
@@ -49,6 +52,9 @@ pub unsafe trait View<S: Store>: Sized + Send + 'static {
 
     /// The handle of a row of a stretch that is not from `locate`. Must be fresh.
     unsafe fn entity(&self, start: Start, offset: usize) -> Entity;
+
+    /// The seat of the first row of a stretch from `next`, if the backend has seats. Must be fresh.
+    unsafe fn seat(&self, start: Start) -> Option<Seat>;
 
     /// Notes that rows of a stretch count as changed, in the data terms whose bits are set. Those must
     /// be mutable, and the caller must have these rows to itself. Must be fresh.

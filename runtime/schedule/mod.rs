@@ -1,6 +1,9 @@
 //! Runs systems.
 
+mod fusion;
 mod groups;
+mod parallel;
+mod plan;
 mod run;
 mod runner;
 mod watch;
@@ -8,13 +11,15 @@ mod width;
 
 use std::{
     any::{TypeId, type_name},
-    fmt,
+    fmt, mem, slice,
 };
 
-use self::groups::Member;
 pub(crate) use self::runner::{Place, Runner};
+use self::{fusion::Fusion, groups::Member, parallel::Team};
 pub use self::{
+    fusion::{Fusable, obstacles},
     groups::{Condition, Systems},
+    plan::Plan,
     watch::{Call, names, run_watched},
 };
 use crate::{
@@ -52,11 +57,14 @@ pub struct Schedule<B: Backend> {
     steps: Vec<Step<B>>,
     /// Whether some system has something to do before the first one runs.
     prepares: bool,
+    /// For `run_parallel`, until the steps change.
+    teams: Option<Vec<Team>>,
 }
 
 #[allow(clippy::large_enum_variant, reason = "nearly all steps are systems")]
 enum Step<B: Backend> {
     System(Entry<B>),
+    Fused(Box<Fusion<B>>),
     /// Unless the condition holds, the next `len` steps are skipped. They are systems.
     If {
         condition: Asked<B>,
@@ -68,6 +76,17 @@ enum Step<B: Backend> {
     },
 }
 
+impl<B: Backend> Step<B> {
+    /// If it is a single system, and on.
+    fn enabled(&self) -> Option<&Entry<B>> {
+        if let Self::System(entry @ Entry { is_enabled: true, .. }) = self { Some(entry) } else { None }
+    }
+
+    fn enabled_mut(&mut self) -> Option<&mut Entry<B>> {
+        if let Self::System(entry @ Entry { is_enabled: true, .. }) = self { Some(entry) } else { None }
+    }
+}
+
 type Asked<B> = Box<dyn FnMut(&<B as Backend>::__Store, &Resources) -> Result<bool, Error> + Send>;
 type Exclusive<B> = Box<dyn FnMut(&mut World<B>) -> Result<(), Error> + Send>;
 
@@ -77,10 +96,24 @@ struct Entry<B: Backend> {
     runner: Runner<B::__Store>,
 }
 
+impl<B: Backend> Entry<B> {
+    fn all_of(members: fn(&mut dyn FnMut(Member))) -> Vec<Self> {
+        let mut entries = Vec::new();
+        members(&mut |Member { id, name, install }| {
+            entries.push(Self { is_enabled: true, id, runner: Runner::from_install(name, install) });
+        });
+        entries
+    }
+
+    fn is<S: System>(&self) -> bool {
+        self.id == TypeId::of::<S>()
+    }
+}
+
 impl<B: Backend> Schedule<B> {
     /// A schedule without systems.
     pub fn new() -> Self {
-        Self { steps: Vec::new(), prepares: false }
+        Self { steps: Vec::new(), prepares: false, teams: None }
     }
 
     /// Appends a system, or each system of a tuple.
@@ -89,11 +122,41 @@ impl<B: Backend> Schedule<B> {
     }
 
     fn add_members(&mut self, members: fn(&mut dyn FnMut(Member))) -> &mut Self {
-        members(&mut |Member { id, name, install }| {
-            let runner = Runner::from_install(name, install);
-            self.prepares |= runner.access.prepares;
-            self.steps.push(Step::System(Entry { is_enabled: true, id, runner }));
-        });
+        let entries = Entry::all_of(members);
+        self.prepares |= entries.iter().any(|entry| entry.runner.access.prepares);
+        self.steps.extend(entries.into_iter().map(Step::System));
+        self.teams = None;
+        self
+    }
+
+    /// Appends systems that share one pass over the data, on one thread. That is faster where the data does not fit
+    /// the processor's cache. Their filters may differ, and components end bit for bit as after [`add`](Self::add).
+    ///
+    /// They run one after another where a pass would not pay, as on scattered entities, and while one of them is off,
+    /// ordered, watches for changes or takes the `Post`. They are timed as one, under a name such as `fall+grow`.
+    ///
+    /// ```
+    /// # use polyecs::prelude::*;
+    /// # #[derive(Component)] struct Position(f32);
+    /// # #[derive(Component)] struct Velocity(f32);
+    /// # #[derive(Component)] struct Flying;
+    /// #[system(without(Flying))]
+    /// fn gravity(velocity: &mut Velocity) {
+    ///     velocity.0 -= 0.1;
+    /// }
+    ///
+    /// #[system]
+    /// fn movement(position: &mut Position, velocity: &Velocity) {
+    ///     position.0 += velocity.0;
+    /// }
+    ///
+    /// # polyecs::for_each_backend!(B => {
+    /// Schedule::<B>::new().add_fused((GravitySystem, MovementSystem));
+    /// # });
+    /// ```
+    pub fn add_fused<S: Fusable>(&mut self, _systems: S) -> &mut Self {
+        self.steps.push(Step::Fused(Box::new(Fusion::new::<S>(Entry::all_of(S::__members)))));
+        self.teams = None;
         self
     }
 
@@ -143,6 +206,7 @@ impl<B: Backend> Schedule<B> {
         F: FnMut(&mut World<B>) -> R + Send + 'static,
     {
         let call = Box::new(move |world: &mut World<B>| system(world).into_result());
+        self.teams = None;
         self.steps.push(Step::Exclusive { name: function_name(type_name::<F>()), call });
         self
     }
@@ -153,7 +217,12 @@ impl<B: Backend> Schedule<B> {
     ///
     /// If the schedule does not have it.
     pub fn set_enabled<S: System>(&mut self, _system: S, enabled: bool) -> Result<(), Error> {
-        self.for_each_of::<S>(|entry| entry.is_enabled = enabled)
+        let mut has_changed = false;
+        self.for_each_of::<S>(|entry| {
+            has_changed |= mem::replace(&mut entry.is_enabled, enabled) != enabled
+        })?;
+        self.teams.take_if(|_| has_changed);
+        Ok(())
     }
 
     /// Has a system's loop and queries go by [`Serial`](crate::Serial), as `#[system(ordered)]` does, or in the
@@ -172,25 +241,31 @@ impl<B: Backend> Schedule<B> {
     ///
     /// If the schedule does not have the old one.
     pub fn replace<Old: System, New: System>(&mut self, _old: Old, _new: New) -> Result<(), Error> {
-        self.for_each_of::<Old>(|entry| {
-            (entry.id, entry.runner) = (TypeId::of::<New>(), Runner::new::<New>())
-        })?;
+        self.for_each_of::<Old>(|entry| entry.runner = Runner::new::<New>())?;
+        for step in &mut self.steps {
+            match step {
+                Step::Fused(fusion) if fusion.members.iter().any(Entry::is::<Old>) => fusion.dissolve(),
+                _ => {}
+            }
+        }
+        self.for_each_of::<Old>(|entry| entry.id = TypeId::of::<New>())?;
         let prepares = self.entries().any(|entry| entry.runner.access.prepares);
-        self.prepares = prepares;
+        (self.prepares, self.teams) = (prepares, None);
         Ok(())
     }
 
     fn for_each_of<S: System>(&mut self, change: impl FnMut(&mut Entry<B>)) -> Result<(), Error> {
-        let mut entries = self.entries().filter(|entry| entry.id == TypeId::of::<S>()).peekable();
+        let mut entries = self.entries().filter(|entry| entry.is::<S>()).peekable();
         entries.peek().ok_or(Error::NoSuchSystem { system: S::NAME })?;
         entries.for_each(change);
         Ok(())
     }
 
     fn entries(&mut self) -> impl Iterator<Item = &mut Entry<B>> {
-        self.steps.iter_mut().filter_map(|step| match step {
-            Step::System(entry) => Some(entry),
-            _ => None,
+        self.steps.iter_mut().flat_map(|step| match step {
+            Step::System(entry) => slice::from_mut(entry),
+            Step::Fused(fusion) => &mut fusion.members,
+            _ => &mut [],
         })
     }
 }

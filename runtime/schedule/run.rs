@@ -1,6 +1,9 @@
 //! One pass through a schedule's steps.
 
-use std::time::{Duration, Instant};
+use std::{
+    ops::Range,
+    time::{Duration, Instant},
+};
 
 use super::{Call, Place, Schedule, Step};
 use crate::{
@@ -42,6 +45,13 @@ impl<B: Backend> Schedule<B> {
     /// publishing messages that the systems should find on that run.
     pub fn prepare(&mut self, world: &mut World<B>) {
         self.prepare_on(world);
+    }
+
+    #[inline]
+    pub(super) fn prepare_if_needed(&mut self, world: &mut impl Target<B>) {
+        if self.prepares {
+            self.prepare_on(world);
+        }
     }
 
     #[inline(never)]
@@ -108,13 +118,21 @@ impl<B: Backend> Schedule<B> {
     pub(super) fn run_on<T: Target<B>>(
         &mut self,
         world: &mut T,
-        mut around: impl FnMut(Call, &mut T, &mut dyn FnMut(&mut T) -> Result<(), Error>) -> Result<(), Error>,
+        around: impl FnMut(Call, &mut T, &mut dyn FnMut(&mut T) -> Result<(), Error>) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        if self.prepares {
-            self.prepare_on(world);
-        }
-        let mut next = 0;
-        while let Some(step) = self.steps.get_mut(next) {
+        self.prepare_if_needed(world);
+        self.run_steps(0..self.steps.len(), world, around).map(drop)
+    }
+
+    /// Gives the step that comes next, which a condition may have put beyond these.
+    #[inline]
+    pub(super) fn run_steps<T: Target<B>>(
+        &mut self,
+        Range { start: mut next, end }: Range<usize>,
+        world: &mut T,
+        mut around: impl FnMut(Call, &mut T, &mut dyn FnMut(&mut T) -> Result<(), Error>) -> Result<(), Error>,
+    ) -> Result<usize, Error> {
+        while let Some(step) = self.steps[..end].get_mut(next) {
             next += 1;
             match step {
                 Step::System(entry) if entry.is_enabled => {
@@ -124,6 +142,12 @@ impl<B: Backend> Schedule<B> {
                     })?;
                 }
                 Step::System(_) => {}
+                Step::Fused(fusion) => {
+                    around(Call { name: fusion.name, is_exclusive: false }, world, &mut |world| {
+                        let (place, mut world) = world.lend();
+                        fusion.run(place, &mut world)
+                    })?;
+                }
                 Step::If { condition, len } => {
                     let (_, world) = world.lend();
                     next += if condition(world.store, world.resources)? { 0 } else { *len };
@@ -134,12 +158,10 @@ impl<B: Backend> Schedule<B> {
                         call(whole).map_err(|error| error.in_system(name))
                     })?;
                     // It may have put another world in this one's place.
-                    if self.prepares {
-                        self.prepare_on(world);
-                    }
+                    self.prepare_if_needed(world);
                 }
             }
         }
-        Ok(())
+        Ok(next)
     }
 }

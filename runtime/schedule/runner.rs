@@ -3,7 +3,9 @@
 use std::{
     cell::UnsafeCell,
     panic::{self, AssertUnwindSafe},
+    ptr::NonNull,
     sync::Arc,
+    thread,
 };
 
 use super::width::Width;
@@ -26,6 +28,9 @@ pub(crate) struct Place {
     pub(crate) birth: Option<Epoch>,
     pub(crate) epoch: Epoch,
 }
+
+/// How a system's loop has ended. With `None`, its error is in the runner.
+pub(super) type Ended = thread::Result<Option<()>>;
 
 pub(crate) struct Runner<S: Store> {
     name: &'static str,
@@ -53,8 +58,12 @@ impl<S: Store> Runner<S> {
     }
 
     pub(super) fn from_install(name: &'static str, install: fn(&mut Slot<'_>)) -> Self {
-        let mut access = SystemAccess::new();
         let (body, is_ordered) = body_on(install);
+        Self { is_ordered, ..Self::with_body(name, body) }
+    }
+
+    pub(super) fn with_body(name: &'static str, body: Option<Box<dyn Body<S>>>) -> Self {
+        let mut access = SystemAccess::new();
         let body = body.ok_or(Error::WrongBackend { backend: S::NAME, system: name });
         let body = body.and_then(|body| {
             body.declare(&mut access);
@@ -67,7 +76,7 @@ impl<S: Store> Runner<S> {
             body,
             access,
             storages,
-            is_ordered,
+            is_ordered: false,
             may_be_ordered: false,
             bound_to: None,
             witness: None,
@@ -121,27 +130,86 @@ impl<S: Store> Runner<S> {
 
     #[inline]
     pub(crate) fn run(&mut self, place: Place, world: &mut Editor<'_, S>) -> Result<(), Error> {
-        let order = self.order(world.tally.serials)?;
-        let is_bound = self.bound_to == Some((world.store.identity(place.epoch), place.birth));
-        if !is_bound && !self.recognises(place, world.store)
-            || S::WRAPS_FOREIGN && !self.storages.still_hold(world.store)
-        {
-            self.bind(Reach::Exclusive(world.store), place)?;
-            if place.birth.is_none() {
-                self.witness = world.store.witness(&self.located_selections());
-            }
-        }
+        let order = self.ready(place, world)?;
         // SAFETY: the system is bound to this world, and has it and the resources to itself.
-        let call = AssertUnwindSafe(|| unsafe { self.call(world.store.exclusive(), world.resources, order) });
-        match panic::catch_unwind(call) {
-            Ok(Ok(())) if self.queue().is_empty() => Ok(()),
-            Ok(Ok(())) => self.apply_commands(world),
-            failure => {
-                self.queue().cancel();
-                _ = self.apply_commands(world);
-                failure.unwrap_or_else(|payload| panic::resume_unwind(payload))
+        let ended = unsafe { self.attempt(world.store.exclusive(), world.resources, order) };
+        self.finish(ended, world)
+    }
+
+    /// For a body without commands. It is false if that has not started, for whatever reason.
+    pub(super) fn try_run(&mut self, place: Place, world: &mut Editor<'_, S>) -> bool {
+        let Ok(order @ (None | Some(Order::Native))) = self.ready(place, world) else { return false };
+        // SAFETY: as in `run`.
+        let ended = unsafe { self.call_body(world.store.exclusive(), world.resources, order) };
+        ended.or_else(|| self.failure.take().ok().and(None)).is_some()
+    }
+
+    /// Binds the system to the world if need be, and gives the order of its next run.
+    #[inline(always)]
+    pub(super) fn ready(&mut self, place: Place, world: &mut Editor<'_, S>) -> Result<Option<Order>, Error> {
+        let is_plain = !self.is_ordered && world.tally.serials.is_none();
+        if is_plain && self.is_bound(place, world.store) && (!S::WRAPS_FOREIGN || self.storages.is_empty()) {
+            return Ok(None);
+        }
+        self.make_ready(place, world.store, world.tally.serials)
+    }
+
+    #[inline(always)]
+    fn is_bound(&self, place: Place, store: &S) -> bool {
+        self.bound_to == Some((store.identity(place.epoch), place.birth))
+    }
+
+    #[inline(never)]
+    fn make_ready(
+        &mut self,
+        place: Place,
+        store: &mut S,
+        serials: Option<Serials>,
+    ) -> Result<Option<Order>, Error> {
+        let order = self.order(serials)?;
+        if !self.is_bound(place, store) && !self.recognises(place, store)
+            || S::WRAPS_FOREIGN && !self.storages.still_hold(store)
+        {
+            self.bind(Reach::Exclusive(store), place)?;
+            if place.birth.is_none() {
+                self.witness = store.witness(&self.located_selections());
             }
         }
+        Ok(order)
+    }
+
+    /// [`call`](Self::call), for `finish`.
+    #[inline(always)]
+    pub(super) unsafe fn attempt<'w>(
+        &mut self,
+        cell: S::Cell<'w>,
+        resources: &'w Resources,
+        order: Option<Order>,
+    ) -> Ended {
+        // SAFETY: passed on to the caller.
+        panic::catch_unwind(AssertUnwindSafe(move || unsafe { self.call_body(cell, resources, order) }))
+    }
+
+    /// Applies the commands of an attempt on this world, or passes its error or its panic on.
+    #[inline(always)]
+    pub(super) fn finish(&mut self, ended: Ended, world: &mut Editor<'_, S>) -> Result<(), Error> {
+        match ended {
+            Ok(Some(())) if self.queue().is_empty() => Ok(()),
+            Ok(Some(())) => self.apply_commands(world),
+            Ok(None) => self.abandon(world),
+            Err(payload) => {
+                _ = self.abandon(world);
+                panic::resume_unwind(payload)
+            }
+        }
+    }
+
+    /// Drops the commands of an attempt on this world, and gives its error.
+    #[inline(always)]
+    pub(super) fn abandon(&mut self, world: &mut Editor<'_, S>) -> Result<(), Error> {
+        self.queue().cancel();
+        _ = self.apply_commands(world);
+        self.failure.take().map_err(|error| error.in_system(self.name))
     }
 
     /// Whether it is a native world on which the last binding still holds.
@@ -205,20 +273,32 @@ impl<S: Store> Runner<S> {
     /// The last `bind` must have succeeded, on the world of `cell` as it still is identified.
     /// `cell` and `resources` must grant the system's access. `order` must have been given before that binding, or
     /// have needed none.
-    #[inline]
+    #[allow(dead_code, reason = "only a library's own scheduler runs a system without a world")]
     pub(crate) unsafe fn call<'w>(
-        &'w mut self,
+        &mut self,
         cell: S::Cell<'w>,
         resources: &'w Resources,
         order: Option<Order>,
     ) -> Result<(), Error> {
-        let Self { body, queue, width, failure, name, .. } = self;
+        // SAFETY: passed on to the caller.
+        let ended = unsafe { self.call_body(cell, resources, order) };
+        ended.map_or_else(|| self.failure.take().map_err(|error| error.in_system(self.name)), Ok)
+    }
+
+    #[inline(always)]
+    unsafe fn call_body<'w>(
+        &mut self,
+        cell: S::Cell<'w>,
+        resources: &'w Resources,
+        order: Option<Order>,
+    ) -> Option<()> {
+        // SAFETY: a cell's lifetime cannot be shortened to this borrow, but a body keeps nothing that it is lent.
+        let Self { body, queue, width, failure, .. } = unsafe { NonNull::from(self).as_mut() };
         let failure = &*failure;
-        let ended = width.choose(move |is_wide| {
+        width.choose(move |is_wide| {
             let context = Context { cell, resources, queue, row_loop: RowLoop { is_wide }, order, failure };
             // SAFETY: `bind` fails without a body, and there is one only if the access has no alias.
             unsafe { body.as_mut().unwrap_unchecked().run(&context) }
-        });
-        ended.map_or_else(|| failure.take().map_err(|error| error.in_system(name)), Ok)
+        })
     }
 }

@@ -35,6 +35,7 @@ pub fn names<B: Backend>(schedule: &Schedule<B>) -> Vec<&'static str> {
     let name = |step: &Step<B>| match step {
         Step::System(entry) => Some(entry.runner.name()),
         Step::Exclusive { name, .. } => Some(*name),
+        Step::Fused(fusion) => Some(fusion.name),
         Step::If { .. } => None,
     };
     schedule.steps.iter().filter_map(name).collect()

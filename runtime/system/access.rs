@@ -7,11 +7,12 @@ use std::{
 
 use crate::{
     backend::{Access, ComponentType, Selection, Storages, Store},
-    types::{ForeignResource, Plain, Resource},
-    world::Commands,
+    query::{Queryable, View},
+    types::{ForeignResource, Plain, Resource, Resources},
+    world::{self, Commands},
 };
 
-/// It says whether a system's parameters alias, and what a library's own scheduler is told.
+/// It says whether a system's parameters alias, whether two systems can run at once, and what a library's own scheduler is told.
 pub struct SystemAccess<S: Store> {
     /// Of the loop, and of each query.
     pub(crate) selections: Vec<Arc<Selection<S>>>,
@@ -22,6 +23,14 @@ pub struct SystemAccess<S: Store> {
     pub(crate) commands: usize,
     /// Whether a parameter has something to do before the first system of a schedule runs.
     pub(crate) prepares: bool,
+    /// Whether it takes the `Post`. Publishing is a write, and its order can be seen.
+    pub(crate) publishes: bool,
+    /// Whether the function returns a `Result`.
+    pub(crate) can_fail: bool,
+    /// Whether the selections are those of fused systems, of which only one is lent at a time.
+    pub(crate) takes_turns: bool,
+    /// Says of each resource that it cannot do without whether that is there.
+    pub(crate) needs: Vec<fn(&S, &Resources) -> bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +56,10 @@ impl<S: Store> SystemAccess<S> {
             resources: Vec::new(),
             commands: 0,
             prepares: false,
+            publishes: false,
+            can_fail: false,
+            takes_turns: false,
+            needs: Vec::new(),
         }
     }
 
@@ -61,6 +74,8 @@ impl<S: Store> SystemAccess<S> {
             access,
             is_foreign: R::__Plain::IS_FOREIGN,
         });
+        self.publishes |= R::__IS_POST;
+        self.needs.push(|store, beside| world::resource::<S, R>(store, beside).is_ok());
     }
 
     pub(crate) fn add_commands(&mut self) {
@@ -85,7 +100,7 @@ impl<S: Store> SystemAccess<S> {
     pub(crate) fn located(&self, storages: &Storages<S>) -> Self {
         let [selections, watched] = [&self.selections, &self.watched]
             .map(|selections| selections.iter().map(|selection| storages.apply(selection)).collect());
-        Self { selections, watched, resources: self.resources.clone(), ..*self }
+        Self { selections, watched, resources: self.resources.clone(), needs: self.needs.clone(), ..*self }
     }
 
     /// The name of a type that one call could be lent twice, at least once mutably.
@@ -97,7 +112,7 @@ impl<S: Store> SystemAccess<S> {
         may_be: impl Fn(&ResourceAccess, &ComponentType<S>) -> bool,
     ) -> Option<&'static str> {
         let in_selections = self.selections.iter().enumerate().find_map(|(place, selection)| {
-            let mut earlier = self.selections[..place].iter();
+            let mut earlier = self.selections[..place].iter().filter(|_| !self.takes_turns);
             selection.alias().or_else(|| earlier.find_map(|earlier| selection.conflict(earlier)))
         });
         let in_resources = self.resources.iter().enumerate().find(|(place, resource)| {
@@ -109,5 +124,29 @@ impl<S: Store> SystemAccess<S> {
         (in_selections.map(|ty| (ty.name)()))
             .or(in_resources.map(|(_, resource)| resource.name))
             .or((self.commands > 1).then(type_name::<Commands<'_>>))
+    }
+}
+
+impl<S: Queryable> SystemAccess<S> {
+    /// The name of a type that one of two systems writes, where the other could reach it.
+    pub(crate) fn conflict(&self, other: &Self) -> Option<&'static str> {
+        self.overwrites(other).or_else(|| other.overwrites(self))
+    }
+
+    fn overwrites(&self, other: &Self) -> Option<&'static str> {
+        let theirs = || other.selections.iter().chain(&other.watched);
+        let in_components = self.selections.iter().find_map(|ours| match S::View::BORROWS_WHOLE_SETS {
+            true => {
+                ours.written().find(|ty| theirs().flat_map(|it| it.terms()).any(|term| term.ty.id == ty.id))
+            }
+            false => theirs().find_map(|theirs| ours.conflict(theirs)),
+        });
+        // bevy keeps a resource as a component.
+        let in_resources = self.resources.iter().find(|ours| {
+            let as_resources = other.resources.iter().flat_map(|it| it.ids.map(|id| (id, Some(it.access))));
+            let as_components = theirs().flat_map(|it| &it.data).map(|term| (term.ty.id, term.access));
+            as_resources.chain(as_components).any(|(id, access)| ours.clashes(id, access))
+        });
+        in_components.map(|ty| (ty.name)()).or(in_resources.map(|resource| resource.name))
     }
 }

@@ -1,13 +1,16 @@
 //! What `#[system]` expands to: parameters, which keep what a system needs, and the row loop.
 
 pub(crate) mod access;
+pub(crate) mod crew;
 pub(crate) mod diagnostics;
 pub(crate) mod kept;
+pub(crate) mod kernel;
 pub(crate) mod ordered;
 pub(crate) mod outcome;
 pub(crate) mod param;
 pub(crate) mod resource;
 pub(crate) mod rows;
+pub(crate) mod threads;
 pub(crate) mod tracked;
 pub(crate) mod view;
 

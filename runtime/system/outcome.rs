@@ -1,8 +1,10 @@
 //! Systems that return a `Result`.
 
-use std::sync::OnceLock;
-
-use super::param::{Context, Param, Stage};
+use super::{
+    SystemAccess,
+    crew::Divisible,
+    param::{Context, Param, Stage},
+};
 use crate::{backend::Store, types::Error};
 
 /// What a system may return.
@@ -35,7 +37,7 @@ impl<E: Into<Box<dyn std::error::Error + Send + Sync>>> Returned for Result<(), 
 
 /// The first error of a run. It is the first of a system's parameters, so that the others do not finish after one.
 #[derive(Default)]
-pub struct Outcome(OnceLock<Error>);
+pub struct Outcome(Option<Error>);
 
 /// The parameter that lends an `Outcome`.
 pub fn outcome() -> Outcome {
@@ -46,21 +48,32 @@ impl Outcome {
     /// Calls the function for one entity, unless it has failed for another.
     #[inline(always)]
     pub fn attempt<R: Returned>(&mut self, call: impl FnOnce() -> R) {
-        if self.0.get_mut().is_none()
+        if self.0.is_none()
             && let Err(error) = call().into_result()
         {
             self.0 = error.into();
         }
     }
+}
 
-    /// As `attempt`, from any thread.
+impl Divisible for Outcome {
+    type Part = Self;
+
+    fn part(&self) -> Self {
+        Self(None)
+    }
+
     #[inline(always)]
-    pub fn par_attempt<R: Returned>(&self, call: impl FnOnce() -> R) {
-        if self.0.get().is_none()
-            && let Err(error) = call().into_result()
-        {
-            _ = self.0.set(error);
-        }
+    unsafe fn lend(part: &mut Self, visit: impl FnOnce(&mut Self)) {
+        visit(part);
+    }
+
+    unsafe fn join(&mut self, part: Self) {
+        self.0 = self.0.take().or(part.0);
+    }
+
+    fn has_failed(&self) -> bool {
+        self.0.is_some()
     }
 }
 
@@ -69,6 +82,10 @@ unsafe impl<S: Store> Param<S> for Outcome {
     type Item<'w> = &'w mut Self;
 
     const HAS_STAGES: bool = true;
+
+    fn declare(&self, access: &mut SystemAccess<S>) {
+        access.can_fail = true;
+    }
 
     unsafe fn stage(&mut self, stage: Stage, context: &Context<'_, S>) -> Option<()> {
         match (stage, self.0.take()) {

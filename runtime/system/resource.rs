@@ -71,6 +71,7 @@ unsafe impl<S: Store, P: Param<S>> Param<S> for Optional<P> {
     fn declare(&self, access: &mut SystemAccess<S>) {
         const { assert!(!P::HAS_STAGES) };
         self.0.declare(access);
+        access.needs.pop();
     }
 
     fn bind(&mut self, binding: &mut Binding<'_, S>) {

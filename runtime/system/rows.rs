@@ -34,36 +34,6 @@ impl RowLoop {
     pub fn for_each<C: Columns>(self, columns: C, body: impl FnMut(C::Item)) {
         columns.for_each(self, body);
     }
-
-    /// As [`for_each`](Self::for_each), on all of rayon's threads if the `parallel` feature is on.
-    #[inline(always)]
-    pub fn par_for_each<C: Columns + Send>(self, columns: C, body: impl Fn(C::Item) + Copy + Send) {
-        #[cfg(feature = "parallel")]
-        if let threads @ 2.. = rayon::current_num_threads() {
-            // More pieces than threads, so that one slow piece does not leave the others idle.
-            const PIECES_PER_THREAD: usize = 8;
-            return self.split_and_run(columns, threads * PIECES_PER_THREAD, body);
-        }
-        self.for_each(columns, body);
-    }
-
-    #[cfg(feature = "parallel")]
-    fn split_and_run<C: Columns + Send>(
-        self,
-        columns: C,
-        pieces: usize,
-        body: impl Fn(C::Item) + Copy + Send,
-    ) {
-        let rows = columns.rows();
-        if pieces < 2 || rows < 2 {
-            return self.for_each(columns, body);
-        }
-        let (first, second) = columns.split(rows / 2);
-        rayon::join(
-            move || self.split_and_run(first, pieces / 2, body),
-            move || self.split_and_run(second, pieces / 2, body),
-        );
-    }
 }
 
 /// The values of one term in one table.

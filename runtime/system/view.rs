@@ -1,9 +1,10 @@
 //! A view that a system keeps: for a `Query`, or for a loop that is not one of a library's own tables.
 
-use std::{marker::PhantomData, sync::Arc};
+use std::{marker::PhantomData, ops::Deref, sync::Arc};
 
 use super::{
     SystemAccess,
+    crew::{Crew, Divisible},
     ordered::{Loop, Ordered},
     param::{Binding, Context, Param, Stage},
     rows::{Column, Columns, RowLoop},
@@ -138,7 +139,7 @@ unsafe impl<S: Queryable, P: Pointers, F: FilterShape + 'static> Param<S> for Vi
 
 /// A fresh view, with the access to its matches, or to those that the filter has picked.
 pub struct Lender<'w, S: Queryable, P, F> {
-    view: &'w S::View,
+    pub(super) view: &'w S::View,
     picked: Option<&'w Picked<P>>,
     sorting: &'w Sorting<P>,
     _filter: Invariant<F>,
@@ -168,6 +169,12 @@ impl<'w, S: Queryable, P: Pointers, F: FilterShape> Lender<'w, S, P, F> {
         // SAFETY: the view is a fresh one for these pointers and this filter, and the exclusive borrow
         // allows one query at a time.
         unsafe { Query::borrowing::<S, P>(self.view, self.picked(), self.sorting) }
+    }
+
+    /// For a `parallel` loop.
+    #[inline(always)]
+    pub fn share(self) -> Reader<'w, S, P, F> {
+        Reader(self)
     }
 
     /// A constant `None` unless the filter watches.
@@ -224,6 +231,36 @@ impl<'w, S: Queryable, P: Pointers, F: FilterShape> Lender<'w, S, P, F> {
     }
 }
 
+/// A [`Lender`] of queries that only read, to any thread.
+pub struct Reader<'w, S: Queryable, P, F>(Lender<'w, S, P, F>);
+
+// SAFETY: components are `Sync`, any thread may read through a fresh view, and a `Sorting` is brought up to date once.
+unsafe impl<S: Queryable, P, F> Sync for Reader<'_, S, P, F> {}
+
+impl<S: Queryable, P: Pointers, F: FilterShape> Reader<'_, S, P, F> {
+    /// As [`Lender::lend`].
+    #[inline(always)]
+    pub fn lend<Q, Written>(&self) -> ReadOnly<Query<'_, Q, Written>>
+    where
+        P: PointersOf<Q>,
+        F: Same<Written>,
+    {
+        // SAFETY: as there, and no query from here can write.
+        ReadOnly(unsafe { Query::borrowing::<S, P>(self.0.view, self.0.picked(), self.0.sorting) })
+    }
+}
+
+pub struct ReadOnly<T>(T);
+
+impl<T> Deref for ReadOnly<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
 /// `Q: Fetch<Pointers = Self>`, turned round so that it is not checked while `Self` is unknown.
 pub trait PointersOf<Q> {}
 impl<Q: Fetch> PointersOf<Q> for Q::Pointers {}
@@ -246,17 +283,26 @@ impl StretchLoop {
     }
 
     #[inline(always)]
-    pub fn par_for_each<C: Columns + Send>(self, columns: C, body: impl Fn(C::Item) + Copy + Send) {
-        if self.is_single { self.for_each(columns, body) } else { self.rows.par_for_each(columns, body) }
+    pub fn par_for_each<C: Columns + Send, O: Divisible, K: Divisible>(
+        self,
+        columns: C,
+        lent: (&mut Crew, &mut O, &mut K),
+        body: impl Fn(&mut O, &mut K, C::Item) + Copy + Sync,
+    ) {
+        if !self.is_single {
+            self.rows.par_for_each(columns, lent, body);
+        } else if let Some(row) = columns.first() {
+            body(lent.1, lent.2, row);
+        }
     }
 }
 
 /// The entities of a stretch.
 pub struct Handles<'w, S: Queryable> {
-    view: &'w S::View,
-    start: Start,
-    first: usize,
-    len: usize,
+    pub(super) view: &'w S::View,
+    pub(super) start: Start,
+    pub(super) first: usize,
+    pub(super) len: usize,
 }
 
 impl<S: Queryable> Clone for Handles<'_, S> {

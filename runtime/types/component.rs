@@ -55,6 +55,9 @@ pub trait Resource: Sized + Send + Sync + 'static {
     /// `Self`, or the `T` of a `Foreign<T>`.
     #[doc(hidden)]
     type __Plain: Plain<Self>;
+
+    #[doc(hidden)]
+    const __IS_POST: bool = false;
 }
 
 mod seal {

@@ -1,4 +1,10 @@
-use std::{fmt, marker::PhantomData, mem::offset_of, ptr::NonNull};
+use std::{
+    fmt,
+    marker::PhantomData,
+    mem::offset_of,
+    ptr::NonNull,
+    sync::{Mutex, PoisonError},
+};
 
 use super::{
     Editor, Queue, hooks,
@@ -10,6 +16,9 @@ use crate::{
     query::Queryable,
     types::{Bundle, Component, Entity, Error, Resource, Same},
 };
+
+/// Not every library can give out handles to two threads at once.
+static RESERVING: Mutex<()> = Mutex::new(());
 
 /// Changes to the world that a system records, to be applied in order when it ends.
 ///
@@ -32,6 +41,32 @@ pub struct Commands<'w> {
     /// Points to a `Cell` of that backend, which outlives this.
     cell: NonNull<()>,
     records: &'w mut Records,
+    /// Whether other threads may be recording on the same world.
+    is_branch: bool,
+}
+
+/// The commands of one piece of a `parallel` loop.
+pub struct Branch<'w> {
+    backend: BackendId,
+    cell: NonNull<()>,
+    records: Records,
+    _world: PhantomData<&'w ()>,
+}
+
+// SAFETY: commands are `Send`, and the cell is used only to reserve, under a lock.
+unsafe impl Send for Branch<'_> {}
+
+impl<'w> Branch<'w> {
+    /// # Safety
+    ///
+    /// The result must not outlive this borrow. Meanwhile only branches may reserve in its world, and nothing may look
+    /// entities up unless the store suits threads.
+    #[inline]
+    pub(crate) unsafe fn commands(&mut self) -> Commands<'w> {
+        // SAFETY: as the caller promises.
+        let records = unsafe { NonNull::from(&mut self.records).as_mut() };
+        Commands { backend: self.backend, cell: self.cell, records, is_branch: true }
+    }
 }
 
 impl<'w> Commands<'w> {
@@ -40,7 +75,24 @@ impl<'w> Commands<'w> {
     /// `cell` must outlive the result, and allow [`Store::reserve`].
     #[inline]
     pub(crate) unsafe fn new<S: Store>(cell: &S::Cell<'w>, queue: &'w mut Queue<S>) -> Self {
-        Self { backend: S::ID, cell: NonNull::from(cell).cast(), records: &mut queue.records }
+        Self {
+            backend: S::ID,
+            cell: NonNull::from(cell).cast(),
+            records: &mut queue.records,
+            is_branch: false,
+        }
+    }
+
+    pub(crate) fn branch(&self) -> Branch<'w> {
+        Branch { backend: self.backend, cell: self.cell, records: Records::default(), _world: PhantomData }
+    }
+
+    /// # Safety
+    ///
+    /// It must be a branch of these commands.
+    pub(crate) unsafe fn append(&mut self, mut branch: Branch<'w>) {
+        // SAFETY: both are for one world.
+        unsafe { self.records.append(&mut branch.records) };
     }
 
     /// Creates an entity. The handle works in later commands at once; queries see the entity after
@@ -54,8 +106,10 @@ impl<'w> Commands<'w> {
         let bundle = bundle.__into_native();
         dispatch!(self.backend, S => T::__Native::check::<S>());
         let reserve: unsafe fn(NonNull<()>) -> Entity = dispatch!(self.backend, S => reserve::<S>);
-        // SAFETY: the cell is one of this backend, and is still there.
+        let turn = self.is_branch.then(|| RESERVING.lock().unwrap_or_else(PoisonError::into_inner));
+        // SAFETY: the cell is one of this backend, and is still there. No other thread is reserving.
         let entity = unsafe { reserve(self.cell) };
+        drop(turn);
         self.push(Spawn(entity, bundle));
         entity
     }

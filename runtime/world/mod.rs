@@ -15,6 +15,7 @@ use std::fmt;
 pub use self::{backend::Backend, commands::Commands, serials::impose_order};
 pub(crate) use self::{
     backend::Seal,
+    commands::Branch,
     editor::{AnyEditor, Editor, Tally, resource},
     queue::Queue,
     serials::Serials,

@@ -78,7 +78,7 @@ pub(crate) struct Queue<S> {
 
 impl<S> Default for Queue<S> {
     fn default() -> Self {
-        Self { records: Records(Vec::new()), _store: PhantomData }
+        Self { records: Records::default(), _store: PhantomData }
     }
 }
 
@@ -110,6 +110,7 @@ impl<S: Store> Queue<S> {
 }
 
 /// A [`Queue`] whose type does not name its store.
+#[derive(Default)]
 pub(super) struct Records(Vec<MaybeUninit<u8>>);
 
 impl Records {
@@ -127,6 +128,13 @@ impl Records {
             self.0.as_mut_ptr().add(len).cast::<Record<C>>().write(record);
             self.0.set_len(len + size);
         }
+    }
+
+    /// # Safety
+    ///
+    /// Both must have been recorded on one world.
+    pub(super) unsafe fn append(&mut self, later: &mut Self) {
+        self.0.append(&mut later.0);
     }
 
     /// Gives the handles that the commands had reserved.

@@ -17,6 +17,7 @@ mod drops;
 mod failures;
 mod filters;
 mod foreign;
+mod fusion;
 mod handles;
 mod hierarchy;
 mod loops;
@@ -37,4 +38,6 @@ mod snapshot_versions;
 mod snapshots;
 mod stretches;
 mod subscriptions;
+#[cfg(feature = "parallel")]
+mod threads;
 mod worlds;

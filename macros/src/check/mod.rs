@@ -7,7 +7,7 @@ use syn::{Error, Type};
 
 pub use self::aliasing::Undecided;
 use crate::model::{
-    Argument, Component, Conditions, Query, SharedKind, System,
+    Argument, Component, Conditions, Query, Shared, SharedKind, System,
     types::{bare, text},
 };
 
@@ -114,10 +114,14 @@ fn shared(system: &System<'_>) -> syn::Result<()> {
 
 fn parallel(system: &System<'_>) -> syn::Result<()> {
     let Some(option) = system.options.parallel else { return Ok(()) };
-    if let Some(shared) =
-        system.shared().find(|shared| !matches!(shared.kind, SharedKind::Resource { mutable: false, .. }))
-    {
-        let message = "a `parallel` system takes only per-entity parameters and `#[resource] &R`; move this to another system, or remove `parallel`";
+    let suits_threads = |shared: &&Shared| match &shared.kind {
+        SharedKind::Resource { mutable, .. } => !mutable,
+        SharedKind::Query(query) => !query.mutable,
+        SharedKind::Commands => true,
+        SharedKind::State { .. } | SharedKind::Subscription { .. } => false,
+    };
+    if let Some(shared) = system.shared().find(|shared| !suits_threads(shared)) {
+        let message = "a `parallel` system takes only per-entity parameters, `#[resource] &R`, `&Query` and `Commands`; move this to another system, or remove `parallel`";
         return Err(Error::new(shared.span, message));
     }
     if !system.has_loop() {

@@ -6,6 +6,7 @@
 mod backends;
 mod emitter;
 mod foreign;
+mod kernel;
 mod params;
 mod site;
 
@@ -13,11 +14,11 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::Type;
 
-pub use self::site::function;
 use self::{
     backends::ALL,
     site::{RowLoop, Site},
 };
+pub use self::{kernel::kernel, site::function};
 use crate::model::{Crate, Derive, Derived, System, generics, types::is_spelt_foreign};
 
 /// The names of all backends.

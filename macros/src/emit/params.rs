@@ -42,19 +42,19 @@ pub fn block(site: &Site<'_>, row_loop: Option<RowLoop>) -> TokenStream {
         kept.push((&system.query, query, false));
         if !site.is_row_by_row() {
             kept.push((&system.rows, quote!(#private::row_loop()), false));
+            kept.extend(site.is_parallel.then(|| (&system.crew, quote!(#private::crew()), false)));
         }
         run
     } else {
         let call = site.call(|term| site.variable(term));
         quote!(#call;)
     };
+    let is_query = |shared: &&Shared| matches!(shared.kind, SharedKind::Query(_));
     for shared in system.shared() {
         let is_mut = matches!(
             shared.kind,
-            SharedKind::Commands
-                | SharedKind::Query(_)
-                | SharedKind::Resource { mutable: true, optional: true, .. }
-        );
+            SharedKind::Commands | SharedKind::Resource { mutable: true, optional: true, .. }
+        ) || is_query(&shared) && !site.is_parallel;
         kept.push((&shared.name, keep(site, shared), is_mut));
     }
 
@@ -64,14 +64,16 @@ pub fn block(site: &Site<'_>, row_loop: Option<RowLoop>) -> TokenStream {
         kept.iter().map(|(name, _, is_mut)| if *is_mut { quote!(mut #name) } else { quote!(#name) }),
         MAX_TUPLE,
     );
+    let readers = system.shared().filter(|shared| site.is_parallel && is_query(shared));
+    let readers = readers.map(|Shared { name, .. }| quote!(let #name = #name.share();));
     let (slot, marker) = (&system.slot, site.marker());
     quote!({
         #(#definitions)*
-        #slot.install(#marker, #values, |#lent| { #run });
+        #slot.install(#marker, #values, |#lent| { #(#readers)* #run });
     })
 }
 
-fn keep(site: &Site<'_>, Shared { name, kind, .. }: &Shared) -> TokenStream {
+pub fn keep(site: &Site<'_>, Shared { name, kind, .. }: &Shared) -> TokenStream {
     let (Site { system, krate, .. }, private) = (site, site.krate.private());
     match kind {
         SharedKind::Resource { ty, mutable, optional } => {
@@ -113,6 +115,7 @@ pub fn argument(system: &System<'_>, Shared { name, kind, .. }: &Shared) -> Toke
         SharedKind::State { .. } | SharedKind::Subscription { .. } => quote!(#name),
         SharedKind::Commands => quote!(&mut #name),
         SharedKind::Query(query) if query.mutable => quote!(&mut #name.lend()),
+        SharedKind::Query(_) if system.options.parallel.is_some() => quote!(&*#name.lend()),
         SharedKind::Query(_) => quote!(&#name.lend()),
     }
 }

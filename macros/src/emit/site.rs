@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 use syn::Type;
 
 use super::{foreign, params};
-use crate::model::{Argument, Component, Crate, Mode, System, generics};
+use crate::model::{Argument, Component, Crate, Mode, Shared, SharedKind, System, generics};
 
 /// The most parts that a tuple of the runtime's parameters or filters can have.
 pub const MAX_TUPLE: usize = 15;
@@ -76,6 +76,8 @@ pub struct Site<'a> {
     pub library: &'a Library,
     /// Whether the loop is in the library's own types.
     is_native: bool,
+    /// Whether the loop may be split over threads.
+    pub is_parallel: bool,
 }
 
 impl<'a> Site<'a> {
@@ -87,7 +89,8 @@ impl<'a> Site<'a> {
             terms.insert(0, Term::Entity(&system.entity));
         }
         let krate = &system.options.krate;
-        Self { system, krate, support: library.support(krate), terms, library, is_native }
+        let is_parallel = system.options.parallel.is_some();
+        Self { system, krate, support: library.support(krate), terms, library, is_native, is_parallel }
     }
 
     /// The system's `with`, `without` and `filter` as one filter of polyecs's.
@@ -107,8 +110,12 @@ impl<'a> Site<'a> {
         let Self { krate, system, .. } = self;
         let query =
             self.view(system.is_limited(), self.data(&quote!(#krate::Entity), usize::MAX), self.filter());
-        let run = if self.is_row_by_row() { self.row_by_row(usize::MAX) } else { self.for_each_stretch() };
-        self.over_view(query, &run)
+        self.over_view(query, &self.plain_loop())
+    }
+
+    /// Over what a view lends, in the library's order.
+    pub fn plain_loop(&self) -> TokenStream {
+        if self.is_row_by_row() { self.row_by_row(usize::MAX) } else { self.for_each_stretch() }
     }
 
     /// Whether the loop never takes whole columns.
@@ -301,11 +308,7 @@ impl<'a> Site<'a> {
         column: impl Fn(Term<'_>) -> TokenStream,
         entity: impl Fn(&Ident) -> TokenStream,
     ) -> TokenStream {
-        let rows = &self.system.rows;
-        let method = format_ident!(
-            "{}",
-            if self.system.options.parallel.is_some() { "par_for_each" } else { "for_each" }
-        );
+        let System { rows, crew, outcome, .. } = self.system;
         let columns = nest(self.terms.iter().map(|term| column(*term)), usize::MAX);
         let row = self.pattern(usize::MAX);
         let call = self.call(|term| match term {
@@ -314,7 +317,18 @@ impl<'a> Site<'a> {
                 self.convert(component, |reference| self.lend(component, reference))
             }
         });
-        quote!(#rows.#method(#columns, #[inline(always)] |#row| #call);)
+        if !self.is_parallel {
+            return quote!(#rows.for_each(#columns, #[inline(always)] |#row| #call););
+        }
+        let commands = self.system.shared().find(|shared| matches!(shared.kind, SharedKind::Commands));
+        let [(outcome, its_outcome), (commands, its_commands)] = [
+            self.system.returned.as_ref().map(|_| (quote!(#outcome), quote!(#outcome))),
+            commands.map(|Shared { name, .. }| (quote!(&mut #name), quote!(mut #name))),
+        ]
+        .map(|lent| lent.unwrap_or((quote!(&mut ()), quote!(_))));
+        quote! {
+            #rows.par_for_each(#columns, (#crew, #outcome, #commands), #[inline(always)] |#its_outcome, #its_commands, #row| #call);
+        }
     }
 
     /// The direct call of the user's function.
@@ -322,11 +336,7 @@ impl<'a> Site<'a> {
         let function = function(self.system);
         let arguments = self.system.arguments.iter().map(|argument| self.pass(argument, &term_argument));
         let (call, outcome) = (quote!(#function(#(#arguments),*)), &self.system.outcome);
-        match (&self.system.returned, self.system.options.parallel) {
-            (None, _) => call,
-            (Some(_), None) => quote!(#outcome.attempt(|| #call)),
-            (Some(_), Some(_)) => quote!(#outcome.par_attempt(|| #call)),
-        }
+        if self.system.returned.is_some() { quote!(#outcome.attempt(|| #call)) } else { call }
     }
 
     fn pass(&self, argument: &Argument, term_argument: &dyn Fn(Term<'_>) -> TokenStream) -> TokenStream {

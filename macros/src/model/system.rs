@@ -37,6 +37,7 @@ pub struct System<'a> {
     pub query: Ident,
     pub table: Ident,
     pub rows: Ident,
+    pub crew: Ident,
     pub entity: Ident,
     pub marker: Ident,
     pub outcome: Ident,

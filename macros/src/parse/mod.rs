@@ -68,6 +68,7 @@ pub fn system<'a>(function: &ItemFn, options: &'a Options) -> syn::Result<System
         query: parser.variables.fresh("query"),
         table: parser.variables.fresh("table"),
         rows: parser.variables.fresh("rows"),
+        crew: parser.variables.fresh("crew"),
         entity: parser.variables.fresh("entity"),
         marker: parser.variables.fresh("marker"),
     })

@@ -28,8 +28,7 @@ pub fn expand(kind: Derived, input: TokenStream) -> TokenStream {
     quote!(#error #ours #exclusive #check #theirs)
 }
 
-pub fn expand_for_libraries(input: TokenStream) -> TokenStream {
-    parse::derive(input).map_or_else(syn::Error::into_compile_error, |(derive, _)| {
-        emit::library_impls(Derived::Component, &derive)
-    })
+pub fn expand_for_libraries(kind: Derived, input: TokenStream) -> TokenStream {
+    parse::derive(input)
+        .map_or_else(syn::Error::into_compile_error, |(derive, _)| emit::library_impls(kind, &derive))
 }

@@ -104,7 +104,17 @@ impl Surround {
                 fn __loops(#slot: &mut #private::Slot<'_>) { #loops }
             },
         );
-        self.declaration(&quote!(#system_impl #loops_impl))
+        let fusable_impl = self.fusable_impl(system, generics);
+        self.declaration(&quote!(#system_impl #loops_impl #fusable_impl))
+    }
+
+    fn fusable_impl(&self, system: &System<'_>, mut generics: Generics) -> TokenStream {
+        let krate = &self.krate;
+        let kernel = emit::kernel(system).unwrap_or_else(|obstacle| {
+            generics.make_where_clause().predicates.push(parse_quote!(for<'__a> Self: #obstacle));
+            TokenStream::new()
+        });
+        self.implement(&generics, Some(quote!(#krate::Fusable)), kernel)
     }
 
     fn assert_apart(&self, undecided: &[Undecided]) -> Option<TokenStream> {
@@ -126,7 +136,9 @@ impl Surround {
             return error;
         }
         let system_impl = self.system_impl(&self.static_generics(), quote!(_), TokenStream::new());
-        let declaration = self.declaration(&system_impl);
+        let krate = &self.krate;
+        let fusable_impl = self.implement(&self.static_generics(), Some(quote!(#krate::Fusable)), quote!());
+        let declaration = self.declaration(&quote!(#system_impl #fusable_impl));
         quote!(#error #declaration)
     }
 

@@ -1,0 +1,153 @@
+//! Runs the systems of a stage at once.
+
+use std::{
+    sync::Mutex,
+    time::{Duration, Instant},
+};
+
+use super::{Schedule, Step, plan::Stage, run::Target, runner::Ended};
+use crate::{
+    backend::Store,
+    system::threads::{self, WORTH_SHARING},
+    types::Error,
+    world::{Backend, World},
+};
+
+/// A stage that was too short for threads is timed again after so many runs.
+const RUNS_UNTIMED: u32 = 64;
+
+/// A stage of several systems, and what its last timed run has shown.
+pub(super) struct Team {
+    steps: std::ops::Range<usize>,
+    is_worth_threads: bool,
+    until_timed: u32,
+}
+
+impl Team {
+    /// Given the time of each system.
+    fn judge(&mut self, times: impl Iterator<Item = Duration>) {
+        let (sum, longest) = times.fold(Default::default(), |(sum, longest): (Duration, Duration), time| {
+            (sum + time, longest.max(time))
+        });
+        self.is_worth_threads = sum - longest >= WORTH_SHARING;
+        self.until_timed = if self.is_worth_threads { 0 } else { RUNS_UNTIMED };
+    }
+}
+
+/// What the systems of a stage are given.
+struct AcrossThreads<T>(T);
+
+// SAFETY: it is used only for a store that suits threads, and for systems whose accesses do not conflict.
+unsafe impl<T> Sync for AcrossThreads<T> {}
+
+impl<T: Copy> AcrossThreads<T> {
+    fn get(&self) -> T {
+        self.0
+    }
+}
+
+impl<B: Backend> Schedule<B> {
+    /// As [`run`](Self::run), but neighbouring systems that do not conflict run at once, on rayon's threads. That needs
+    /// the feature `parallel`, and systems that took long enough on an earlier run. [`plan`](Self::plan) shows which can.
+    ///
+    /// The state, the order of messages and the first error are those of `run`. polyecs cannot see what a system
+    /// changes through a shared reference, as to a `Mutex` or to its own clone of the `Post`.
+    ///
+    /// # Errors
+    ///
+    /// As [`run`](Self::run).
+    ///
+    /// # Panics
+    ///
+    /// As [`run`](Self::run), but the later systems of that stage may have run. Their commands are dropped.
+    pub fn run_parallel(&mut self, world: &mut World<B>) -> Result<(), Error> {
+        if !threads::may_share() {
+            return self.run(world);
+        }
+        let mut teams = self.teams.take().unwrap_or_else(|| self.form_teams());
+        let outcome = self.run_teams(&mut teams, world);
+        self.teams = Some(teams);
+        outcome.map(|()| world.tidy())
+    }
+
+    #[cold]
+    fn form_teams(&self) -> Vec<Team> {
+        let has_several =
+            |stage: &Stage| self.steps[stage.steps.clone()].iter().filter_map(Step::enabled).count() > 1;
+        let team = |stage: Stage| Team { steps: stage.steps, is_worth_threads: false, until_timed: 0 };
+        self.stages().into_iter().filter(has_several).map(team).collect()
+    }
+
+    fn run_teams(&mut self, teams: &mut [Team], world: &mut World<B>) -> Result<(), Error> {
+        self.prepare_if_needed(world);
+        let mut next = 0;
+        for team in teams {
+            if team.until_timed > 0 {
+                team.until_timed -= 1;
+                continue;
+            }
+            next = self.run_steps(next..team.steps.start, world, |_, world, run| run(world))?;
+            // A condition may have skipped it.
+            if next == team.steps.start {
+                let steps = &mut self.steps[team.steps.clone()];
+                let times = match team.is_worth_threads && threads::count() > 1 && can_start(steps, world) {
+                    true => at_once(steps, world)?,
+                    false => in_turn(steps, world)?,
+                };
+                team.judge(times.into_iter());
+                next = team.steps.end;
+            }
+        }
+        self.run_steps(next..self.steps.len(), world, |_, world, run| run(world)).map(drop)
+    }
+}
+
+fn in_turn<B: Backend>(steps: &mut [Step<B>], world: &mut World<B>) -> Result<Vec<Duration>, Error> {
+    let (place, mut world) = world.lend();
+    let runners = steps.iter_mut().filter_map(Step::enabled_mut).map(|entry| &mut entry.runner);
+    runners
+        .map(|runner| {
+            let began = Instant::now();
+            runner.run(place, &mut world).map(|()| began.elapsed())
+        })
+        .collect()
+}
+
+/// Binds each system. If one would fail before its loop, those after it must not start.
+fn can_start<B: Backend>(steps: &mut [Step<B>], world: &mut World<B>) -> bool {
+    let (place, mut world) = world.lend();
+    steps.iter_mut().filter_map(Step::enabled_mut).all(|entry| {
+        entry.runner.ready(place, &mut world).is_ok()
+            && entry.runner.access.needs.iter().all(|is_met| is_met(world.store, world.resources))
+    })
+}
+
+fn at_once<B: Backend>(steps: &mut [Step<B>], world: &mut World<B>) -> Result<Vec<Duration>, Error> {
+    let (place, mut world) = world.lend();
+    let mut jobs = Vec::new();
+    for entry in steps.iter_mut().filter_map(Step::enabled_mut) {
+        let order = entry.runner.ready(place, &mut world)?;
+        jobs.push(Mutex::new((&mut entry.runner, order, None::<(Ended, Duration)>)));
+    }
+
+    let lent = AcrossThreads((world.store.exclusive(), &*world.resources));
+    threads::spread(jobs.len(), &|number| {
+        let (runner, order, result) = &mut *jobs[number].lock().expect("a job is locked once");
+        let ((cell, resources), began) = (lent.get(), Instant::now());
+        // SAFETY: it is bound to this world. The plan gives it no conflict with another system of the stage, and only
+        // the last has commands.
+        *result = Some((unsafe { runner.attempt(cell, resources, *order) }, began.elapsed()));
+    });
+
+    let jobs = jobs.into_iter().map(|job| job.into_inner().expect("`attempt` catches panics"));
+    let mut jobs = jobs.map(|(runner, _, result)| (runner, result.expect("every job has run")));
+    let mut times = Vec::new();
+    while let Some((runner, (ended, time))) = jobs.next() {
+        if !matches!(ended, Ok(Some(()))) {
+            jobs.by_ref().for_each(|(later, _)| _ = later.abandon(&mut world));
+        }
+        runner.finish(ended, &mut world)?;
+        times.push(time);
+    }
+    Ok(times)
+}

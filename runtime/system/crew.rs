@@ -1,0 +1,214 @@
+//! A `parallel` loop: whether a table's rows are worth several threads, and how they are divided.
+
+use std::{
+    panic::{self, AssertUnwindSafe},
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::Instant,
+};
+
+use super::{
+    param::{Binding, Context, Param},
+    rows::{Columns, RowLoop},
+    threads::{self, WORTH_SHARING},
+};
+use crate::{
+    backend::Store,
+    world::{Branch, Commands},
+};
+
+/// More pieces than threads, so that one slow piece does not leave the others idle.
+const PIECES_PER_THREAD: usize = 16;
+/// One row in so many is timed on the calling thread, to foretell the cost of the rest.
+const SAMPLE: usize = 64;
+/// A sample that says "too short" stands for so many tables.
+const TABLES_PER_SAMPLE: u32 = 64;
+
+/// What a `parallel` system knows of the cost of its rows.
+pub struct Crew {
+    is_barred: bool,
+    /// Fewer rows than this are not worth sharing, for as long as `trust` lasts.
+    fewest_rows: usize,
+    trust: u32,
+}
+
+pub struct CrewParam(Crew);
+
+/// The parameter that lends a `Crew`.
+pub fn crew() -> CrewParam {
+    CrewParam(Crew { is_barred: true, fewest_rows: 0, trust: 0 })
+}
+
+// SAFETY: the item reaches nothing in the context.
+unsafe impl<S: Store> Param<S> for CrewParam {
+    type Item<'w> = &'w mut Crew;
+
+    fn bind(&mut self, binding: &mut Binding<'_, S>) {
+        let access = binding.access;
+        let may_reserve = !S::VISITS_BY_ID && (S::SUITS_THREADS || access.selections.len() == 1);
+        self.0.is_barred = access.publishes || access.commands > 0 && !may_reserve;
+    }
+
+    #[inline]
+    unsafe fn fetch<'w>(&'w mut self, _: &Context<'w, S>) -> Option<&'w mut Crew> {
+        Some(&mut self.0)
+    }
+}
+
+/// What the function writes beside its row. Each piece of a loop has one of its own, and they are joined in order.
+pub trait Divisible {
+    type Part: Send;
+
+    fn part(&self) -> Self::Part;
+
+    /// # Safety
+    ///
+    /// The whole must rest meanwhile, and its system's crew must not be barred. `visit` must keep nothing.
+    unsafe fn lend(part: &mut Self::Part, visit: impl FnOnce(&mut Self));
+
+    /// # Safety
+    ///
+    /// It must be a part of this one.
+    unsafe fn join(&mut self, part: Self::Part);
+
+    /// Whether later rows are to be left alone.
+    fn has_failed(&self) -> bool {
+        false
+    }
+}
+
+impl Divisible for () {
+    type Part = ();
+
+    fn part(&self) {}
+    unsafe fn join(&mut self, (): ()) {}
+
+    #[inline(always)]
+    unsafe fn lend(part: &mut (), visit: impl FnOnce(&mut ())) {
+        visit(part);
+    }
+}
+
+impl<'w> Divisible for Commands<'w> {
+    type Part = Branch<'w>;
+
+    fn part(&self) -> Branch<'w> {
+        self.branch()
+    }
+
+    #[inline(always)]
+    unsafe fn lend(part: &mut Branch<'w>, visit: impl FnOnce(&mut Self)) {
+        // SAFETY: passed on to the caller.
+        visit(&mut unsafe { part.commands() });
+    }
+
+    unsafe fn join(&mut self, part: Branch<'w>) {
+        // SAFETY: passed on to the caller.
+        unsafe { self.append(part) };
+    }
+}
+
+impl RowLoop {
+    /// As [`for_each`](Self::for_each), on several threads if that pays. `body` is lent an outcome and commands.
+    #[inline(always)]
+    pub fn par_for_each<C: Columns + Send, O: Divisible, K: Divisible>(
+        self,
+        columns: C,
+        (crew, outcome, commands): (&mut Crew, &mut O, &mut K),
+        body: impl Fn(&mut O, &mut K, C::Item) + Copy + Sync,
+    ) {
+        let run = move |columns: C, outcome: &mut O, commands: &mut K| {
+            self.for_each(
+                columns,
+                #[inline(always)]
+                move |row| body(outcome, commands, row),
+            );
+        };
+        match cfg!(feature = "parallel") && crew.might_share(columns.rows()) {
+            true => crew.share(columns, outcome, commands, &run),
+            false => run(columns, outcome, commands),
+        }
+    }
+}
+
+impl Crew {
+    #[inline(always)]
+    fn might_share(&mut self, rows: usize) -> bool {
+        if rows < self.fewest_rows && self.trust > 0 {
+            self.trust -= 1;
+            return false;
+        }
+        rows > 2 && !self.is_barred && threads::may_share()
+    }
+
+    /// The number of pieces for the `rest` of the rows, given when the `sample` of them began.
+    fn pieces(&mut self, began: Instant, sample: usize, rest: usize) -> usize {
+        let rows_worth_sharing = WORTH_SHARING.div_duration_f64(began.elapsed()) * sample as f64;
+        (self.fewest_rows, self.trust) = (rows_worth_sharing as usize, TABLES_PER_SAMPLE);
+        match rest >= self.fewest_rows && threads::count() > 1 {
+            true => rest.min(threads::count() * PIECES_PER_THREAD),
+            false => 1,
+        }
+    }
+
+    #[inline(never)]
+    fn share<C: Columns + Send, O: Divisible, K: Divisible>(
+        &mut self,
+        columns: C,
+        outcome: &mut O,
+        commands: &mut K,
+        run: &(dyn Fn(C, &mut O, &mut K) + Sync),
+    ) {
+        let (sampled, began) = (columns.rows().div_ceil(SAMPLE), Instant::now());
+        let (sample, rest) = columns.split(sampled);
+        run(sample, outcome, commands);
+        let count = self.pieces(began, sampled, rest.rows());
+        if count == 1 || outcome.has_failed() {
+            return run(rest, outcome, commands);
+        }
+
+        let pieces: Vec<_> = divide(rest, count)
+            .map(|rows| Mutex::new((Some(rows), outcome.part(), commands.part())))
+            .collect();
+        let first_failed = AtomicUsize::new(count);
+        let work = |number: usize| {
+            let (rows, outcome, commands) = &mut *pieces[number].lock().expect("a piece is locked once");
+            let Some(rows) = rows.take().filter(|_| number < first_failed.load(Ordering::Relaxed)) else {
+                return;
+            };
+            // SAFETY: `might_share` was true. `run` is `Sync`, so it has nothing to swap the parts for.
+            unsafe {
+                O::lend(outcome, |outcome| {
+                    K::lend(commands, |commands| run(rows, outcome, commands));
+                    if outcome.has_failed() {
+                        first_failed.fetch_min(number, Ordering::Relaxed);
+                    }
+                });
+            }
+        };
+        // The commands are joined after a panic too, so that the handles which they reserved are released.
+        let ended = panic::catch_unwind(AssertUnwindSafe(|| threads::spread(count, &work)));
+        for piece in pieces {
+            let (_, its_outcome, its_commands) = piece.into_inner().unwrap_or_else(PoisonError::into_inner);
+            // SAFETY: they were made from these.
+            unsafe {
+                outcome.join(its_outcome);
+                commands.join(its_commands);
+            }
+        }
+        ended.unwrap_or_else(|payload| panic::resume_unwind(payload));
+    }
+}
+
+/// So many pieces of nearly one length, in order.
+fn divide<C: Columns>(columns: C, count: usize) -> impl Iterator<Item = C> {
+    let mut rest = Some(columns);
+    (1..=count).rev().filter_map(move |left| {
+        let rows = rest.as_ref()?.rows() / left;
+        let (piece, after) = rest.take()?.split(rows);
+        rest = Some(after);
+        Some(piece)
+    })
+}
