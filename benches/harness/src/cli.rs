@@ -8,7 +8,7 @@ use crate::{
     order::{OUTSIDE, Orders},
     report,
     results::MAX_ROUNDS,
-    run, worker,
+    run, threads, worker,
 };
 
 /// Each tick's time is kept, at eight bytes.
@@ -58,6 +58,8 @@ pub fn command<W: Workload>() -> Command {
                 .action(ArgAction::Append)
                 .value_parser(|name: &str| Ok::<_, String>(name.trim().to_owned()))
                 .help(format!("Run these systems, between commas, in the order of spawning; `{OUTSIDE}` is all other code")),
+            number("threads", 1, "Threads for `parallel` loops, and for systems that can run at once")
+                .value_parser(whole_number(1, threads::MAX)),
             switch("profile", "Also time each system"),
             switch("json", "Print one JSON object instead of text"),
         ]
@@ -134,10 +136,13 @@ pub fn execute<W: Workload>(workload: &W, matches: &ArgMatches) -> Result<(), Fa
     match matches.subcommand() {
         Some(("run", flags)) => {
             check_shuffle::<W>(flags, &[one(flags, "backend")])?;
-            run::execute(workload, one(flags, "backend"), &plan(flags), flags.get_flag("json"))
+            let play = || run::execute(workload, one(flags, "backend"), &plan(flags), flags.get_flag("json"));
+            threads::with(one(flags, "threads"), play)
         }
         Some(("compare", flags)) => match flags.get_one::<String>(worker::FLAG) {
-            Some(request) => worker::serve(workload, request, plan(flags)),
+            Some(request) => {
+                threads::with(one(flags, "threads"), || worker::serve(workload, request, plan(flags)))
+            }
             None => compare::execute::<W>(&compare_options::<W>(flags)?),
         },
         Some(("report", flags)) => {
@@ -155,6 +160,7 @@ fn plan(flags: &ArgMatches) -> Plan {
         profile: flags.get_flag("profile"),
         shuffle: flags.get_one("shuffle").copied(),
         orders: Orders::only(&all(flags, "ordered")),
+        threads: one(flags, "threads"),
     }
 }
 

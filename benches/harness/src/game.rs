@@ -35,6 +35,7 @@ pub struct Plan {
     /// The seed of the visit order on [`SHUFFLER`].
     pub shuffle: Option<u64>,
     pub orders: Option<Orders>,
+    pub threads: u64,
 }
 
 /// A game's state at one moment.

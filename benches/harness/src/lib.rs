@@ -31,6 +31,7 @@ mod run;
 mod statistics;
 mod systems;
 mod table;
+mod threads;
 mod verdict;
 mod worker;
 mod workload;

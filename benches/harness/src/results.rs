@@ -33,6 +33,8 @@ pub struct Results {
     pub warmup: u64,
     #[serde(default)]
     pub ticks: u64,
+    #[serde(default = "one")]
+    pub threads: u64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shuffle: Option<u64>,
     #[serde(default)]
@@ -56,6 +58,10 @@ pub struct Results {
     pub divergences: Vec<Divergence>,
     #[serde(default)]
     pub failures: Vec<Crash>,
+}
+
+fn one() -> u64 {
+    1
 }
 
 /// One backend at one size.

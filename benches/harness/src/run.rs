@@ -23,6 +23,7 @@ struct Output<'a> {
     seed: u64,
     warmup: u64,
     ticks: u64,
+    threads: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     shuffle: Option<u64>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -43,7 +44,7 @@ pub fn execute<W: Workload>(workload: &W, backend: &str, plan: &Plan, json: bool
     warn_if_unoptimised();
     let (sample, game) = &measure::sample(workload, backend, plan)?;
     game.finish()?;
-    let (setup, &Plan { warmup, ticks, .. }) = (game.setup().unwrap_or(plan.setup), plan);
+    let (setup, &Plan { warmup, ticks, threads, .. }) = (game.setup().unwrap_or(plan.setup), plan);
     let output = Output {
         format: FORMAT,
         workload: W::NAME,
@@ -52,6 +53,7 @@ pub fn execute<W: Workload>(workload: &W, backend: &str, plan: &Plan, json: bool
         seed: setup.seed,
         warmup,
         ticks,
+        threads,
         shuffle: plan.shuffle,
         ordered: plan.orders.as_ref().map_or(&[], |orders| &orders.listed),
         sample,
@@ -90,6 +92,9 @@ fn text(output: &Output<'_>) -> String {
             format!("ticks/s   first ten {first_ten}, lowest {lowest}, highest {highest}, mean {mean}"),
         );
         lines.insert(4, format!("CPU       mean {cpu_mean}, peak {cpu_peak} of one core"));
+    }
+    if output.threads > 1 {
+        lines.push(format!("threads   {}", output.threads));
     }
     if !output.ordered.is_empty() {
         lines.push(format!("ordered   {}", output.ordered.join(", ")));

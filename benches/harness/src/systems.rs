@@ -35,7 +35,7 @@ pub struct Systems<B: Backend> {
 }
 
 impl<B: Backend> Systems<B> {
-    /// Runs the schedule once.
+    /// Runs the schedule once, on as many threads as `--threads` allows.
     ///
     /// # Errors
     ///
@@ -43,7 +43,7 @@ impl<B: Backend> Systems<B> {
     pub fn run(&mut self, world: &mut World<B>) -> Result<(), polyecs::Error> {
         let Self { schedule, profile, imposer, calls } = self;
         if profile.is_none() && imposer.is_none() && !PROBE.is_set() {
-            return schedule.run(world);
+            return schedule.run_parallel(world);
         }
         let mut place = 0;
         probe(OUTSIDE, world);

@@ -70,13 +70,17 @@ fn list(parts: impl Iterator<Item = String>) -> String {
 pub fn protocol(results: &Results) -> String {
     let Results { workload, seed, warmup, ticks, .. } = results;
     let build = if results.debug_build { " (debug build)" } else { "" };
+    let threads =
+        if results.threads > 1 { format!(" on {} threads", results.threads) } else { String::new() };
     let shuffle = results
         .shuffle
         .map(|seed| format!("; {SHUFFLER} in shuffled order {seed}, which slows it"))
         .unwrap_or_default();
     match ticks {
         0 => format!("{workload}{build}"),
-        _ => format!("{workload}{build}: seed {seed}, {warmup} untimed and {ticks} timed ticks{shuffle}"),
+        _ => format!(
+            "{workload}{build}: seed {seed}, {warmup} untimed and {ticks} timed ticks{threads}{shuffle}"
+        ),
     }
 }
 

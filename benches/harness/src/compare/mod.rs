@@ -68,7 +68,7 @@ pub fn execute<W: Workload>(options: &Options) -> Result<(), Failure> {
 }
 
 fn measure<W: Workload>(options: &Options) -> Result<Results, Failure> {
-    let Plan { setup, warmup, ticks, shuffle, .. } = options.plan;
+    let Plan { setup, warmup, ticks, shuffle, threads, .. } = options.plan;
     let mut results = Results {
         format: FORMAT,
         workload: W::NAME.to_owned(),
@@ -76,6 +76,7 @@ fn measure<W: Workload>(options: &Options) -> Result<Results, Failure> {
         seed: setup.seed,
         warmup,
         ticks,
+        threads,
         shuffle,
         debug_build: cfg!(debug_assertions),
         verified: false,

@@ -4,7 +4,7 @@ use crate::{design, results::Results};
 pub fn csv(results: &Results) -> Vec<u8> {
     let header = "workload backend version size entities checksum rank median_seconds low_seconds high_seconds \
                   tick_median_seconds tick_p99_seconds tick_worst_seconds build_seconds peak_bytes cpu cores rustc storage \
-                  worst_rank ratio ratio_low ratio_high verified";
+                  worst_rank ratio ratio_low ratio_high verified threads";
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(header.split(' ')).expect("writing to memory");
     for row in &results.results {
@@ -32,6 +32,7 @@ pub fn csv(results: &Results) -> Vec<u8> {
                 machine,
                 design::label(&row.backend),
                 standing,
+                results.threads,
             ))
             .expect("as many fields as the header");
     }

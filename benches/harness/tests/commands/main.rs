@@ -1,6 +1,7 @@
 //! The commands, run as a user runs them. With `FAULT` set, this program is the workload under test.
 
 mod order;
+mod threads;
 mod town;
 
 use std::{
@@ -222,6 +223,7 @@ fn wrong_input_has_status_2_and_is_named() {
         ("run --size 0", "from 1 to 100000000"),
         ("run --size big", "from 1 to 100000000"),
         ("run --ticks -1", "from 0 to 10000000"),
+        ("run --threads 0", "from 1 to 256"),
         ("run --sede 1", "--seed"),
         ("compare --samples 0", "from 1 to 1000"),
         ("run --ordered aging", "no system `aging`; it has ageing, outside-systems"),
@@ -263,6 +265,7 @@ fn main() -> ExitCode {
     if let Ok(fault) = env::var("FAULT") {
         return match fault.strip_prefix("town:") {
             Some(variant) => polyecs_bench::main(town::Town(variant.to_owned())),
+            None if fault == "crowd" => polyecs_bench::main(threads::Crowd),
             None => polyecs_bench::main(Faulty(fault)),
         };
     }
@@ -282,6 +285,7 @@ fn main() -> ExitCode {
         a_report_keeps_machines_apart_and_text_as_text where 1,
         a_profile_accounts_for_the_time_outside_systems where 1,
         a_worker_ends_when_compare_is_killed where 1,
+        threads::a_game_gets_as_many_threads_as_are_asked_for where 4,
         order::a_divergence_names_the_system_the_entity_and_both_values where 4,
         order::fix_order_orders_just_the_dependent_systems_and_gives_one_checksum where 1,
         order::fix_order_covers_code_outside_systems_and_new_worlds where 1,

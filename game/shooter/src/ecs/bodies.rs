@@ -3,7 +3,10 @@
 use glam::Vec3;
 use polyecs::prelude::*;
 
-use crate::rules::{self, Battle, score::Score};
+use crate::rules::{
+    self, Battle,
+    score::{Fate, Score},
+};
 
 #[derive(Component)]
 pub struct Id(pub u64);
@@ -18,11 +21,11 @@ pub struct Velocity(pub Vec3);
 #[derive(Component)]
 pub struct Fresh;
 
-/// On an entity until the last system removes it.
+/// On an entity until `destroy` removes it.
 #[derive(Component)]
-pub struct Destroyed;
+pub struct Destroyed(pub Fate);
 
-#[system]
+#[system(parallel)]
 pub fn movement(position: &mut Position, velocity: &Velocity) {
     position.0 = rules::moved(position.0, velocity.0);
 }
@@ -32,7 +35,12 @@ pub fn end_tick(#[resource] score: &mut Score, #[resource] battle: &Battle) {
     score.end_tick(battle);
 }
 
-#[system(with(Destroyed))]
-pub fn destroy(entity: Entity, commands: &mut Commands) {
+#[system]
+pub fn destroy(
+    (entity, id, position, destroyed): (Entity, &Id, &Position, &Destroyed),
+    #[resource] score: &mut Score,
+    commands: &mut Commands,
+) {
+    score.record(destroyed.0, id.0, position.0);
     commands.despawn(entity);
 }

@@ -21,7 +21,7 @@ pub fn set_up_enemy(entity: Entity, id: &Id, #[resource] battle: &Battle, comman
     commands.insert(entity, Rushing(enemies::slot(battle, id.0)));
 }
 
-#[system]
+#[system(parallel)]
 pub fn rush(
     entity: Entity,
     position: &Position,
@@ -35,22 +35,20 @@ pub fn rush(
     }
 }
 
-#[system(with(Enemy), without(Rushing))]
+#[system(with(Enemy), without(Rushing), parallel)]
 pub fn advance(position: &Position, velocity: &mut Velocity) {
     velocity.0 = enemies::advance(position.0);
 }
 
-#[system(with(Enemy))]
+#[system(with(Enemy), parallel)]
 pub fn hit(
-    (entity, id, position): (Entity, &Id, &Position),
-    #[resource] shots: &mut ShotGrid<Entity>,
+    (entity, position): (Entity, &Position),
+    #[resource] shots: &ShotGrid<Entity>,
     #[resource] beam: &Beam,
-    #[resource] score: &mut Score,
     commands: &mut Commands,
 ) {
     if let Some(fate) = enemies::fate(position.0, shots, beam) {
-        score.record(fate, id.0, position.0);
-        commands.insert(entity, Destroyed);
+        commands.insert(entity, Destroyed(fate));
     }
 }
 

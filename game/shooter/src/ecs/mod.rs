@@ -1,9 +1,9 @@
 //! The game as entities and systems.
 
-mod bodies;
-mod enemies;
-mod projectiles;
-mod ship;
+pub mod bodies;
+pub mod enemies;
+pub mod projectiles;
+pub mod ship;
 
 use polyecs::prelude::*;
 use polyecs_bench::{Checksum, Stats};
@@ -22,7 +22,7 @@ use crate::rules::{
     weapons::Beam,
 };
 
-pub fn set_up<B: Backend>(battle: Battle, world: &mut World<B>, schedule: &mut Schedule<B>) {
+pub fn populate<B: Backend>(battle: Battle, world: &mut World<B>) {
     let enemy =
         |id| (Id(id), Enemy, Fresh, Position(rules::enemies::arrival(&battle, id)), Velocity::default());
     world.spawn_batch((0..battle.enemies.into()).map(enemy));
@@ -32,19 +32,18 @@ pub fn set_up<B: Backend>(battle: Battle, world: &mut World<B>, schedule: &mut S
     world.insert_resource(battle);
     world.insert_resource(Score::default());
     world.insert_resource(Beam::default());
-    world.insert_resource(ShotGrid::<Entity>::new(&battle));
+}
 
+pub fn set_up<B: Backend>(battle: Battle, world: &mut World<B>, schedule: &mut Schedule<B>) {
+    populate(battle, world);
+    world.insert_resource(ShotGrid::<Entity>::new(&battle));
     schedule
         .add((ship::PilotSystem, ship::SteerSystem, ship::FireSystem))
         .add((projectiles::SetUpProjectileSystem, enemies::SetUpEnemySystem))
         .add((enemies::RushSystem, enemies::AdvanceSystem, bodies::MovementSystem))
-        .add((
-            projectiles::AgeSystem,
-            enemies::HitSystem,
-            projectiles::SpendSystem,
-            enemies::DamageHullSystem,
-        ))
-        .add((bodies::EndTickSystem, bodies::DestroySystem));
+        .add((projectiles::AgeSystem, projectiles::IndexShotsSystem, enemies::HitSystem))
+        .add((projectiles::SpendSystem, bodies::DestroySystem))
+        .add((enemies::DamageHullSystem, bodies::EndTickSystem));
 }
 
 pub fn checksum<B: Backend>(world: &World<B>, checksum: &mut Checksum) {

@@ -1,12 +1,7 @@
 use polyecs::prelude::*;
 
 use super::bodies::{Destroyed, Fresh, Id, Position, Velocity};
-use crate::rules::{
-    Battle,
-    score::{Fate, Score},
-    shots::ShotGrid,
-    weapons,
-};
+use crate::rules::{Battle, score::Fate, shots::ShotGrid, weapons};
 
 #[derive(Component)]
 pub struct Projectile {
@@ -28,29 +23,24 @@ pub fn set_up_projectile(
 
 #[system]
 pub fn age(
-    (entity, id, position, projectile): (Entity, &Id, &Position, &mut Projectile),
+    (entity, position, projectile): (Entity, &Position, &mut Projectile),
     #[resource] shots: &mut ShotGrid<Entity>,
-    #[resource] score: &mut Score,
     commands: &mut Commands,
 ) {
     projectile.ticks_left -= 1;
     if projectile.ticks_left > 0 {
         shots.file(entity, position.0);
     } else {
-        score.record(Fate::Spent, id.0, position.0);
-        commands.insert(entity, Destroyed);
+        commands.insert(entity, Destroyed(Fate::Spent));
     }
 }
 
 #[system]
-pub fn spend(
-    #[resource] shots: &mut ShotGrid<Entity>,
-    bodies: &Query<(&Id, &Position)>,
-    #[resource] score: &mut Score,
-    commands: &mut Commands,
-) {
-    for (entity, (id, position)) in shots.clear().filter_map(|entity| Some((entity, bodies.get(entity)?))) {
-        score.record(Fate::Spent, id.0, position.0);
-        commands.insert(entity, Destroyed);
-    }
+pub fn index_shots(#[resource] shots: &mut ShotGrid<Entity>) {
+    shots.index();
+}
+
+#[system]
+pub fn spend(#[resource] shots: &mut ShotGrid<Entity>, commands: &mut Commands) {
+    shots.clear().for_each(|entity| commands.insert(entity, Destroyed(Fate::Spent)));
 }

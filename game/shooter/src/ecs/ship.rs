@@ -40,18 +40,35 @@ pub fn fire(
     #[resource] score: &Score,
     commands: &mut Commands,
 ) {
-    *beam = Beam::default();
-    if !controls.is_firing {
-        return;
-    }
+    let salvo;
+    (*beam, salvo) = shoot(controls, position, widened, battle, score);
+    salvo.for_each(|shot| _ = commands.spawn(shot));
+}
+
+type Shot = (Id, Projectile, Fresh, Position, Velocity);
+
+/// The beam of this tick, and its shots.
+#[inline]
+pub fn shoot(
+    controls: &Controls,
+    &Position(muzzle): &Position,
+    widened: &mut Widened,
+    battle: &Battle,
+    score: &Score,
+) -> (Beam, impl Iterator<Item = Shot> + use<>) {
     let level = Level::earned(battle, score.kills);
-    widened.0 += u32::from(level == Level::WideningBeam);
-    if matches!(level, Level::Beam | Level::WideningBeam) {
-        *beam = Beam::from(position.0, widened.0);
-    }
+    widened.0 += u32::from(controls.is_firing && level == Level::WideningBeam);
+    let has_beam = controls.is_firing && matches!(level, Level::Beam | Level::WideningBeam);
     let guns = if level == Level::SlowShots { SLOW_GUNS } else { FAST_GUNS };
-    for id in guns.salvo(battle, score.tick) {
-        let projectile = Projectile { ticks_left: SHOT_LIFETIME };
-        commands.spawn((Id(id), projectile, Fresh, Position(position.0), Velocity(Vec3::Z * guns.speed)));
-    }
+    let salvo = guns.salvo(battle, score.tick).take(if controls.is_firing { usize::MAX } else { 0 });
+    let shot = move |id| {
+        (
+            Id(id),
+            Projectile { ticks_left: SHOT_LIFETIME },
+            Fresh,
+            Position(muzzle),
+            Velocity(Vec3::Z * guns.speed),
+        )
+    };
+    (if has_beam { Beam::from(muzzle, widened.0) } else { Beam::default() }, salvo.map(shot))
 }

@@ -38,7 +38,7 @@ pub fn advance(position: Vec3) -> Vec3 {
 
 /// What ends an enemy here, if anything.
 #[inline]
-pub fn fate<K: Copy>(position: Vec3, shots: &mut ShotGrid<K>, beam: &Beam) -> Option<Fate> {
+pub fn fate<K: Copy>(position: Vec3, shots: &ShotGrid<K>, beam: &Beam) -> Option<Fate> {
     if shots.strike(position) || beam.hits(position) {
         return Some(Fate::Killed);
     }

@@ -62,6 +62,7 @@ fn heading(position: Vec3, goal: Vec3, speed: f32) -> Option<Vec3> {
     (distance > speed * DT).then(|| way * (speed / distance))
 }
 
+#[inline]
 pub fn bits(vector: Vec3) -> [u32; 3] {
     vector.to_array().map(f32::to_bits)
 }

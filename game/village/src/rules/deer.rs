@@ -41,7 +41,7 @@ pub fn body(id: Id, position: Vec2, mut random: Random, scenario: &Scenario) -> 
     (id, Position(position), Source::Deer, mover, Deer::new(&mut random, &scenario.rules.deer), random)
 }
 
-#[system(with(Deer), without(Claimed))]
+#[system(with(Deer), without(Claimed), parallel)]
 pub fn wander(
     position: &Position,
     mover: &mut Mover,

@@ -12,7 +12,7 @@ pub fn damage(attack: &Attack, victims: &mut Query<&mut Health>, #[resource] sce
     }
 }
 
-#[system]
+#[system(parallel)]
 pub fn death(entity: Entity, health: &Health, commands: &mut Commands) {
     if health.0 < 0 {
         commands.insert(entity, Dead);

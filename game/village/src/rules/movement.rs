@@ -6,7 +6,7 @@ use crate::model::{
 };
 
 /// A claimed deer stands still.
-#[system(without(Claimed))]
+#[system(without(Claimed), parallel)]
 pub fn movement(position: &mut Position, mover: &mut Mover) {
     if !mover.has_arrived() {
         mover.remaining -= mover.step;

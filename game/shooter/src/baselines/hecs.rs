@@ -1,0 +1,133 @@
+//! On hecs: prepared queries, and edits from plain lists, which beat its `CommandBuffer`.
+
+use glam::Vec3;
+use polyecs::{
+    Hecs,
+    native::hecs::{Entity, PreparedQuery, With, Without, World},
+};
+
+use super::Ticker;
+use crate::{
+    ecs::{
+        bodies::{Destroyed, Fresh, Id, Position, Velocity},
+        enemies::{Enemy, Hull, Rushing},
+        projectiles::Projectile,
+        ship::{self, Widened},
+    },
+    rules::{
+        self, Battle, enemies,
+        flight::{self, Controls},
+        score::{Fate, Score},
+        shots::ShotGrid,
+        weapons::{self, Beam},
+    },
+};
+
+type Kept<Q> = PreparedQuery<Q>;
+type Ref<T> = &'static T;
+type Mut<T> = &'static mut T;
+
+#[derive(Default)]
+#[allow(clippy::type_complexity, reason = "they are hecs's queries")]
+struct Systems {
+    ship: Kept<(Mut<Controls>, Ref<Position>, Mut<Velocity>, Mut<Widened>)>,
+    new_projectiles: Kept<With<(Entity, Ref<Id>, Mut<Velocity>), (Ref<Projectile>, Ref<Fresh>)>>,
+    new_enemies: Kept<With<(Entity, Ref<Id>), (Ref<Enemy>, Ref<Fresh>)>>,
+    rushing: Kept<(Entity, Ref<Position>, Mut<Velocity>, Ref<Rushing>)>,
+    advancing: Kept<Without<With<(Ref<Position>, Mut<Velocity>), Ref<Enemy>>, Ref<Rushing>>>,
+    moving: Kept<(Mut<Position>, Ref<Velocity>)>,
+    projectiles: Kept<(Entity, Ref<Position>, Mut<Projectile>)>,
+    enemies: Kept<With<(Entity, Ref<Position>), Ref<Enemy>>>,
+    destroyed: Kept<(Entity, Ref<Id>, Ref<Position>, Ref<Destroyed>)>,
+    hulls: Kept<Mut<Hull>>,
+    noted: Vec<Entity>,
+    slots: Vec<(Entity, Vec3)>,
+    fates: Vec<(Entity, Fate)>,
+}
+
+pub fn ticker(battle: Battle, _: &mut polyecs::World<Hecs>) -> Ticker<Hecs> {
+    let (mut systems, mut shots, mut score) = (Systems::default(), ShotGrid::new(&battle), Score::default());
+    Box::new(move |world| {
+        let native = world.native_mut();
+        let beam = systems.fly(native, &battle, &score);
+        systems.set_up(native, &battle);
+        systems.travel(native);
+        systems.collide(native, &mut shots, &beam);
+        systems.end_tick(native, &battle, &mut score);
+        // For the checksum.
+        *world.resource_mut().expect("it has one") = score;
+    })
+}
+
+impl Systems {
+    fn fly(&mut self, world: &mut World, battle: &Battle, score: &Score) -> Beam {
+        let (controls, position, velocity, widened) =
+            self.ship.query_mut(world).next().expect("there is a ship");
+        flight::script(battle, score.tick).into_iter().flatten().for_each(|input| controls.obey(input));
+        velocity.0 = controls.velocity(position.0);
+        let (beam, salvo) = ship::shoot(controls, position, widened, battle, score);
+        world.spawn_batch(salvo);
+        beam
+    }
+
+    fn set_up(&mut self, world: &mut World, battle: &Battle) {
+        self.new_projectiles.query_mut(world).for_each(|(entity, id, velocity)| {
+            velocity.0 = weapons::shot_velocity(battle, id.0, velocity.0.z);
+            self.noted.push(entity);
+        });
+        self.noted.drain(..).for_each(|entity| _ = world.remove_one::<Fresh>(entity));
+
+        self.slots.extend(
+            self.new_enemies.query_mut(world).map(|(entity, id)| (entity, enemies::slot(battle, id.0))),
+        );
+        self.slots
+            .drain(..)
+            .for_each(|(entity, slot)| _ = world.exchange_one::<Fresh, _>(entity, Rushing(slot)));
+    }
+
+    fn travel(&mut self, world: &mut World) {
+        self.rushing.query_mut(world).for_each(|(entity, position, velocity, rushing)| {
+            match enemies::rush(position.0, rushing.0) {
+                Some(towards_slot) => velocity.0 = towards_slot,
+                None => self.noted.push(entity),
+            }
+        });
+        self.noted.drain(..).for_each(|entity| _ = world.remove_one::<Rushing>(entity));
+
+        self.advancing
+            .query_mut(world)
+            .for_each(|(position, velocity)| velocity.0 = enemies::advance(position.0));
+        self.moving
+            .query_mut(world)
+            .for_each(|(position, velocity)| position.0 = rules::moved(position.0, velocity.0));
+    }
+
+    fn collide(&mut self, world: &mut World, shots: &mut ShotGrid<Entity>, beam: &Beam) {
+        self.projectiles.query_mut(world).for_each(|(entity, position, projectile)| {
+            projectile.ticks_left -= 1;
+            if projectile.ticks_left > 0 {
+                shots.file(entity, position.0);
+            } else {
+                self.fates.push((entity, Fate::Spent));
+            }
+        });
+        shots.index();
+        self.enemies.query_mut(world).for_each(|(entity, position)| {
+            if let Some(fate) = enemies::fate(position.0, shots, beam) {
+                self.fates.push((entity, fate));
+            }
+        });
+        self.fates.extend(shots.clear().map(|entity| (entity, Fate::Spent)));
+        self.fates.drain(..).for_each(|(entity, fate)| _ = world.insert_one(entity, Destroyed(fate)));
+    }
+
+    fn end_tick(&mut self, world: &mut World, battle: &Battle, score: &mut Score) {
+        self.destroyed.query_mut(world).for_each(|(entity, id, position, destroyed)| {
+            score.record(destroyed.0, id.0, position.0);
+            self.noted.push(entity);
+        });
+        self.noted.drain(..).for_each(|entity| _ = world.despawn(entity));
+        self.hulls.query_mut(world).for_each(|hull| hull.0 = enemies::hull_after(score.rammings));
+        score.end_tick(battle);
+    }
+}
