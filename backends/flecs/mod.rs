@@ -28,7 +28,7 @@ use crate::{
         Access, ComponentType, Description, Epoch, Layout, Selection, Store, Stores, Values, Witness,
         layouts_by,
     },
-    query::{Queryable, TableView},
+    query::{LazyView, Queryable, TableView},
     types::{Entity, Error},
 };
 
@@ -70,7 +70,7 @@ impl FlecsWorld {
 }
 
 impl Queryable for FlecsWorld {
-    type View = TableView<tables::Matched>;
+    type View = LazyView<Self, TableView<tables::Matched>>;
 }
 
 // SAFETY: no handle reaches flecs unless `Raw::user` has accepted it.

@@ -17,7 +17,7 @@ use legion::{
 use self::native::{HostResources, to_native};
 use crate::{
     backend::{Access, ComponentType, Description, Epoch, Layout, Store, Stores, Values},
-    query::{Queryable, TableView},
+    query::{LazyView, Queryable, TableView},
     types::{Entity, Error, Plain, Resource, Resources},
 };
 
@@ -35,7 +35,7 @@ pub mod bounds {
 pub mod generated {}
 
 impl Queryable for World {
-    type View = TableView<tables::Archetypes>;
+    type View = LazyView<Self, TableView<tables::Archetypes>>;
 }
 
 fn archetypes(world: &World) -> &[Archetype] {

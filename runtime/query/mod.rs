@@ -6,6 +6,8 @@ mod copies;
 mod data;
 pub mod filter;
 mod iter;
+#[allow(dead_code, reason = "only some libraries need it")]
+mod lazy_view;
 #[allow(dead_code, reason = "only a library of tables needs it")]
 mod matches;
 mod order;
@@ -29,6 +31,7 @@ pub use self::{
 pub(crate) use self::{
     changes::{Changes, Picked},
     data::{Data, Fetch},
+    lazy_view::LazyView,
     matches::{Match, Matches},
     order::{Route, Sorting, sort_key},
     public::Invariant,

@@ -21,8 +21,8 @@ pub trait Queryable: Store {
 ///
 /// # Safety
 ///
-/// Each match must be in exactly one stretch, and no other entity in any. The methods after `refresh`
-/// must be safe to call from several threads.
+/// Each match must be in exactly one stretch, and no other entity in any. Once `settle` or a method that gives a
+/// start has been called, the methods after `refresh` must be safe to call from several threads.
 pub unsafe trait View<S: Store>: Sized + Send + 'static {
     /// Whether a write claims a type for all entities, so that no filter lets another system name it meanwhile.
     const BORROWS_WHOLE_SETS: bool;
@@ -37,6 +37,10 @@ pub unsafe trait View<S: Store>: Sized + Send + 'static {
     /// The world must have the identity that it had in `new`, and the cell must grant the access of
     /// the selection. `P` must have as many terms as its data, with the same ones optional.
     unsafe fn refresh<P: Pointers>(&mut self, cell: S::Cell<'_>);
+
+    /// Does what `refresh` has put off. Must be fresh.
+    #[inline(always)]
+    unsafe fn settle<P: Pointers>(&self) {}
 
     /// The entity's row. `is_filtered` is false only if the selection has no filter. Must be fresh.
     unsafe fn locate<P: Pointers>(&self, entity: Entity, is_filtered: bool) -> Option<(P, Start)>;

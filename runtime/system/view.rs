@@ -174,6 +174,8 @@ impl<'w, S: Queryable, P: Pointers, F: FilterShape> Lender<'w, S, P, F> {
     /// For a `parallel` loop.
     #[inline(always)]
     pub fn share(self) -> Reader<'w, S, P, F> {
+        // SAFETY: the view is fresh.
+        unsafe { self.view.settle::<P>() };
         Reader(self)
     }
 
@@ -234,7 +236,7 @@ impl<'w, S: Queryable, P: Pointers, F: FilterShape> Lender<'w, S, P, F> {
 /// A [`Lender`] of queries that only read, to any thread.
 pub struct Reader<'w, S: Queryable, P, F>(Lender<'w, S, P, F>);
 
-// SAFETY: components are `Sync`, any thread may read through a fresh view, and a `Sorting` is brought up to date once.
+// SAFETY: components are `Sync`, any thread may read through a settled view, and a `Sorting` is brought up to date once.
 unsafe impl<S: Queryable, P, F> Sync for Reader<'_, S, P, F> {}
 
 impl<S: Queryable, P: Pointers, F: FilterShape> Reader<'_, S, P, F> {

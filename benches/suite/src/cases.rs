@@ -14,6 +14,8 @@ use crate::{
 
 /// The number of entities, where a case does not say.
 pub const MANY: usize = 10_000;
+/// A loop of so many rows is too short for threads.
+pub const SHORT: usize = 1000;
 const HEAVY: usize = 1000;
 const FRAGMENT: usize = 20;
 /// Of the 1,024 archetypes in [`Case::FewMatches`].
@@ -44,6 +46,11 @@ pub enum Case {
     Scattered,
     /// `pos += vel * dt` on one entity.
     Call,
+    /// Each entity has each of so many floats by the toss of a coin. The loop takes the first `terms` of them.
+    Random {
+        tags: usize,
+        terms: usize,
+    },
 }
 
 macro_rules! each_letter {
@@ -58,15 +65,23 @@ macro_rules! each_letter {
 }
 
 impl Case {
-    pub const ALL: [Self; 18] = [
+    pub const ALL: [Self; 26] = [
         Self::Iterate(100),
-        Self::Iterate(1000),
+        Self::Iterate(SHORT),
         Self::Iterate(MANY),
         Self::Iterate(100_000),
         Self::Iterate(1_000_000),
         Self::Fragmented,
         Self::FewMatches,
         Self::Scattered,
+        Self::Random { tags: 6, terms: 1 },
+        Self::Random { tags: 6, terms: 4 },
+        Self::Random { tags: 10, terms: 1 },
+        Self::Random { tags: 10, terms: 4 },
+        Self::Random { tags: 10, terms: 8 },
+        Self::Random { tags: 16, terms: 1 },
+        Self::Random { tags: 16, terms: 4 },
+        Self::Random { tags: 16, terms: 8 },
         Self::ThreeSystems,
         Self::Invert,
         Self::Lookup,
@@ -82,6 +97,7 @@ impl Case {
     pub fn name(self) -> String {
         let name = match self {
             Self::Iterate(entities) => return format!("iterate_{entities}"),
+            Self::Random { tags, terms } => return format!("random_{terms}_of_{tags}"),
             Self::SpawnBatch => "spawn_batch",
             Self::Fragmented => "fragmented",
             Self::ThreeSystems => "three_systems",
@@ -139,6 +155,14 @@ impl Case {
                 }
                 Vec::new()
             }
+            Self::Random { tags, .. } => {
+                for tosses in tosses() {
+                    let entity = world.spawn(());
+                    each_letter!('a' 'b' 'c' 'd' 'e' 'f' 'g' 'h' 'i' 'j' 'k' 'l' 'm' 'n' 'o' 'p';
+                        bit, LETTER => if bit < tags && tosses >> bit & 1 == 1 { world.insert(entity, Value::<LETTER>(bit.min(1) as f32)).unwrap() });
+                }
+                Vec::new()
+            }
             Self::ThreeSystems => {
                 let (a, b, c, d, e) = (
                     Value::<'a'>(1.0),
@@ -189,6 +213,9 @@ impl Case {
                 .add(SwapSystem::<'a', 'b'>::default())
                 .add(SwapSystem::<'c', 'd'>::default())
                 .add(SwapSystem::<'c', 'e'>::default()),
+            Self::Random { terms: 1, .. } => schedule.add(OneTermSystem),
+            Self::Random { terms: 4, .. } => schedule.add(FourTermsSystem),
+            Self::Random { .. } => schedule.add(EightTermsSystem),
             Self::Invert => schedule.add(InvertSystem),
             Self::Lookup => schedule.add(SeekSystem),
             Self::CommandsRenew => schedule.add(RenewSystem),
@@ -219,6 +246,11 @@ impl Case {
             }
             Self::Fragmented => counted(26 * FRAGMENT),
             Self::FewMatches => counted(MATCHING * FRAGMENT),
+            Self::Random { terms, .. } => {
+                let matching = tosses().filter(|tosses| tosses.trailing_ones() as usize >= terms).count();
+                let written = world.query::<&parts::A>();
+                all(written.iter().filter(|a| a.0 != 0.0), matching, |a| a.0 == steps(runs))
+            }
             // The first keeps its component, to show that any were added.
             Self::AddRemove => extras() == 1 && world.len() == MANY,
             Self::CommandsRenew | Self::CommandsAddRemove => counted(MANY) && extras() == 0,
@@ -246,11 +278,23 @@ pub fn position_after(runs: u64) -> Vec3 {
     VELOCITY * DT * steps(runs)
 }
 
-/// Fisher and Yates's shuffle, on Knuth's linear congruential generator.
+/// Knuth's linear congruential generator.
+fn random_numbers() -> impl Iterator<Item = usize> {
+    let next = |state: &u64| {
+        Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407))
+    };
+    std::iter::successors(Some(1), next).skip(1).map(|state| (state >> 33) as usize)
+}
+
+/// For each entity, a bit for each component that it has.
+fn tosses() -> impl Iterator<Item = usize> {
+    random_numbers().take(MANY)
+}
+
+/// Fisher and Yates's shuffle.
 pub fn shuffle<T>(items: &mut [T]) {
-    let mut state = 1_u64;
-    for last in (1..items.len()).rev() {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        items.swap(last, (state >> 33) as usize % (last + 1));
-    }
+    (1..items.len())
+        .rev()
+        .zip(random_numbers())
+        .for_each(|(last, random)| items.swap(last, random % (last + 1)));
 }

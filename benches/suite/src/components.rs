@@ -38,6 +38,9 @@ pub type B = Value<'b'>;
 pub type C = Value<'c'>;
 pub type D = Value<'d'>;
 pub type E = Value<'e'>;
+pub type F = Value<'f'>;
+pub type G = Value<'g'>;
+pub type H = Value<'h'>;
 
 // These are not `Value`s because they are added and looked up by type, which is slower on flecs for
 // a generic one.

@@ -91,12 +91,12 @@ fn targets(case: Case, library: &str, times: &Times) -> Vec<(String, bool)> {
     let Times { generated, idiomatic, tuned, limit, parallel, filtered } = *times;
     let against_tuned = |most: f64| (format!("≤ {most} tuned"), generated <= most * tuned);
     if ["shipyard", "specs"].contains(&library) {
-        return case.is_loop().then(|| against_tuned(1.05)).into_iter().collect();
+        return vec![against_tuned(if case.is_loop() { 1.05 } else { 1.5 })];
     }
     let mut targets = vec![match case {
         Case::Iterate(MANY) => against_tuned(0.4),
         Case::Iterate(_) | Case::Scattered | Case::ThreeSystems | Case::Invert => against_tuned(1.05),
-        Case::Fragmented | Case::FewMatches => against_tuned(1.15),
+        Case::Fragmented | Case::FewMatches | Case::Random { .. } => against_tuned(1.15),
         Case::Lookup => against_tuned(1.25),
         Case::Call => {
             (format!("tuned {:+.0} ns ≤ +20", (generated - tuned) * 1e9), generated <= tuned + 20e-9)
@@ -108,8 +108,10 @@ fn targets(case: Case, library: &str, times: &Times) -> Vec<(String, bool)> {
         let most = if library == "bevy" { 2.0 } else { 1.5 };
         targets.push((format!("{:.2} of the limit ≤ {most}", generated / limit), generated <= most * limit));
     }
+    // A short loop should stay on its thread.
+    let least = if case == Case::Invert { 1.7 } else { 0.9 };
     targets.extend(parallel.map(|parallel| {
-        (format!("parallel {:.2}× ≥ 1.7", generated / parallel), generated >= 1.7 * parallel)
+        (format!("parallel {:.2}× ≥ {least}", generated / parallel), generated >= least * parallel)
     }));
     targets.extend(filtered.map(|filtered| {
         (format!("filtered {:.2} ≤ 1.15", filtered / generated), filtered <= 1.15 * generated)

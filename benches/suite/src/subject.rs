@@ -10,8 +10,8 @@ use polyecs::prelude::*;
 
 use crate::{
     baselines::Baselines,
-    cases::Case,
-    systems::{InvertInParallelSystem, SeekFilteredSystem},
+    cases::{Case, SHORT},
+    systems::{InvertInParallelSystem, MovementInParallelSystem, SeekFilteredSystem},
 };
 
 pub const GENERATED: &str = "generated";
@@ -124,6 +124,7 @@ pub fn entries<B: Baselines>(case: Case) -> Vec<Entry> {
     let mut entries = vec![ours(GENERATED, Box::new(move |_, entities| case.generated(entities)))];
     match case {
         Case::Invert => entries.push(ours(PARALLEL, running(InvertInParallelSystem))),
+        Case::Iterate(SHORT) => entries.push(ours(PARALLEL, running(MovementInParallelSystem))),
         Case::Lookup => entries.push(ours(FILTERED, running(SeekFilteredSystem))),
         _ => {}
     }

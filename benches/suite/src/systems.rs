@@ -7,11 +7,16 @@ use polyecs::{
     prelude::*,
 };
 
-use crate::components::{Counter, Dt, Extra, Position, Prize, Seeker, Transform, Value, Velocity};
+use crate::components::*;
 
 #[system]
 pub fn movement(pos: &mut Position, vel: &Velocity, #[resource] dt: &Dt) {
     pos.0 += vel.0 * dt.0;
+}
+
+#[system(parallel)]
+pub fn movement_in_parallel(pos: &mut Position, vel: &Velocity, #[resource] dt: &Dt) {
+    movement(pos, vel, dt);
 }
 
 #[system]
@@ -22,6 +27,21 @@ pub fn count(counter: &mut Counter) {
 #[system]
 pub fn swap<const FIRST: char, const SECOND: char>(first: &mut Value<FIRST>, second: &mut Value<SECOND>) {
     mem::swap(&mut first.0, &mut second.0);
+}
+
+#[system]
+pub fn one_term(a: &mut A) {
+    a.0 += 1.0;
+}
+
+#[system]
+pub fn four_terms(a: &mut A, b: &B, c: &C, d: &D) {
+    a.0 += b.0 * c.0 * d.0;
+}
+
+#[system]
+pub fn eight_terms((a, b, c, d): (&mut A, &B, &C, &D), (e, f, g, h): (&E, &F, &G, &H)) {
+    a.0 += b.0 * c.0 * d.0 * e.0 * f.0 * g.0 * h.0;
 }
 
 #[system]

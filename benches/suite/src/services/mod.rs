@@ -1,6 +1,7 @@
 //! Cases that are no loop on a library. Each is a few forms, compared with each other.
 
 mod changes;
+mod fusion;
 mod hierarchy;
 mod hosted;
 mod messages;
@@ -31,6 +32,7 @@ pub fn forms() -> Vec<Form> {
         hierarchy::forms(),
         order::forms(),
         hosted::forms(),
+        fusion::forms(),
         #[cfg(feature = "hecs")]
         peer::forms(),
     ]
