@@ -14,7 +14,7 @@ use crate::{
         ship::{self, Widened},
     },
     rules::{
-        self, Battle, enemies,
+        Battle, enemies,
         flight::{self, Controls},
         score::{Fate, Score},
         shots::ShotGrid,
@@ -92,17 +92,13 @@ fn rush(mut rushing: Query<(Entity, &Position, &mut Velocity, &Rushing)>, mut co
 
 fn advance(mut advancing: Query<(&Position, &mut Velocity), Advancing>) {
     for (positions, velocities) in advancing.contiguous_iter_mut().expect("both are in tables") {
-        for (velocity, position) in ContiguousMut::split(velocities).0.iter_mut().zip(positions) {
-            velocity.0 = enemies::advance(position.0);
-        }
+        super::advance(positions, ContiguousMut::split(velocities).0);
     }
 }
 
 fn movement(mut moving: Query<(&mut Position, &Velocity)>) {
     for (positions, velocities) in moving.contiguous_iter_mut().expect("both are in tables") {
-        for (position, velocity) in ContiguousMut::split(positions).0.iter_mut().zip(velocities) {
-            position.0 = rules::moved(position.0, velocity.0);
-        }
+        super::movement(ContiguousMut::split(positions).0, velocities);
     }
 }
 

@@ -1,12 +1,13 @@
-//! On hecs: prepared queries, and edits from plain lists, which beat its `CommandBuffer`.
+//! On hecs: whole columns for the two loops that only compute, prepared queries for the rest, and edits from plain
+//! lists, which beat its `CommandBuffer`.
 
 use glam::Vec3;
 use polyecs::{
     Hecs,
-    native::hecs::{Entity, PreparedQuery, With, Without, World},
+    native::hecs::{Entity, PreparedQuery, With, World},
 };
 
-use super::Ticker;
+use super::{Ticker, advance, movement};
 use crate::{
     ecs::{
         bodies::{Destroyed, Fresh, Id, Position, Velocity},
@@ -15,7 +16,7 @@ use crate::{
         ship::{self, Widened},
     },
     rules::{
-        self, Battle, enemies,
+        Battle, enemies,
         flight::{self, Controls},
         score::{Fate, Score},
         shots::ShotGrid,
@@ -34,8 +35,6 @@ struct Systems {
     new_projectiles: Kept<With<(Entity, Ref<Id>, Mut<Velocity>), (Ref<Projectile>, Ref<Fresh>)>>,
     new_enemies: Kept<With<(Entity, Ref<Id>), (Ref<Enemy>, Ref<Fresh>)>>,
     rushing: Kept<(Entity, Ref<Position>, Mut<Velocity>, Ref<Rushing>)>,
-    advancing: Kept<Without<With<(Ref<Position>, Mut<Velocity>), Ref<Enemy>>, Ref<Rushing>>>,
-    moving: Kept<(Mut<Position>, Ref<Velocity>)>,
     projectiles: Kept<(Entity, Ref<Position>, Mut<Projectile>)>,
     enemies: Kept<With<(Entity, Ref<Position>), Ref<Enemy>>>,
     destroyed: Kept<(Entity, Ref<Id>, Ref<Position>, Ref<Destroyed>)>,
@@ -86,37 +85,42 @@ impl Systems {
     }
 
     fn travel(&mut self, world: &mut World) {
-        self.rushing.query_mut(world).for_each(|(entity, position, velocity, rushing)| {
+        for (entity, position, velocity, rushing) in self.rushing.query_mut(world) {
             match enemies::rush(position.0, rushing.0) {
                 Some(towards_slot) => velocity.0 = towards_slot,
                 None => self.noted.push(entity),
             }
-        });
+        }
         self.noted.drain(..).for_each(|entity| _ = world.remove_one::<Rushing>(entity));
 
-        self.advancing
-            .query_mut(world)
-            .for_each(|(position, velocity)| velocity.0 = enemies::advance(position.0));
-        self.moving
-            .query_mut(world)
-            .for_each(|(position, velocity)| position.0 = rules::moved(position.0, velocity.0));
+        for archetype in world.archetypes() {
+            let (Some(mut positions), Some(mut velocities)) =
+                (archetype.get::<&mut Position>(), archetype.get::<&mut Velocity>())
+            else {
+                continue;
+            };
+            if archetype.has::<Enemy>() && !archetype.has::<Rushing>() {
+                advance(&positions, &mut velocities);
+            }
+            movement(&mut positions, &velocities);
+        }
     }
 
     fn collide(&mut self, world: &mut World, shots: &mut ShotGrid<Entity>, beam: &Beam) {
-        self.projectiles.query_mut(world).for_each(|(entity, position, projectile)| {
+        for (entity, position, projectile) in self.projectiles.query_mut(world) {
             projectile.ticks_left -= 1;
             if projectile.ticks_left > 0 {
                 shots.file(entity, position.0);
             } else {
                 self.fates.push((entity, Fate::Spent));
             }
-        });
+        }
         shots.index();
-        self.enemies.query_mut(world).for_each(|(entity, position)| {
+        for (entity, position) in self.enemies.query_mut(world) {
             if let Some(fate) = enemies::fate(position.0, shots, beam) {
                 self.fates.push((entity, fate));
             }
-        });
+        }
         self.fates.extend(shots.clear().map(|entity| (entity, Fate::Spent)));
         self.fates.drain(..).for_each(|(entity, fate)| _ = world.insert_one(entity, Destroyed(fate)));
     }
