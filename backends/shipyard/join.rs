@@ -96,12 +96,17 @@ impl Join {
                     rows.iter_mut().zip(first..).for_each(|(place, row)| _ = place.write(row));
                     continue;
                 }
-                for (bit, (place, entity)) in rows.iter_mut().zip(entities).enumerate() {
-                    place.write(set.row_of(*entity).unwrap_or_else(|| {
-                        std::hint::cold_path();
-                        matches &= !(u64::from(optional >> term & 1 == 0) << bit);
-                        ABSENT
-                    }));
+                // Only those that every set so far has, and with no branch on a miss, which may be a coin's toss.
+                let (mut left, mut missing) = (matches, 0);
+                while left != 0 {
+                    let place = left.trailing_zeros() as usize;
+                    left &= left - 1;
+                    let row = set.row_of(*entities.get_unchecked(place));
+                    rows[place].write(row.unwrap_or(ABSENT));
+                    missing |= u64::from(row.is_none()) << place;
+                }
+                if optional >> term & 1 == 0 {
+                    matches &= !missing;
                 }
             }
             matches

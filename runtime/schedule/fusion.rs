@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// After a pass has found the data unsuited, so many runs go by before it looks again.
-const RUNS_OF_REST: u32 = 64;
+const RUNS_OF_REST: u32 = 256;
 
 /// A system that [`Schedule::add_fused`](crate::Schedule::add_fused) takes, or a tuple of up to 15 of these. It has only
 /// per-entity parameters and `#[resource] &R`, and returns nothing. Only `#[system]` implements it.

@@ -21,8 +21,9 @@ use crate::{
 
 /// So few rows that the processor fetches the next ones of every column while it works on these.
 const BLOCK: usize = 64;
-/// With fewer rows to a stretch, the systems' own loops are faster.
-const SHORTEST_MEAN_STRETCH: usize = 256;
+/// In cache a row gains little. So many rows pay for setting a pass up, and so many more for each stretch.
+const ROWS_PER_PASS: usize = 4096;
+const ROWS_PER_STRETCH: usize = 512;
 /// A listing is given up once it has this many more stretches than its rows allow.
 const STRETCHES_ON_CREDIT: usize = 64;
 
@@ -48,6 +49,9 @@ pub unsafe trait Kernel<S: Store>: Send + 'static {
 
 /// One run of a kernel.
 pub trait Pass {
+    /// Shows how many rows each system has left, and in how many stretches.
+    fn sizes(&self, visit: &mut impl FnMut(usize, usize));
+
     /// Shows the first seat and the length of what each system has next.
     fn upcoming(&self, visit: &mut impl FnMut(Seat, usize));
 
@@ -107,7 +111,7 @@ impl<P: Pointers> Stretches<P> {
             // SAFETY: as above.
             self.0.push((unsafe { view.seat(stretch.start) }?, stretch));
             rows += stretch.len;
-            if self.0.len() > rows / SHORTEST_MEAN_STRETCH + STRETCHES_ON_CREDIT {
+            if self.0.len() > rows / ROWS_PER_STRETCH + STRETCHES_ON_CREDIT {
                 return None;
             }
         }
@@ -161,6 +165,13 @@ pub struct SinglePass<'w, S: Queryable, P, R, C> {
 impl<S: Queryable, P: Pointers, R: Copy, C: Fn(Block<'_, S, P>, RowLoop, R)> Pass
     for SinglePass<'_, S, P, R, C>
 {
+    fn sizes(&self, visit: &mut impl FnMut(usize, usize)) {
+        visit(
+            self.rest.iter().map(|(_, stretch)| stretch.len).sum::<usize>() - self.skipped,
+            self.rest.len(),
+        );
+    }
+
     #[inline]
     fn upcoming(&self, visit: &mut impl FnMut(Seat, usize)) {
         if let Some((seat, stretch)) = self.rest.first() {
@@ -249,6 +260,11 @@ macro_rules! impl_kernels {
 
         #[allow(unused)]
         impl<$($type: Pass),*> Pass for ($($type,)*) {
+            fn sizes(&self, visit: &mut impl FnMut(usize, usize)) {
+                let ($($value,)*) = self;
+                $($value.sizes(visit);)*
+            }
+
             #[inline]
             fn upcoming(&self, visit: &mut impl FnMut(Seat, usize)) {
                 let ($($value,)*) = self;
@@ -292,7 +308,7 @@ impl<S: Store, K: Kernel<S>> Body<S> for Fused<K> {
     unsafe fn run<'w>(&'w mut self, context: &Context<'w, S>) -> Option<()> {
         // SAFETY: passed on to the caller. Each system that starts at the seat has `len` rows from there.
         unsafe {
-            let mut pass = self.0.begin(context)?;
+            let mut pass = self.0.begin(context).filter(pays)?;
             while let Some((seat, len)) = next_run(&pass) {
                 pass.take(seat, len);
                 #[cfg(target_arch = "x86_64")]
@@ -305,6 +321,15 @@ impl<S: Store, K: Kernel<S>> Body<S> for Fused<K> {
         }
         Some(())
     }
+}
+
+/// Whether it is faster than the systems' own loops.
+fn pays(pass: &impl Pass) -> bool {
+    let (mut most_rows, mut most_stretches) = (0, 0);
+    pass.sizes(&mut |rows, stretches| {
+        (most_rows, most_stretches) = (rows.max(most_rows), stretches.max(most_stretches));
+    });
+    most_rows >= ROWS_PER_PASS + most_stretches * ROWS_PER_STRETCH
 }
 
 /// The lowest seat that is left, and how far from there the same systems go on.

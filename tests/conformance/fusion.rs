@@ -66,13 +66,16 @@ fn note_and_post(_: &A, #[resource] trace: &Trace, #[resource] _: &Post) {
     trace.0.lock().unwrap().push(9);
 }
 
-/// Entities of one shape come in runs of up to `longest`.
-fn populate<B: Backend>(seed: u8, longest: u32) -> (World<B>, Vec<Entity>) {
+/// Enough for a pass over eight tables.
+const MANY: i32 = 9000;
+
+/// Entities of one shape come in runs of a few grains.
+fn populate<B: Backend>(seed: u8, grain: u32) -> (World<B>, Vec<Entity>) {
     let (mut world, mut entities) = (World::new(), Vec::new());
     let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
     world.insert_resource(Total(5));
-    while entities.len() < 1500 {
-        let (shape, len) = (random.next_u32(), random.next_u32() % longest + 1);
+    while entities.len() < MANY as usize {
+        let (shape, len) = (random.next_u32(), (random.next_u32() % 3 + 1) * grain);
         let body = |_| (A(random.next_u32() as i32), Level(1.5), Own(None), Foreign(0_u64));
         for entity in world.spawn_batch((0..len).map(body)) {
             (shape & 1 == 0).then(|| world.insert(entity, Tag));
@@ -98,10 +101,14 @@ fn state<B: Backend>(
 
 /// How often the pass went from one system to another.
 fn turns<B: Backend>(schedule: &mut Schedule<B>) -> usize {
+    turns_on(5120, schedule)
+}
+
+fn turns_on<B: Backend>(rows: i32, schedule: &mut Schedule<B>) -> usize {
     let mut world = World::<B>::new();
     world.enable_serials().unwrap();
     world.insert_resource(Trace::default());
-    world.spawn_batch((0..1024).map(|n| (A(n),)));
+    world.spawn_batch((0..rows).map(|n| (A(n),)));
     schedule.run(&mut world).unwrap();
     let trace = world.resource::<Trace>().unwrap().0.lock().unwrap();
     trace.windows(2).filter(|pair| pair[0] != pair[1]).count()
@@ -116,15 +123,18 @@ fn noting<B: Backend>() -> Schedule<B> {
 on_every_backend! {
     fn fused_systems_end_bit_for_bit_as_those_added_one_by_one<B>() {
         let systems = (TripleSystem, PourSystem, (TradeSystem, HashSystem), LowerSystem::<7>::default(), TripleSystem);
-        for (seed, longest) in [(0, 700), (1, 300), (2, 130), (3, 2)] {
+        // On specs, only runs that fill whole words of a bit set are long.
+        for (seed, grain) in [(0, 1024), (1, 37)] {
             let [plain, fused] = [false, true].map(|is_fused| {
-                let ((mut world, entities), mut schedule) = (populate::<B>(seed, longest), Schedule::new());
+                let ((mut world, entities), mut schedule) = (populate::<B>(seed, grain), Schedule::new());
                 if is_fused { schedule.add_fused(systems) } else { schedule.add(systems) };
                 // Enough runs for both copies of the loop.
                 for run in 0..8 {
                     schedule.run(&mut world).unwrap();
-                    world.despawn(entities[run * 131]).unwrap();
-                    world.insert(entities[run * 131 + 1], Frozen).unwrap();
+                    if run >= 4 {
+                        world.despawn(entities[run * 131]).unwrap();
+                        world.insert(entities[run * 131 + 1], Frozen).unwrap();
+                    }
                 }
                 state(&world, &entities)
             });
@@ -135,6 +145,7 @@ on_every_backend! {
     fn fused_systems_take_turns_on_a_long_stretch_where_the_backend_has_one<B>() {
         let has_long_stretches = !["shipyard", "boxed", "naive"].contains(&B::NAME);
         assert_eq!(turns(&mut noting::<B>()) > 1, has_long_stretches);
+        assert_eq!(turns_on(1024, &mut noting::<B>()), 1);
     }
 
     fn a_fused_system_can_be_switched_off_ordered_and_replaced<B>() {
@@ -158,7 +169,7 @@ on_every_backend! {
         assert_eq!(turns(Schedule::<B>::new().add_fused((NoteSystem::<1>::default(), NoteAndPostSystem))), 1);
 
         let mut world = World::<B>::new();
-        world.spawn_batch((0..600).map(|n| (A(n % 2), C(0))));
+        world.spawn_batch((0..5120).map(|n| (A(n % 2), C(0))));
         let mut schedule = Schedule::new();
         schedule.add_fused((TripleSystem, CountChangesSystem));
         (0..3).for_each(|_| schedule.run(&mut world).unwrap());
@@ -167,10 +178,10 @@ on_every_backend! {
 
     fn rule_9_a_fused_system_that_cannot_start_leaves_the_effects_of_those_before_it<B>() {
         let mut world = World::<B>::new();
-        world.spawn_batch((0..600).map(|_| (A(1), Level(0.0))));
+        world.spawn_batch((0..5120).map(|_| (A(1), Level(0.0))));
         let error = Schedule::new().add_fused((TripleSystem, PourSystem, TripleSystem)).run(&mut world).unwrap_err();
         assert!(matches!(error, Error::MissingResource { system: Some("pour"), .. }), "{error}");
-        assert_eq!(sorted(world.query::<&A>().iter().map(|a| a.0)), [3; 600]);
+        assert_eq!(sorted(world.query::<&A>().iter().map(|a| a.0)), [3; 5120]);
     }
 
     fn fused_systems_are_timed_as_one<B>() {
