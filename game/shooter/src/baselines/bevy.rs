@@ -1,4 +1,4 @@
-//! On bevy, in its own schedule. The two loops that only compute take whole columns. All keep change ticks, as polyecs does.
+//! On bevy, in its own schedule. The long loops take whole columns. All keep change ticks, as polyecs does.
 
 use polyecs::{
     Bevy,
@@ -21,6 +21,8 @@ use crate::{
         weapons::{self, Beam},
     },
 };
+
+const IN_TABLES: &str = "every component is stored in tables";
 
 type New<T> = (With<T>, With<Fresh>);
 type Advancing = (With<Enemy>, Without<Rushing>);
@@ -82,22 +84,25 @@ fn set_up_enemies(new: Query<(Entity, &Id), New<Enemy>>, battle: Res<Battle>, mu
 }
 
 fn rush(mut rushing: Query<(Entity, &Position, &mut Velocity, &Rushing)>, mut commands: Commands) {
-    rushing.iter_mut().for_each(|(entity, position, mut velocity, rushing)| {
-        match enemies::rush(position.0, rushing.0) {
-            Some(towards_slot) => velocity.0 = towards_slot,
-            None => _ = commands.entity(entity).remove::<Rushing>(),
+    for (entities, positions, velocities, slots) in rushing.contiguous_iter_mut().expect(IN_TABLES) {
+        let rows = entities.iter().zip(positions).zip(ContiguousMut::split(velocities).0).zip(slots);
+        for (((entity, position), velocity), slot) in rows {
+            match enemies::rush(position.0, slot.0) {
+                Some(towards_slot) => velocity.0 = towards_slot,
+                None => _ = commands.entity(*entity).remove::<Rushing>(),
+            }
         }
-    });
+    }
 }
 
 fn advance(mut advancing: Query<(&Position, &mut Velocity), Advancing>) {
-    for (positions, velocities) in advancing.contiguous_iter_mut().expect("both are in tables") {
+    for (positions, velocities) in advancing.contiguous_iter_mut().expect(IN_TABLES) {
         super::advance(positions, ContiguousMut::split(velocities).0);
     }
 }
 
 fn movement(mut moving: Query<(&mut Position, &Velocity)>) {
-    for (positions, velocities) in moving.contiguous_iter_mut().expect("both are in tables") {
+    for (positions, velocities) in moving.contiguous_iter_mut().expect(IN_TABLES) {
         super::movement(ContiguousMut::split(positions).0, velocities);
     }
 }
@@ -108,14 +113,17 @@ fn age(
     mut commands: Commands,
 ) {
     let (shots, mut spent) = (shots.into_inner(), Vec::new());
-    projectiles.iter_mut().for_each(|(entity, position, mut projectile)| {
-        projectile.ticks_left -= 1;
-        if projectile.ticks_left > 0 {
-            shots.file(entity, position.0);
-        } else {
-            spent.push((entity, Destroyed(Fate::Spent)));
+    for (entities, positions, projectiles) in projectiles.contiguous_iter_mut().expect(IN_TABLES) {
+        let rows = entities.iter().zip(positions).zip(ContiguousMut::split(projectiles).0);
+        for ((entity, position), projectile) in rows {
+            projectile.ticks_left -= 1;
+            if projectile.ticks_left > 0 {
+                shots.file(*entity, position.0);
+            } else {
+                spent.push((*entity, Destroyed(Fate::Spent)));
+            }
         }
-    });
+    }
     shots.index();
     commands.insert_batch(spent);
 }
@@ -126,11 +134,13 @@ fn hit(
     mut commands: Commands,
 ) {
     let (shots, beam, mut ended) = (shots.into_inner(), *beam, Vec::new());
-    targets.iter().for_each(|(entity, position)| {
-        if let Some(fate) = enemies::fate(position.0, shots, &beam) {
-            ended.push((entity, Destroyed(fate)));
+    for (entities, positions) in targets.contiguous_iter().expect(IN_TABLES) {
+        for (entity, position) in entities.iter().zip(positions) {
+            if let Some(fate) = enemies::fate(position.0, shots, &beam) {
+                ended.push((*entity, Destroyed(fate)));
+            }
         }
-    });
+    }
     commands.insert_batch(ended);
 }
 

@@ -51,13 +51,15 @@ pub fn ticker(battle: Battle, _: &mut polyecs::World<Hecs>) -> Ticker<Hecs> {
         let beam = systems.fly(native, &battle, &score);
         systems.set_up(native, &battle);
         systems.travel(native);
-        systems.collide(native, &mut shots, &beam);
+        systems.age(native, &mut shots);
+        systems.hit(native, &mut shots, &beam);
         systems.end_tick(native, &battle, &mut score);
         // For the checksum.
         *world.resource_mut().expect("it has one") = score;
     })
 }
 
+// Inlined into one function, the long loops run out of registers.
 impl Systems {
     fn fly(&mut self, world: &mut World, battle: &Battle, score: &Score) -> Beam {
         let (controls, position, velocity, widened) =
@@ -84,6 +86,7 @@ impl Systems {
             .for_each(|(entity, slot)| _ = world.exchange_one::<Fresh, _>(entity, Rushing(slot)));
     }
 
+    #[inline(never)]
     fn travel(&mut self, world: &mut World) {
         for (entity, position, velocity, rushing) in self.rushing.query_mut(world) {
             match enemies::rush(position.0, rushing.0) {
@@ -106,7 +109,8 @@ impl Systems {
         }
     }
 
-    fn collide(&mut self, world: &mut World, shots: &mut ShotGrid<Entity>, beam: &Beam) {
+    #[inline(never)]
+    fn age(&mut self, world: &mut World, shots: &mut ShotGrid<Entity>) {
         for (entity, position, projectile) in self.projectiles.query_mut(world) {
             projectile.ticks_left -= 1;
             if projectile.ticks_left > 0 {
@@ -116,6 +120,10 @@ impl Systems {
             }
         }
         shots.index();
+    }
+
+    #[inline(never)]
+    fn hit(&mut self, world: &mut World, shots: &mut ShotGrid<Entity>, beam: &Beam) {
         for (entity, position) in self.enemies.query_mut(world) {
             if let Some(fate) = enemies::fate(position.0, shots, beam) {
                 self.fates.push((entity, fate));
