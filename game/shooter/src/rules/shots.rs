@@ -66,7 +66,7 @@ impl<K: Copy> ShotGrid<K> {
     }
 
     /// Files it in every cell that it reaches into. How many those are cannot be foreseen, so nothing branches on it.
-    #[inline]
+    #[inline(always)]
     pub fn file(&mut self, key: K, position: Vec3) {
         let (first, last) = (self.cell(position - self.reach), self.cell(position + self.reach));
         let axes: usize = (0..3).map(|axis| usize::from(first[axis] != last[axis]) << axis).sum();
@@ -91,12 +91,13 @@ impl<K: Copy> ShotGrid<K> {
     #[inline]
     pub fn strike(&self, position: Vec3) -> bool {
         let (word, bit) = place(hash(self.cell(position)), self.occupied.len());
-        self.occupied[word] & bit != 0 && self.search(word, position)
+        self.occupied[word] & bit != 0 && self.search(word, position.x, position.y, position.z)
     }
 
+    /// A `Vec3` would be passed through memory, and the caller's loop would stall on that copy in every row.
     #[inline(never)]
-    fn search(&self, word: usize, position: Vec3) -> bool {
-        let (mut link, mut is_hit) = (self.heads[word], false);
+    fn search(&self, word: usize, x: f32, y: f32, z: f32) -> bool {
+        let (position, mut link, mut is_hit) = (Vec3::new(x, y, z), self.heads[word], false);
         while let Some(&(shot, next)) = self.links.get(link as usize) {
             let shot = &self.shots[shot as usize];
             if shot.position.distance_squared(position) < self.reach * self.reach {
