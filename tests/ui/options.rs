@@ -2,6 +2,8 @@ use polyecs::prelude::*;
 
 #[derive(Component)]
 struct Health(f32);
+#[derive(Component)]
+struct Armour(f32);
 
 #[system(withuot(Health))]
 fn misspelt() {}
@@ -16,7 +18,7 @@ fn wrong_form() {}
 fn twice() {}
 
 #[system(parallel)]
-fn parallel_with_commands(_: &Health, _: &mut Commands) {}
+fn parallel_with_a_writing_query(_: Entity, _: &Health, _: &mut Query<&mut Armour>) {}
 
 #[derive(Component)]
 #[polyecs(krate = polyecs)]
