@@ -20,7 +20,7 @@ fn once(#[resource] _: &Total) {}
 fn set_up<B: Backend>(schedule: &mut Schedule<B>) {
     schedule.add_fused((HealSystem, BurySystem));
     schedule.add_fused((SumSystem, HealSystem));
-    schedule.add_fused(OnceSystem);
+    schedule.add_fused((HealSystem, OnceSystem));
 }
 
 fn main() {}

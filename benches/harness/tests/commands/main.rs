@@ -270,28 +270,30 @@ fn main() -> ExitCode {
         };
     }
     macro_rules! trials {
-        ($($test:path where $backends:literal),* $(,)?) => {
-            vec![$(Trial::test(stringify!($test), || { $test(); Ok(()) }).with_ignored_flag(backends().len().lt(&$backends))),*]
+        ($($test:path $(where $can_run:expr)?),* $(,)?) => {
+            vec![$(Trial::test(stringify!($test), || { $test(); Ok(()) })$(.with_ignored_flag(!$can_run))?),*]
         };
     }
-    // The number is how many backends a test needs.
+    let (has_two, has_four) = (backends().len() >= 2, backends().len() >= 4);
+    // On a small game, the libraries of tables all visit in one order.
+    let orders_differ = ["hecs", "shipyard"].iter().all(|name| backends().contains(name));
     let trials = trials![
-        run_reports_the_plan_the_state_and_a_profile_on_request where 1,
-        compare_ranks_every_backend_and_writes_three_files where 1,
-        differing_checksums_name_the_tick_and_give_no_ranking where 2,
-        shuffling_exposes_a_dependence_on_visit_order where 2,
-        a_crash_is_reported_while_the_others_finish where 1,
-        wrong_input_has_status_2_and_is_named where 1,
-        a_report_keeps_machines_apart_and_text_as_text where 1,
-        a_profile_accounts_for_the_time_outside_systems where 1,
-        a_worker_ends_when_compare_is_killed where 1,
-        threads::a_game_gets_as_many_threads_as_are_asked_for where 4,
-        order::a_divergence_names_the_system_the_entity_and_both_values where 4,
-        order::fix_order_orders_just_the_dependent_systems_and_gives_one_checksum where 1,
-        order::fix_order_covers_code_outside_systems_and_new_worlds where 1,
-        order::fix_order_says_when_order_is_not_the_cause where 4,
-        order::unverified_results_say_so_on_every_table_and_chart where 4,
-        order::a_workload_without_a_whole_state_is_told_so where 1,
+        run_reports_the_plan_the_state_and_a_profile_on_request,
+        compare_ranks_every_backend_and_writes_three_files,
+        differing_checksums_name_the_tick_and_give_no_ranking where has_two,
+        shuffling_exposes_a_dependence_on_visit_order where has_two,
+        a_crash_is_reported_while_the_others_finish,
+        wrong_input_has_status_2_and_is_named,
+        a_report_keeps_machines_apart_and_text_as_text,
+        a_profile_accounts_for_the_time_outside_systems,
+        a_worker_ends_when_compare_is_killed,
+        threads::a_game_gets_as_many_threads_as_are_asked_for where has_four,
+        order::a_divergence_names_the_system_the_entity_and_both_values where orders_differ,
+        order::fix_order_orders_just_the_dependent_systems_and_gives_one_checksum,
+        order::fix_order_covers_code_outside_systems_and_new_worlds,
+        order::fix_order_says_when_order_is_not_the_cause where has_four,
+        order::unverified_results_say_so_on_every_table_and_chart where orders_differ,
+        order::a_workload_without_a_whole_state_is_told_so,
     ];
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

@@ -97,7 +97,10 @@ pub fn unverified_results_say_so_on_every_table_and_chart() {
     let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
     let json: Value = serde_json::from_str(&read("results.json")).unwrap();
     assert!(json["verified"] == false && each(&json["results"], "rank").contains(&&json!(1)));
-    assert!(read("results.csv").lines().skip(1).all(|line| line.ends_with(",false")));
+    let csv = read("results.csv");
+    assert!(
+        csv.contains(",verified,threads\n") && csv.lines().skip(1).all(|line| line.ends_with(",false,1"))
+    );
 
     assert_eq!(run_in(folder.path(), "none", "report results.json --out .").status, 0);
     let page = read("report.html");
