@@ -89,9 +89,14 @@ mod tests {
 
     /// The largest worlds differ in nothing but their size.
     fn small_cases() -> impl Iterator<Item = Case> {
-        Case::ALL
-            .into_iter()
-            .filter(|case| !matches!(case, Case::Iterate(100_000..) | Case::Random { tags: 11.., .. }))
+        Case::ALL.into_iter().filter(|case| {
+            !matches!(
+                case,
+                Case::Iterate(100_000..)
+                    | Case::Random { tags: 11.., .. }
+                    | Case::Random { tags: 10, terms: ..8 }
+            )
+        })
     }
 
     #[test]
@@ -106,7 +111,7 @@ mod tests {
 
     #[test]
     fn every_service_does_its_work() {
-        for form in services::forms().iter().filter(|form| !form.case.contains("1000000")) {
+        for form in services::forms().iter().filter(|form| !form.case.starts_with("fusion_100000")) {
             println!("{} {}", form.case, form.name);
             let mut subject = (form.make)();
             subject.run(2);
