@@ -31,7 +31,7 @@ const STRETCHES_ON_CREDIT: usize = 64;
 ///
 /// # Safety
 ///
-/// As [`Param`], but the access of one system may alias that of another.
+/// As `Param`, but the access of one system may alias that of another.
 #[allow(missing_docs, reason = "they are those of `Param`")]
 pub unsafe trait Kernel<S: Store>: Send + 'static {
     type Pass<'w>: Pass;
@@ -43,7 +43,7 @@ pub unsafe trait Kernel<S: Store>: Send + 'static {
     ///
     /// # Safety
     ///
-    /// As [`Param::fetch`].
+    /// As `Param::fetch`.
     unsafe fn begin<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Pass<'w>>;
 }
 
