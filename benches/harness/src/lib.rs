@@ -24,6 +24,7 @@ mod measure;
 mod order;
 mod profile;
 mod ranking;
+#[allow(missing_docs, reason = "it is public through `__private` only")]
 mod rates;
 mod report;
 mod results;
@@ -42,3 +43,9 @@ pub use cli::{command, execute, main};
 pub use failure::Failure;
 pub use systems::Systems;
 pub use workload::{Baseline, Setup, Stats, Workload};
+
+/// For this repository's programs, and no part of the interface.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::rates::{CpuMeter, Rates};
+}

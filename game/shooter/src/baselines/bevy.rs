@@ -9,13 +9,14 @@ use super::Ticker;
 use crate::{
     ecs::{
         bodies::{Destroyed, Fresh, Id, Position, Velocity},
-        enemies::{Enemy, Hull, Rushing},
+        enemies::{Enemy, Hull, Rushing, wave},
         projectiles::Projectile,
         ship::{self, Widened},
     },
     rules::{
         Battle, enemies,
-        flight::{self, Controls},
+        flight::Controls,
+        pilot::script,
         score::{Fate, Score},
         shots::ShotGrid,
         weapons::{self, Beam},
@@ -58,11 +59,14 @@ fn fly(
     mut commands: Commands,
 ) {
     let (mut controls, position, mut velocity, mut widened) = ship.into_inner();
-    flight::script(&battle, score.tick).into_iter().flatten().for_each(|input| controls.obey(input));
-    velocity.0 = controls.velocity(position.0);
+    script(&battle, score.tick, position.0, controls.heading)
+        .into_iter()
+        .for_each(|input| controls.obey(input));
+    velocity.0 = controls.fly();
     let salvo;
     (*beam, salvo) = ship::shoot(&controls, position, &mut widened, &battle, &score);
     commands.spawn_batch(salvo);
+    commands.spawn_batch(wave(*battle, score.tick));
 }
 
 fn set_up_projectiles(
@@ -71,7 +75,7 @@ fn set_up_projectiles(
     mut commands: Commands,
 ) {
     projectiles.iter_mut().for_each(|(entity, id, mut velocity)| {
-        velocity.0 = weapons::shot_velocity(&battle, id.0, velocity.0.z);
+        velocity.0 = weapons::shot_velocity(&battle, id.0, velocity.0);
         commands.entity(entity).remove::<Fresh>();
     });
 }
@@ -157,6 +161,6 @@ fn end_tick(
         score.record(destroyed.0, id.0, position.0);
         commands.entity(entity).despawn();
     });
-    hull.0 = enemies::hull_after(score.rammings);
+    hull.0 = enemies::hull_after(&battle, score.rammings);
     score.end_tick(&battle);
 }

@@ -11,13 +11,14 @@ use super::{Ticker, advance, movement};
 use crate::{
     ecs::{
         bodies::{Destroyed, Fresh, Id, Position, Velocity},
-        enemies::{Enemy, Hull, Rushing},
+        enemies::{Enemy, Hull, Rushing, wave},
         projectiles::Projectile,
         ship::{self, Widened},
     },
     rules::{
         Battle, enemies,
-        flight::{self, Controls},
+        flight::Controls,
+        pilot::script,
         score::{Fate, Score},
         shots::ShotGrid,
         weapons::{self, Beam},
@@ -64,16 +65,19 @@ impl Systems {
     fn fly(&mut self, world: &mut World, battle: &Battle, score: &Score) -> Beam {
         let (controls, position, velocity, widened) =
             self.ship.query_mut(world).next().expect("there is a ship");
-        flight::script(battle, score.tick).into_iter().flatten().for_each(|input| controls.obey(input));
-        velocity.0 = controls.velocity(position.0);
+        script(battle, score.tick, position.0, controls.heading)
+            .into_iter()
+            .for_each(|input| controls.obey(input));
+        velocity.0 = controls.fly();
         let (beam, salvo) = ship::shoot(controls, position, widened, battle, score);
         world.spawn_batch(salvo);
+        world.spawn_batch(wave(*battle, score.tick));
         beam
     }
 
     fn set_up(&mut self, world: &mut World, battle: &Battle) {
         self.new_projectiles.query_mut(world).for_each(|(entity, id, velocity)| {
-            velocity.0 = weapons::shot_velocity(battle, id.0, velocity.0.z);
+            velocity.0 = weapons::shot_velocity(battle, id.0, velocity.0);
             self.noted.push(entity);
         });
         self.noted.drain(..).for_each(|entity| _ = world.remove_one::<Fresh>(entity));
@@ -139,7 +143,7 @@ impl Systems {
             self.noted.push(entity);
         });
         self.noted.drain(..).for_each(|entity| _ = world.despawn(entity));
-        self.hulls.query_mut(world).for_each(|hull| hull.0 = enemies::hull_after(score.rammings));
+        self.hulls.query_mut(world).for_each(|hull| hull.0 = enemies::hull_after(battle, score.rammings));
         score.end_tick(battle);
     }
 }

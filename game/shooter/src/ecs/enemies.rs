@@ -15,6 +15,17 @@ pub struct Rushing(pub Vec3);
 #[derive(Component)]
 pub struct Hull(pub u32);
 
+#[inline]
+pub fn wave(battle: Battle, tick: u32) -> impl Iterator<Item = (Id, Enemy, Fresh, Position, Velocity)> {
+    enemies::wave(&battle, tick)
+        .map(move |id| (Id(id), Enemy, Fresh, Position(enemies::arrival(&battle, id)), Velocity::default()))
+}
+
+#[system]
+pub fn arrive(#[resource] battle: &Battle, #[resource] score: &Score, commands: &mut Commands) {
+    wave(*battle, score.tick).for_each(|enemy| _ = commands.spawn(enemy));
+}
+
 #[system(with(Enemy, Fresh))]
 pub fn set_up_enemy(entity: Entity, id: &Id, #[resource] battle: &Battle, commands: &mut Commands) {
     commands.remove::<Fresh>(entity);
@@ -53,6 +64,6 @@ pub fn hit(
 }
 
 #[system]
-pub fn damage_hull(hull: &mut Hull, #[resource] score: &Score) {
-    hull.0 = enemies::hull_after(score.rammings);
+pub fn damage_hull(hull: &mut Hull, #[resource] battle: &Battle, #[resource] score: &Score) {
+    hull.0 = enemies::hull_after(battle, score.rammings);
 }

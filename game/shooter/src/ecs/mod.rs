@@ -15,30 +15,31 @@ use self::{
     ship::Widened,
 };
 use crate::rules::{
-    self, Battle, bits,
+    Battle, bits,
     flight::{self, Controls},
+    pilot::Pilot,
     score::Score,
     shots::ShotGrid,
     weapons::Beam,
 };
 
 pub fn populate<B: Backend>(battle: Battle, world: &mut World<B>) {
-    let enemy =
-        |id| (Id(id), Enemy, Fresh, Position(rules::enemies::arrival(&battle, id)), Velocity::default());
-    world.spawn_batch((0..battle.enemies.into()).map(enemy));
     world.spawn((Controls::default(), Widened(0), Position(flight::START), Velocity::default()));
-    world.spawn((Hull(rules::enemies::hull_after(0)),));
+    world.spawn((Hull(battle.hull()),));
 
     world.insert_resource(battle);
     world.insert_resource(Score::default());
     world.insert_resource(Beam::default());
 }
 
-pub fn set_up<B: Backend>(battle: Battle, world: &mut World<B>, schedule: &mut Schedule<B>) {
+pub fn set_up<B: Backend>(battle: Battle, pilot: Pilot, world: &mut World<B>, schedule: &mut Schedule<B>) {
     populate(battle, world);
     world.insert_resource(ShotGrid::<Entity>::new(&battle));
+    if pilot == Pilot::Scripted {
+        schedule.add(ship::PilotSystem);
+    }
     schedule
-        .add((ship::PilotSystem, ship::SteerSystem, ship::FireSystem))
+        .add((ship::SteerSystem, ship::FireSystem, enemies::ArriveSystem))
         .add((projectiles::SetUpProjectileSystem, enemies::SetUpEnemySystem))
         .add((enemies::RushSystem, enemies::AdvanceSystem, bodies::MovementSystem))
         .add((projectiles::AgeSystem, projectiles::IndexShotsSystem, enemies::HitSystem))

@@ -8,7 +8,7 @@ pub struct Projectile {
     pub ticks_left: u32,
 }
 
-/// It leaves the gun straight along the axis, and gets its spread here.
+/// It leaves the gun straight ahead, and gets its spread here.
 #[system(with(Projectile, Fresh))]
 pub fn set_up_projectile(
     entity: Entity,
@@ -17,7 +17,7 @@ pub fn set_up_projectile(
     #[resource] battle: &Battle,
     commands: &mut Commands,
 ) {
-    velocity.0 = weapons::shot_velocity(battle, id.0, velocity.0.z);
+    velocity.0 = weapons::shot_velocity(battle, id.0, velocity.0);
     commands.remove::<Fresh>(entity);
 }
 

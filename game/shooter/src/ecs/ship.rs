@@ -1,4 +1,3 @@
-use glam::Vec3;
 use polyecs::prelude::*;
 
 use super::{
@@ -7,7 +6,8 @@ use super::{
 };
 use crate::rules::{
     Battle,
-    flight::{self, Controls, Input},
+    flight::{Controls, Input},
+    pilot::script,
     score::Score,
     weapons::{Beam, FAST_GUNS, Level, SHOT_LIFETIME, SLOW_GUNS},
 };
@@ -17,19 +17,21 @@ use crate::rules::{
 pub struct Widened(pub u32);
 
 #[system]
-pub fn pilot(#[resource] battle: &Battle, #[resource] score: &Score, #[resource] post: &Post) {
-    flight::script(battle, score.tick).into_iter().flatten().for_each(|input| post.publish(input));
+pub fn pilot(
+    (position, controls): (&Position, &Controls),
+    #[resource] battle: &Battle,
+    #[resource] score: &Score,
+    #[resource] post: &Post,
+) {
+    script(battle, score.tick, position.0, controls.heading)
+        .into_iter()
+        .for_each(|input| post.publish(input));
 }
 
 #[system]
-pub fn steer(
-    controls: &mut Controls,
-    position: &Position,
-    velocity: &mut Velocity,
-    #[subscribe] inputs: &mut Mailbox<Input>,
-) {
+pub fn steer(controls: &mut Controls, velocity: &mut Velocity, #[subscribe] inputs: &mut Mailbox<Input>) {
     inputs.read().for_each(|input| controls.obey(input));
-    velocity.0 = controls.velocity(position.0);
+    velocity.0 = controls.fly();
 }
 
 #[system]
@@ -61,14 +63,15 @@ pub fn shoot(
     let has_beam = controls.is_firing && matches!(level, Level::Beam | Level::WideningBeam);
     let guns = if level == Level::SlowShots { SLOW_GUNS } else { FAST_GUNS };
     let salvo = guns.salvo(battle, score.tick).take(if controls.is_firing { usize::MAX } else { 0 });
+    let heading = controls.heading;
     let shot = move |id| {
         (
             Id(id),
             Projectile { ticks_left: SHOT_LIFETIME },
             Fresh,
             Position(muzzle),
-            Velocity(Vec3::Z * guns.speed),
+            Velocity(heading * guns.speed),
         )
     };
-    (if has_beam { Beam::from(muzzle, widened.0) } else { Beam::default() }, salvo.map(shot))
+    (if has_beam { Beam::new(muzzle, heading, widened.0) } else { Beam::default() }, salvo.map(shot))
 }

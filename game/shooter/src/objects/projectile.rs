@@ -1,10 +1,13 @@
 use glam::Vec3;
 use polyecs_bench::Checksum;
 
-use crate::rules::{
-    self, Battle, bits,
-    score::{Fate, Score},
-    weapons::{self, SHOT_LIFETIME},
+use crate::{
+    play::Body,
+    rules::{
+        self, Battle, bits,
+        score::{Fate, Score},
+        weapons::{self, SHOT_LIFETIME},
+    },
 };
 
 /// There is one kind, so nobody would box it.
@@ -16,8 +19,8 @@ pub struct Projectile {
 }
 
 impl Projectile {
-    pub fn new(battle: &Battle, id: u64, position: Vec3, speed: f32) -> Self {
-        Self { id, position, velocity: weapons::shot_velocity(battle, id, speed), ticks_left: SHOT_LIFETIME }
+    pub fn new(battle: &Battle, id: u64, position: Vec3, ahead: Vec3) -> Self {
+        Self { id, position, velocity: weapons::shot_velocity(battle, id, ahead), ticks_left: SHOT_LIFETIME }
     }
 
     /// Says whether it flies on.
@@ -28,6 +31,10 @@ impl Projectile {
             score.record(Fate::Spent, self.id, self.position);
         }
         self.ticks_left > 0
+    }
+
+    pub fn body(&self) -> Body {
+        Body { id: self.id, position: self.position, velocity: self.velocity }
     }
 
     pub fn checksum(&self, checksum: &mut Checksum) {

@@ -5,7 +5,7 @@ use crate::rules::weapons::{Beam, FAST_GUNS, Guns, Level, SLOW_GUNS};
 
 pub trait Weapon {
     /// Called in each tick in which the trigger is held.
-    fn update(&mut self, position: Vec3, space: &mut Space);
+    fn update(&mut self, position: Vec3, heading: Vec3, space: &mut Space);
 
     /// The ticks for which its beam has widened.
     fn widened(&self) -> u32 {
@@ -23,9 +23,11 @@ pub fn of_level(level: Level) -> Box<dyn Weapon> {
 }
 
 impl Weapon for Guns {
-    fn update(&mut self, position: Vec3, space: &mut Space) {
+    fn update(&mut self, position: Vec3, heading: Vec3, space: &mut Space) {
         let salvo = self.salvo(&space.battle, space.score.tick);
-        space.projectiles.extend(salvo.map(|id| Projectile::new(&space.battle, id, position, self.speed)));
+        space
+            .projectiles
+            .extend(salvo.map(|id| Projectile::new(&space.battle, id, position, heading * self.speed)));
     }
 }
 
@@ -35,10 +37,10 @@ struct Laser {
 }
 
 impl Weapon for Laser {
-    fn update(&mut self, position: Vec3, space: &mut Space) {
+    fn update(&mut self, position: Vec3, heading: Vec3, space: &mut Space) {
         self.widened += self.growth;
-        space.beam = Beam::from(position, self.widened);
-        Weapon::update(&mut { FAST_GUNS }, position, space);
+        space.beam = Beam::new(position, heading, self.widened);
+        Weapon::update(&mut { FAST_GUNS }, position, heading, space);
     }
 
     fn widened(&self) -> u32 {

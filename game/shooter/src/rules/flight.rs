@@ -1,58 +1,70 @@
-//! The scripted pilot, and how the ship answers.
+//! How the ship answers to its controls. It stays in the plane where y is 0.
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use polyecs::prelude::*;
 
-use super::{Battle, Purpose, SECOND, bits, heading};
+use super::bits;
 
-pub const START: Vec3 = Vec3::new(0.0, 0.0, 100.0);
+pub const START: Vec3 = Vec3::new(0.0, 0.0, 70.0);
 
-/// The pilot keeps this near the axis.
-const RANGE: f32 = 70.0;
 const CRUISE_SPEED: f32 = 25.0;
 const BOOST_SPEED: f32 = 60.0;
-/// The pilot makes up its mind this often.
-const DECISION_TICKS: u32 = SECOND / 2;
+/// The tangent of the angle turned in a tick. A sine could differ from one processor to the next.
+pub const TURN: f32 = 0.015;
 
+/// Each holds until the next of its kind.
 #[derive(Message, Clone, Copy, Debug)]
 pub enum Input {
-    /// Towards this point across the axis.
-    Steer(Vec2),
+    Thrust(bool),
+    /// 1 is to the left, and -1 to the right.
+    Turn(i8),
     Boost(bool),
     Fire(bool),
 }
 
-/// What the pilot does in a tick. It boosts a third of the time, and holds fire a tenth.
-pub fn script(battle: &Battle, tick: u32) -> Option<[Input; 3]> {
-    let decision = u64::from(tick / DECISION_TICKS);
-    tick.is_multiple_of(DECISION_TICKS).then(|| {
-        let [way, mood] = [0, 1].map(|part| battle.draw(Purpose::Pilot, 2 * decision + part));
-        [Input::Steer(way.truncate() * RANGE), Input::Boost(mood.x > 1.0 / 3.0), Input::Fire(mood.y > -0.8)]
-    })
-}
-
-#[derive(Component, Clone, Copy, Default)]
+#[derive(Component, Clone, Copy)]
 pub struct Controls {
-    goal: Vec2,
+    /// Of length 1.
+    pub heading: Vec3,
+    pub turn: i8,
+    is_thrusting: bool,
     is_boosting: bool,
     pub is_firing: bool,
+}
+
+impl Default for Controls {
+    fn default() -> Self {
+        Self { heading: Vec3::Z, turn: 0, is_thrusting: false, is_boosting: false, is_firing: false }
+    }
 }
 
 impl Controls {
     pub fn obey(&mut self, input: Input) {
         match input {
-            Input::Steer(goal) => self.goal = goal,
+            Input::Thrust(is_on) => self.is_thrusting = is_on,
+            Input::Turn(way) => self.turn = way.signum(),
             Input::Boost(is_on) => self.is_boosting = is_on,
             Input::Fire(is_on) => self.is_firing = is_on,
         }
     }
 
-    pub fn velocity(&self, position: Vec3) -> Vec3 {
-        let speed = if self.is_boosting { BOOST_SPEED } else { CRUISE_SPEED };
-        heading(position, self.goal.extend(position.z), speed).unwrap_or_default()
+    /// Turns for a tick, and gives the velocity.
+    pub fn fly(&mut self) -> Vec3 {
+        let turned = self.heading + left_of(self.heading) * (f32::from(self.turn) * TURN);
+        self.heading = turned / turned.length();
+        match (self.is_boosting, self.is_thrusting) {
+            (true, _) => self.heading * BOOST_SPEED,
+            (_, true) => self.heading * CRUISE_SPEED,
+            _ => Vec3::ZERO,
+        }
     }
 
-    pub fn bits(&self) -> ([u32; 3], bool, bool) {
-        (bits(self.goal.extend(0.0)), self.is_boosting, self.is_firing)
+    pub fn bits(&self) -> ([u32; 3], i8, [bool; 3]) {
+        (bits(self.heading), self.turn, [self.is_thrusting, self.is_boosting, self.is_firing])
     }
+}
+
+#[inline]
+pub fn left_of(heading: Vec3) -> Vec3 {
+    Vec3::new(heading.z, 0.0, -heading.x)
 }

@@ -1,8 +1,8 @@
-//! The game's arithmetic. The mother ship is at the origin, the enemies come down the z axis, and the
-//! pilot flies across it.
+//! The game's arithmetic. The mother ship is at the origin, y is up, and the enemies come down the z axis.
 
 pub mod enemies;
 pub mod flight;
+pub mod pilot;
 pub mod score;
 pub mod shots;
 pub mod weapons;
@@ -15,7 +15,7 @@ use rand_xoshiro::{
 };
 
 pub const SECOND: u32 = 60;
-const DT: f32 = 1.0 / SECOND as f32;
+pub const DT: f32 = 1.0 / SECOND as f32;
 
 /// What follows from the size and the seed. The formation is equally large at every size, so with more
 /// enemies each is smaller and there are more guns, and the game takes the same course.
@@ -33,6 +33,11 @@ impl Battle {
     pub fn new(enemies: u32, seed: u64) -> Self {
         let across = (1..).find(|across: &u32| across.pow(3) >= enemies).expect("some cube is large enough");
         Self { enemies, seed, across, spacing: enemies::FORMATION_SIDE / across as f32 }
+    }
+
+    /// The mother ship's, at the start.
+    pub fn hull(&self) -> u32 {
+        self.enemies.div_ceil(enemies::ENEMIES_PER_HULL)
     }
 
     /// Three numbers from -1 up to 1, which depend on the seed and the arguments alone.
@@ -53,13 +58,6 @@ pub enum Purpose {
 #[inline]
 pub fn moved(position: Vec3, velocity: Vec3) -> Vec3 {
     position + velocity * DT
-}
-
-/// The velocity for flying to a goal, or `None` within one tick of it.
-#[inline]
-fn heading(position: Vec3, goal: Vec3, speed: f32) -> Option<Vec3> {
-    let (way, distance) = (goal - position, goal.distance(position));
-    (distance > speed * DT).then(|| way * (speed / distance))
 }
 
 #[inline]

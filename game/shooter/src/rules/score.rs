@@ -2,7 +2,7 @@ use glam::Vec3;
 use polyecs::prelude::*;
 use polyecs_bench::{Checksum, Stats};
 
-use super::{Battle, bits, weapons::Level};
+use super::{Battle, bits, enemies::hull_after, weapons::Level};
 
 #[derive(Clone, Copy, Hash)]
 pub enum Fate {
@@ -11,6 +11,12 @@ pub enum Fate {
     Rammed,
     /// A shot that hit, or whose time ran out.
     Spent,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Outcome {
+    Won,
+    Lost,
 }
 
 #[derive(Resource, Clone, Copy, Default, Hash)]
@@ -24,6 +30,8 @@ pub struct Score {
     endings: Checksum,
     /// The tick in which each of the three better weapons was earned, or 0.
     upgrades: [u32; 3],
+    /// With its tick. The game can be played on, which does not change it.
+    pub outcome: Option<(Outcome, u32)>,
 }
 
 impl Score {
@@ -41,10 +49,23 @@ impl Score {
         self.tick += 1;
         let earned = &mut self.upgrades[..Level::earned(battle, self.kills) as usize];
         earned.iter_mut().filter(|tick| **tick == 0).for_each(|tick| *tick = self.tick);
+        if hull_after(battle, self.rammings) == 0 {
+            self.outcome.get_or_insert((Outcome::Lost, self.tick));
+        } else if self.enemies_left(battle) == 0 {
+            self.outcome.get_or_insert((Outcome::Won, self.tick));
+        }
+    }
+
+    /// With those of the waves to come.
+    pub fn enemies_left(&self, battle: &Battle) -> u32 {
+        battle.enemies - self.kills - self.rammings
     }
 
     pub fn stats(&self, enemies: usize, shots: usize, hull: u32) -> Stats {
         let [fast_shots, beam, widening_beam] = self.upgrades.map(u64::from);
+        let tick_of = |wanted| {
+            self.outcome.filter(|(outcome, _)| *outcome == wanted).map_or(0, |(_, tick)| tick.into())
+        };
         vec![
             // With the two ships.
             ("entities", (enemies + shots + 2) as u64),
@@ -56,6 +77,8 @@ impl Score {
             ("fast_shots_at", fast_shots),
             ("beam_at", beam),
             ("widening_beam_at", widening_beam),
+            ("won_at", tick_of(Outcome::Won)),
+            ("lost_at", tick_of(Outcome::Lost)),
         ]
     }
 }

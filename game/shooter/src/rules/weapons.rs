@@ -1,15 +1,15 @@
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use polyecs::prelude::*;
 
-use super::{Battle, DT, Purpose, SECOND};
+use super::{Battle, DT, Purpose, SECOND, flight::left_of};
 
 pub const SHOT_LIFETIME: u32 = 2 * SECOND;
 /// A salvo has one shot for so many enemies at the start.
 const ENEMIES_PER_GUN: u32 = 500;
-/// How far a shot strays across the axis for each unit along it, at most.
+/// How far a shot strays to a side for each unit ahead, at most.
 const SPREAD: f32 = 0.3;
 
-const BEAM_RADIUS: f32 = 2.0;
+const BEAM_RADIUS: f32 = 5.0;
 /// Per second.
 const BEAM_GROWTH: f32 = 20.0;
 /// Wider than all there is.
@@ -25,13 +25,15 @@ pub enum Level {
 }
 
 impl Level {
+    pub const ALL: [Self; 4] = [Self::SlowShots, Self::FastShots, Self::Beam, Self::WideningBeam];
+
+    /// The kills that earn it.
+    pub fn price(self, battle: &Battle) -> u32 {
+        (battle.enemies * [0, 1, 2, 6][self as usize]).div_ceil(100)
+    }
+
     pub fn earned(battle: &Battle, kills: u32) -> Self {
-        match u64::from(kills) * 100 / u64::from(battle.enemies) {
-            0 => Self::SlowShots,
-            1 => Self::FastShots,
-            2..6 => Self::Beam,
-            _ => Self::WideningBeam,
-        }
+        Self::ALL.into_iter().rfind(|level| level.price(battle) <= kills).unwrap_or(Self::SlowShots)
     }
 }
 
@@ -52,28 +54,32 @@ impl Guns {
     }
 }
 
-pub fn shot_velocity(battle: &Battle, id: u64, speed: f32) -> Vec3 {
-    (battle.draw(Purpose::Shot, id).truncate() * SPREAD).extend(1.0) * speed
+/// From the velocity with which it leaves the gun, straight ahead.
+pub fn shot_velocity(battle: &Battle, id: u64, ahead: Vec3) -> Vec3 {
+    let stray = battle.draw(Purpose::Shot, id) * SPREAD;
+    ahead + left_of(ahead) * stray.x + Vec3::Y * (ahead.length() * stray.y)
 }
 
-/// A cylinder along the axis. The default is switched off.
+/// A cylinder that starts at the ship and has no end. The default is switched off.
 #[derive(Resource, Clone, Copy, Default)]
 pub struct Beam {
-    centre: Vec2,
-    radius: f32,
+    start: Vec3,
+    heading: Vec3,
+    pub radius: f32,
 }
 
 impl Beam {
     /// After it has widened for so many ticks.
-    pub fn from(position: Vec3, widened: u32) -> Self {
-        Self {
-            centre: position.truncate(),
-            radius: WIDEST_BEAM.min(BEAM_RADIUS + BEAM_GROWTH * DT * widened as f32),
-        }
+    pub fn new(start: Vec3, heading: Vec3, widened: u32) -> Self {
+        Self { start, heading, radius: WIDEST_BEAM.min(BEAM_RADIUS + BEAM_GROWTH * DT * widened as f32) }
     }
 
     #[inline]
     pub fn hits(&self, position: Vec3) -> bool {
-        position.truncate().distance_squared(self.centre) < self.radius * self.radius
+        // The ship is level, and its y is 0.
+        let (x, z) = (position.x - self.start.x, position.z - self.start.z);
+        let aside = x * self.heading.z - z * self.heading.x;
+        aside * aside + position.y * position.y < self.radius * self.radius
+            && x * self.heading.x + z * self.heading.z > 0.0
     }
 }
