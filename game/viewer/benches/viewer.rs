@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use criterion::Criterion;
-use eframe::wgpu::PollType;
+use game_window::{wgpu::PollType, window::WINDOW};
 use glam::Vec2;
 use village::{
     map::terrain::{Relief, Terrain},
@@ -11,7 +11,6 @@ use village::{
 };
 use village_viewer::{
     camera::Camera,
-    cli::WINDOW,
     game::{self, Beginning},
     gpu::{Gpu, grid::GridSampler, screenshot::Canvas},
 };
@@ -39,9 +38,7 @@ fn main() {
         let mut frame = |_| {
             game.tick(&mut |_, _| {}).unwrap();
             let began = Instant::now();
-            let mut encoder = gpu.device.create_command_encoder(&Default::default());
-            canvas.record(&mut *game, &camera, &mut encoder).unwrap();
-            gpu.queue.submit([encoder.finish()]);
+            canvas.draw(&mut *game, &camera).unwrap();
             let time = began.elapsed();
             gpu.device.poll(PollType::wait_indefinitely()).unwrap();
             time

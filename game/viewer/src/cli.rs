@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use glam::Vec2;
+use game_window::window::WINDOW;
 use polyecs_bench::{
     Failure,
     clap::{Arg, ArgMatches, Command},
@@ -14,11 +14,9 @@ use village::{
 use crate::{
     camera::{Camera, MAX_ZOOM, START_ZOOM},
     game::{Beginning, start},
-    gpu::{self, Gpu},
+    gpu::{self, Gpu, screenshot::Canvas},
     ui,
 };
-
-pub const WINDOW: Vec2 = Vec2::new(1280.0, 720.0);
 
 /// Its flags are checked as those of `village run` are.
 pub fn command() -> Command {
@@ -52,7 +50,7 @@ pub fn execute(flags: &ArgMatches) -> Result<(), Failure> {
         Some(file) => {
             village::app::cli::check_distinct(file, [path("load"), path("scenario")])?;
             files::check_writable(file)?;
-            Some((file, Gpu::without_display()?))
+            Some((file, Gpu::without_display().map_err(gpu::unavailable)?))
         }
         None => None,
     };
@@ -70,7 +68,9 @@ pub fn execute(flags: &ArgMatches) -> Result<(), Failure> {
     let zoom = flags.get_one("zoom").copied().unwrap_or(START_ZOOM);
     let camera = Camera::new(game.home(), zoom, WINDOW, game.origin().side);
     match screenshot {
-        Some((file, gpu)) => files::write_whole(file, &gpu::screenshot::png(&gpu, &mut *game, &camera)?),
-        None => ui::run(game, camera, scenario, path("load")),
+        Some((file, gpu)) => {
+            files::write_whole(file, &Canvas::new(&gpu, WINDOW.as_uvec2()).draw(&mut *game, &camera)?.png()?)
+        }
+        None => ui::run(game, camera, path("scenario"), path("load")),
     }
 }

@@ -10,6 +10,7 @@ use village::{
     model::{
         buildings::Village,
         identity::Id,
+        neighbours::Stance,
         scenario::Scenario,
         space::{Origin, Position},
         time::Clock,
@@ -23,7 +24,7 @@ use village::{
 
 use crate::{
     camera::Camera,
-    inspect::{self, Inspection},
+    inspect::{self, Inspection, Seat},
     sprites::{self, Sprites},
 };
 
@@ -47,6 +48,8 @@ pub trait Game {
     fn gather(&mut self, camera: &Camera, sprites: &mut Sprites) -> Result<(), Failure>;
     fn pick(&self, camera: &Camera, point: Vec2) -> Option<Id>;
     fn inspect(&self, id: Id) -> Option<Inspection>;
+    fn villages(&self) -> Vec<Seat>;
+    fn decrees(&self) -> Vec<([Vec2; 2], Stance)>;
 
     fn save(&self, file: &Path) -> Result<(), Failure>;
     /// The same game on another backend, by way of a snapshot. This one is left as it is.
@@ -155,6 +158,14 @@ impl<B: Backend> Game for On<B> {
 
     fn inspect(&self, id: Id) -> Option<Inspection> {
         inspect::describe(&self.world, id)
+    }
+
+    fn villages(&self) -> Vec<Seat> {
+        inspect::villages(&self.world)
+    }
+
+    fn decrees(&self) -> Vec<([Vec2; 2], Stance)> {
+        inspect::decrees(&self.world)
     }
 
     fn save(&self, file: &Path) -> Result<(), Failure> {

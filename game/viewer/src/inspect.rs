@@ -1,14 +1,16 @@
-//! What a click on a villager or a building tells.
+//! What a click on a person or a building tells.
 
 use glam::Vec2;
-use polyecs::{messages::AnyMessage, prelude::*};
+use polyecs::{hierarchy::ChildOf, messages::AnyMessage, prelude::*};
 use village::{
+    map::terrain::{Land, Terrain},
     model::{
         buildings::{Building, Crafting, Staffing, Village},
-        events::{Born, Built, Delivered, Died, Harvested},
-        health::{Health, UNITS_PER_POINT},
+        events::{Born, Built, Delivered, Died, Fell, Harvested, Plundered, Traded},
+        health::{Attack, Health, UNITS_PER_POINT},
         identity::Id,
         items::{Inventory, Trade},
+        neighbours::{Errand, Leg, Role, Stance, Stances},
         scenario::Scenario,
         space::{Path, Position},
         time::{SECOND, Ticks},
@@ -32,7 +34,30 @@ pub struct Inspection {
     pub picture: Picture,
 }
 
-/// The villager at a point of the world, or else the building.
+/// A village.
+pub struct Seat {
+    pub id: Id,
+    pub centre: Vec2,
+    pub land: Option<Land>,
+}
+
+pub fn villages<B: Backend>(world: &World<B>) -> Vec<Seat> {
+    let land = |centre| world.resource::<Terrain>().ok()?.land(centre);
+    let villages = world.query::<(&Id, &Position, &Village)>();
+    villages.iter().map(|(&id, &Position(centre), _)| Seat { id, centre, land: land(centre) }).collect()
+}
+
+/// With the centres of both villages.
+pub fn decrees<B: Backend>(world: &World<B>) -> Vec<([Vec2; 2], Stance)> {
+    let (bound, mut found) = (world.query::<(&Id, &Position, &Stances)>(), Vec::new());
+    for (id, centre, Stances(stances)) in &bound {
+        let others = bound.iter().filter(|(other, ..)| *other > id);
+        found.extend(others.filter_map(|(other, at, _)| Some(([centre.0, at.0], *stances.get(other)?))));
+    }
+    found
+}
+
+/// The person at a point of the world, or else the building.
 pub fn pick<B: Backend>(world: &World<B>, camera: &Camera, point: Vec2) -> Option<Id> {
     let hit = |id: &Id, position: &Position, picture: Picture| {
         let side = picture.side(camera.zoom());
@@ -44,10 +69,12 @@ pub fn pick<B: Backend>(world: &World<B>, camera: &Camera, point: Vec2) -> Optio
     };
     let (villagers, buildings) =
         (world.query::<(&Id, &Position, &Villager)>(), world.query::<(&Id, &Position, &Building)>());
+    let envoys = world.query::<(&Id, &Position, &Errand)>();
     let villager = nearest(
         &mut villagers
             .iter()
-            .filter_map(|(id, at, villager)| hit(id, at, Picture::of_villager(villager.trade, 0))),
+            .filter_map(|(id, at, villager)| hit(id, at, Picture::of_villager(villager.trade, 0)))
+            .chain(envoys.iter().filter_map(|(id, at, errand)| hit(id, at, Picture::of_envoy(errand.role)))),
     );
     let building = || {
         nearest(
@@ -60,7 +87,8 @@ pub fn pick<B: Backend>(world: &World<B>, camera: &Camera, point: Vec2) -> Optio
 }
 
 pub fn describe<B: Backend>(world: &World<B>, id: Id) -> Option<Inspection> {
-    let (entity, mut inspection) = villager(world, id).or_else(|| building(world, id))?;
+    let (entity, mut inspection) =
+        villager(world, id).or_else(|| envoy(world, id)).or_else(|| building(world, id))?;
     inspection.title += &format!(" {}", id.0);
     inspection.facts.extend(world.get(entity).map(|items| ("Inventory", list(items))));
     inspection.route.insert(0, world.get::<Position>(entity)?.0);
@@ -95,12 +123,34 @@ fn villager<B: Backend>(world: &World<B>, id: Id) -> Option<(Entity, Inspection)
         ("Action", action),
         ("Path", format!("{} to go", count(route.len() as u64, "waypoint"))),
         ("Hunger", format!("{mood}, {} since a meal", seconds(hunger))),
-        ("Health", format!("{:.0}", world.get::<Health>(entity)?.0 as f32 / UNITS_PER_POINT as f32)),
+        ("Health", points(world.get(entity)?)),
     ];
     Some((
         entity,
         Inspection { title: "Villager".to_owned(), facts, route, picture: Picture::of_villager(trade, 0) },
     ))
+}
+
+fn envoy<B: Backend>(world: &World<B>, id: Id) -> Option<(Entity, Inspection)> {
+    let (entity, Errand { role, host, leg, .. }) = find(world, id)?;
+    let name = |village| {
+        world.get::<Id>(village).map_or("a lost village".to_owned(), |id| format!("village {}", id.0))
+    };
+    let action = match (leg, role) {
+        (Leg::Back, _) => "going home".to_owned(),
+        _ if world.get::<Attack>(entity)?.target.is_some() => "fighting".to_owned(),
+        (_, Role::Carrier { gives, wants }) => {
+            format!("taking {} to {}, for {}", gives.name(), name(host), wants.name())
+        }
+        (_, Role::Raider) => format!("raiding {}", name(host)),
+        (_, Role::Guard) => "waiting for the raiders".to_owned(),
+    };
+    let home = name(world.get::<ChildOf>(entity)?.parent());
+    let facts = vec![("From", home), ("Action", action), ("Health", points(world.get(entity)?))];
+    let (title, route) =
+        (["Carrier", "Raider", "Guard"][role.kind()], world.get::<Path>(entity)?.0.iter().rev());
+    let picture = Picture::of_envoy(role);
+    Some((entity, Inspection { title: title.to_owned(), facts, route: route.copied().collect(), picture }))
 }
 
 fn building<B: Backend>(world: &World<B>, id: Id) -> Option<(Entity, Inspection)> {
@@ -119,12 +169,11 @@ fn building<B: Backend>(world: &World<B>, id: Id) -> Option<(Entity, Inspection)
         facts = vec![("Trade", trade_name(trade).to_owned()), ("Action", action), ("Worker", worker)];
     }
     if building == Building::Main {
-        let (site, rules) =
-            (world.get::<Position>(entity)?.0, &world.resource::<Scenario>().ok()?.rules.building);
-        let villages = world.query::<&Village>();
-        let built = villages.iter().find(|village| village.sites.first() == Some(&site))?.sites.len();
-        facts.push(("Village", count(built as u64, "building")));
-        if let Some((next, cost)) = next_in_queue(built, rules) {
+        let (home, rules) =
+            (world.get::<ChildOf>(entity)?.parent(), &world.resource::<Scenario>().ok()?.rules.building);
+        let (number, village) = (world.get::<Id>(home)?.0, world.get::<Village>(home)?);
+        facts.push(("Village", format!("{number}, of {}", count(village.sites.len() as u64, "building"))));
+        if let Some((next, cost)) = next_in_queue(village.built as usize, rules) {
             facts.extend([("Next", building_name(next).to_owned()), ("Cost", list(&cost))]);
         }
     }
@@ -144,6 +193,12 @@ pub fn narrate(message: &AnyMessage) -> String {
         format!("{} starved", villager.0)
     } else if let Some(Built { kind, .. }) = message.downcast_ref() {
         format!("{} was built", building_name(*kind))
+    } else if let Some(Traded { carrier, gave, got, count, .. }) = message.downcast_ref() {
+        format!("{} gave {count} {} for {}", carrier.0, gave.name(), got.name())
+    } else if let Some(Plundered { raider, item, count, .. }) = message.downcast_ref() {
+        format!("{} took {count} {}", raider.0, item.name())
+    } else if let Some(Fell { who, .. }) = message.downcast_ref() {
+        format!("{} fell", who.0)
     } else {
         format!("{message:?}")
     }
@@ -176,6 +231,10 @@ fn list(items: &Inventory) -> String {
 
 fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+fn points(health: &Health) -> String {
+    format!("{:.0}", health.0 as f32 / UNITS_PER_POINT as f32)
 }
 
 fn seconds(ticks: Ticks) -> String {

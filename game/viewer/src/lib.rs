@@ -8,9 +8,7 @@ pub mod camera;
 pub mod cli;
 pub mod game;
 pub mod gpu;
-mod history;
 mod inspect;
-mod pace;
 pub mod sprites;
 #[cfg(test)]
 mod tests;

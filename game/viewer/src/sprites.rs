@@ -8,6 +8,7 @@ use polyecs::{Error, prelude::*};
 use village::model::{
     buildings::Building,
     identity::Id,
+    neighbours::Errand,
     sources::Source,
     space::{Mover, Position},
     villagers::Villager,
@@ -56,7 +57,11 @@ pub struct Sprites {
 
 pub fn schedule<B: Backend>() -> Schedule<B> {
     let mut schedule = Schedule::new();
-    schedule.add(GatherSourceSystem).add(GatherBuildingSystem).add(GatherVillagerSystem);
+    schedule
+        .add(GatherSourceSystem)
+        .add(GatherBuildingSystem)
+        .add(GatherVillagerSystem)
+        .add(GatherEnvoySystem);
     schedule
 }
 
@@ -96,6 +101,23 @@ fn gather_villager(
     let variety = variety(*id);
     let picture = Picture::of_villager(villager.trade, (variety >> 24) as u8);
     sprites.push(position.0, picture, variety, Some(mover), sprites.settlement_rows);
+}
+
+#[system]
+fn gather_envoy(
+    id: &Id,
+    position: &Position,
+    errand: &Errand,
+    mover: &Mover,
+    #[resource] sprites: &mut Sprites,
+) {
+    sprites.push(
+        position.0,
+        Picture::of_envoy(errand.role),
+        variety(*id),
+        Some(mover),
+        sprites.settlement_rows,
+    );
 }
 
 impl Sprites {

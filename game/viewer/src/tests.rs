@@ -1,20 +1,26 @@
 use std::{fs, path::Path};
 
-use eframe::wgpu::naga;
+use game_window::{gpu::check_shader, window::WINDOW};
 use glam::{IVec2, Vec2};
 use polyecs::{Message, messages::AnyMessage};
 use village::{
     map::terrain::{Biome, Relief, Terrain},
-    model::{buildings::Building, scenario::Scenario, sources::Source, space::Origin},
+    model::{
+        buildings::Building,
+        neighbours::{Role, Stance},
+        scenario::Scenario,
+        sources::Source,
+        space::Origin,
+    },
     rules::orders::Order,
 };
 
 use crate::{
     art::{self, Picture},
     camera::Camera,
-    cli::{self, WINDOW},
+    cli,
     game::{self, Beginning, Game},
-    gpu::{self, Gpu, grid::GridSampler, screenshot},
+    gpu::{self, Gpu, grid::GridSampler, screenshot::Canvas},
     inspect::narrate,
     sprites::{Instance, Sprites},
 };
@@ -38,13 +44,7 @@ fn gathered(game: &mut dyn Game, camera: &Camera) -> Vec<Instance> {
 #[test]
 fn the_shaders_are_valid() {
     for source in [gpu::TERRAIN_SHADER, gpu::SPRITE_SHADER, gpu::GRID_SHADER] {
-        let module = naga::front::wgsl::parse_str(source)
-            .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
-        let mut validator = naga::valid::Validator::new(
-            naga::valid::ValidationFlags::all(),
-            naga::valid::Capabilities::empty(),
-        );
-        validator.validate(&module).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+        check_shader(source).unwrap_or_else(|error| panic!("{error}"));
     }
 }
 
@@ -126,6 +126,27 @@ fn a_click_finds_a_villager_and_its_messages() {
 }
 
 #[test]
+fn a_decree_is_shown_and_its_raiders_can_be_seen_and_removed() {
+    let mut game = new_game();
+    let villages = game.villages();
+    let other = villages[1..].iter().find(|other| other.land == villages[0].land).unwrap();
+    game.order(Order::Decree([villages[0].id, other.id], Some(Stance::War))).unwrap();
+    assert!(matches!(game.decrees()[..], [(ends, Stance::War)] if ends.contains(&other.centre)));
+
+    play(&mut *game, 900);
+    let camera = Camera::new(Vec2::ZERO, 0.0, WINDOW, ORIGIN.side);
+    let raiders = |game: &mut dyn Game| {
+        let all = gathered(game, &camera).into_iter();
+        all.filter(|instance| instance.picture == Picture::of_envoy(Role::Raider).0).collect::<Vec<_>>()
+    };
+    let before = raiders(&mut *game);
+    let id = game.pick(&camera, Vec2::from(before[0].position) - 40.0 * Vec2::Y).unwrap();
+    assert_eq!(game.inspect(id).unwrap().title, format!("Raider {}", id.0));
+    game.order(Order::Remove(id)).unwrap();
+    assert_eq!((before.len(), raiders(&mut *game).len()), (2, 1));
+}
+
+#[test]
 fn every_picture_is_its_own_and_fits_its_frame() {
     let pictures: Vec<_> = Picture::all().map(|picture| picture.levels().swap_remove(0)).collect();
     for (number, pixels) in pictures.iter().enumerate() {
@@ -185,9 +206,10 @@ fn a_frame_shows_water_where_the_game_has_it_and_the_main_building() {
     let (gpu, mut game, relief) = (Gpu::without_display().unwrap(), new_game(), Relief::new(ORIGIN.seed));
     let camera = Camera::new(game.home(), 0.5, WINDOW, ORIGIN.side);
     game.order(Order::Clear(game.home(), 1e4)).unwrap();
-    let empty = screenshot::pixels(&gpu, &mut *game, &camera).unwrap();
+    let mut canvas = Canvas::new(&gpu, WINDOW.as_uvec2());
+    let empty = canvas.draw(&mut *game, &camera).unwrap().pixels().unwrap();
     play(&mut *game, 1);
-    let built = screenshot::pixels(&gpu, &mut *game, &camera).unwrap();
+    let built = canvas.draw(&mut *game, &camera).unwrap().pixels().unwrap();
     let colour = |pixels: &[u8], at: Vec2| {
         [0, 1, 2].map(|channel| pixels[4 * (at.y as usize * WINDOW.x as usize + at.x as usize) + channel])
     };

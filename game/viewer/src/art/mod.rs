@@ -5,7 +5,7 @@ mod nature;
 mod pen;
 mod people;
 
-use village::model::{buildings::Building, items::Trade, sources::Source};
+use village::model::{buildings::Building, items::Trade, neighbours::Role, sources::Source};
 
 use self::pen::Pen;
 
@@ -51,6 +51,9 @@ const ENTRIES: [Entry; Picture::COUNT] = [
     entry(154.0, 14.0, buildings::hunter_hut),
     entry(154.0, 14.0, buildings::miner_hut),
     entry(154.0, 14.0, buildings::smithy),
+    entry(58.0, 22.0, people::carrier),
+    entry(58.0, 22.0, people::raider),
+    entry(58.0, 22.0, people::guard),
 ];
 
 /// A place in `ENTRIES`, and a layer of the texture.
@@ -58,7 +61,7 @@ const ENTRIES: [Entry; Picture::COUNT] = [
 pub struct Picture(pub u8);
 
 impl Picture {
-    pub const COUNT: usize = 23;
+    pub const COUNT: usize = 26;
 
     #[inline]
     pub fn of_source(source: Source, variety: u8) -> Self {
@@ -68,6 +71,10 @@ impl Picture {
 
     pub fn of_villager(trade: Trade, variety: u8) -> Self {
         Self(9 + 2 * trade as u8 + variety % 2)
+    }
+
+    pub fn of_envoy(role: Role) -> Self {
+        Self(23 + role.kind() as u8)
     }
 
     pub fn of_building(building: Building) -> Self {

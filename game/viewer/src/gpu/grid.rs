@@ -2,7 +2,7 @@
 //!
 //! The simulation keeps the grid that the CPU makes, so that no checksum depends on a GPU.
 
-use eframe::wgpu;
+use game_window::wgpu;
 use polyecs_bench::Failure;
 use village::model::space::{CELL, Origin};
 

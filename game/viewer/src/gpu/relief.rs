@@ -1,6 +1,6 @@
 //! Hands the simulation's noise to `relief.wgsl`.
 
-use eframe::wgpu;
+use game_window::wgpu;
 use village::{
     map::terrain::{CEILINGS, Relief},
     model::space::{CELL, Origin},

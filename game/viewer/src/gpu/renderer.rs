@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use bytemuck::{Pod, Zeroable};
-use eframe::wgpu;
+use game_window::{gpu::Instances, wgpu};
 use glam::Vec3;
 use village::model::{space::Origin, time::SECOND};
 
@@ -55,8 +55,7 @@ pub struct Renderer {
     views: [wgpu::Buffer; 2],
     terrain_views: [wgpu::BindGroup; 2],
     sprite_view: wgpu::BindGroup,
-    instances: wgpu::Buffer,
-    instance_count: u32,
+    instances: Instances,
 }
 
 impl Renderer {
@@ -81,8 +80,7 @@ impl Renderer {
             pictures: bind_pictures(gpu, &sprites.get_bind_group_layout(0)),
             terrain_views: views.each_ref().map(|view| bind_view(&terrain, view)),
             sprite_view: bind_view(&sprites, &views[Layer::World as usize]),
-            instances: instance_buffer(gpu, 1),
-            instance_count: 0,
+            instances: Instances::new(gpu),
             terrain,
             sprites,
             views,
@@ -119,11 +117,7 @@ impl Renderer {
             gpu.queue.write_buffer(buffer, 0, bytemuck::bytes_of(&view));
         }
 
-        if size_of_val(scene.instances) as u64 > self.instances.size() {
-            self.instances = instance_buffer(gpu, scene.instances.len() * 5 / 4);
-        }
-        gpu.queue.write_buffer(&self.instances, 0, bytemuck::cast_slice(scene.instances));
-        self.instance_count = scene.instances.len() as u32;
+        self.instances.write(gpu, scene.instances);
     }
 
     /// Fills the pass's viewport.
@@ -138,8 +132,8 @@ impl Renderer {
             pass.set_pipeline(&self.sprites);
             pass.set_bind_group(0, &self.pictures, &[]);
             pass.set_bind_group(1, &self.sprite_view, &[]);
-            pass.set_vertex_buffer(0, self.instances.slice(..));
-            pass.draw(0..4, 0..self.instance_count);
+            pass.set_vertex_buffer(0, self.instances.buffer.slice(..));
+            pass.draw(0..4, 0..self.instances.count);
         }
     }
 }
@@ -152,10 +146,6 @@ fn daylight(share: f32) -> Vec3 {
         sun @ 0.0.. => DUSK.lerp(Vec3::ONE, (sun / 0.4).min(1.0)),
         sun => DUSK.lerp(NIGHT, (-sun / 0.35).min(1.0)),
     }
-}
-
-fn instance_buffer(gpu: &Gpu, count: usize) -> wgpu::Buffer {
-    gpu.buffer(count * size_of::<Instance>(), wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST)
 }
 
 fn bind_pictures(gpu: &Gpu, layout: &wgpu::BindGroupLayout) -> wgpu::BindGroup {
@@ -180,30 +170,7 @@ fn pipeline(
     format: wgpu::TextureFormat,
     buffers: &[Option<wgpu::VertexBufferLayout<'_>>],
 ) -> wgpu::RenderPipeline {
-    let module = &gpu.shader(source);
     let blend = Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING);
-    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: None,
-        layout: None,
-        vertex: wgpu::VertexState {
-            module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            buffers,
-        },
-        primitive: wgpu::PrimitiveState {
-            topology: wgpu::PrimitiveTopology::TriangleStrip,
-            ..Default::default()
-        },
-        depth_stencil: None,
-        multisample: Default::default(),
-        fragment: Some(wgpu::FragmentState {
-            module,
-            entry_point: None,
-            compilation_options: Default::default(),
-            targets: &[Some(wgpu::ColorTargetState { format, blend, write_mask: wgpu::ColorWrites::ALL })],
-        }),
-        multiview_mask: None,
-        cache: None,
-    })
+    let target = wgpu::ColorTargetState { format, blend, write_mask: wgpu::ColorWrites::ALL };
+    gpu.pipeline(source, buffers, wgpu::PrimitiveTopology::TriangleStrip, target, None, 1)
 }

@@ -1,8 +1,8 @@
-//! The card of the selected villager or building.
+//! The card of the selected person or building.
 
 use std::collections::VecDeque;
 
-use eframe::egui::{self, Rect, Ui};
+use game_window::egui::{self, Rect, Ui};
 use polyecs::{messages::AnyMessage, prelude::*};
 use village::model::{identity::Id, time::SECOND};
 
@@ -50,8 +50,8 @@ impl Selection {
     /// Says whether it is still wanted.
     pub fn show(&self, ui: &Ui, view: Rect, inspection: Option<&Inspection>) -> bool {
         let mut is_open = true;
-        let title = inspection
-            .map_or_else(|| format!("Villager {}", self.id.0), |inspection| inspection.title.clone());
+        let title =
+            inspection.map_or_else(|| format!("Number {}", self.id.0), |inspection| inspection.title.clone());
         let card = egui::Window::new(title)
             .id(egui::Id::unique("inspector"))
             .open(&mut is_open)
@@ -70,7 +70,7 @@ impl Selection {
                         }
                     })
                 }
-                None => _ = ui.label("No longer alive."),
+                None => _ = ui.label("No longer in the world."),
             }
             ui.separator();
             ui.weak(if self.log.is_empty() { "Its messages will appear here." } else { "Messages" });

@@ -1,34 +1,30 @@
 //! The window.
 
-mod chart;
 mod inspector;
+mod neighbours;
 mod panels;
 mod world_view;
 
-use std::{
-    cell::Cell,
-    panic::{self, AssertUnwindSafe},
-    path::PathBuf,
-    time::{Duration, Instant},
-};
+use std::{path::PathBuf, time::Instant};
 
-use eframe::egui::{self, Key, ViewportCommand};
+use game_window::{
+    eframe,
+    egui::{self, Key},
+    history::History,
+    pace::Pace,
+    window,
+};
 use polyecs_bench::Failure;
-use village::model::{scenario::Scenario, space::Origin};
+use village::model::space::Origin;
 
 use self::{inspector::Selection, world_view::Tool};
 use crate::{
     camera::{Camera, START_ZOOM},
-    cli::WINDOW,
     game::{self, Beginning, Game},
-    gpu::{self, Gpu, Renderer},
-    history::History,
-    pace::Pace,
+    gpu::{self, Renderer},
+    inspect::Seat,
     sprites::Sprites,
 };
-
-/// Past this, a frame leaves out the rest of its ticks, so that the window stays responsive.
-const TICK_BUDGET: Duration = Duration::from_millis(30);
 
 struct Viewer {
     game: Box<dyn Game>,
@@ -38,6 +34,8 @@ struct Viewer {
     sprites: Sprites,
     tool: Tool,
     selection: Option<Selection>,
+    /// Of the two that a decree needs.
+    first_village: Option<Seat>,
     has_nights: bool,
     /// What the start panel would make.
     draft: Draft,
@@ -50,13 +48,21 @@ struct Draft {
     origin: Origin,
     seed: String,
     backend: &'static str,
-    scenario: Scenario,
+    scenario: Choice,
+    scenario_file: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Choice {
+    BuiltIn,
+    Neighbours,
+    File,
 }
 
 pub fn run(
     game: Box<dyn Game>,
     camera: Camera,
-    scenario: Scenario,
+    scenario_file: Option<&PathBuf>,
     file: Option<&PathBuf>,
 ) -> Result<(), Failure> {
     let viewer = Viewer {
@@ -66,12 +72,14 @@ pub fn run(
         sprites: Sprites::default(),
         tool: Tool::Inspect,
         selection: None,
+        first_village: None,
         has_nights: true,
         draft: Draft {
             origin: game.origin(),
             seed: game.origin().seed.to_string(),
             backend: game.backend(),
-            scenario,
+            scenario: if scenario_file.is_some() { Choice::File } else { Choice::BuiltIn },
+            scenario_file: scenario_file.map(|file| file.display().to_string()).unwrap_or_default(),
         },
         file: file.map_or("village.save".to_owned(), |file| file.display().to_string()),
         status: Ok(
@@ -80,40 +88,7 @@ pub fn run(
         ),
         game,
     };
-    let viewport = egui::ViewportBuilder::default()
-        .with_inner_size(WINDOW.to_array())
-        .with_min_inner_size([640.0, 400.0]);
-    let has_opened = Cell::new(false);
-    let create = Box::new(|context: &eframe::CreationContext<'_>| {
-        let state = context.wgpu_render_state.as_ref().ok_or("wgpu is not in use")?;
-        let gpu = Gpu { device: state.device.clone(), queue: state.queue.clone() };
-        state.renderer.write().callback_resources.insert(Renderer::new(&gpu, state.target_format));
-        context.egui_ctx.set_theme(egui::Theme::Dark);
-        has_opened.set(true);
-        Ok(Box::new(viewer) as Box<dyn eframe::App>)
-    });
-
-    let options = eframe::NativeOptions { viewport, ..Default::default() };
-    // winit panics where one of the system's libraries is missing.
-    match panic::catch_unwind(AssertUnwindSafe(|| eframe::run_native("The village", options, create))) {
-        Ok(Ok(())) => Ok(()),
-        Ok(Err(eframe::Error::Wgpu(error))) => Err(gpu::unavailable("there is no graphics adapter", error)),
-        Ok(Err(error)) => {
-            Err(gpu::unavailable("there is no display to open a window on", without_source_path(&error)))
-        }
-        Err(_) if !has_opened.get() => Err(gpu::unavailable("the window cannot be opened", "see above")),
-        Err(payload) => panic::resume_unwind(payload),
-    }
-}
-
-/// winit starts its messages with the place in its own source.
-fn without_source_path(error: &eframe::Error) -> String {
-    let message = error.to_string();
-    message
-        .rsplit_once(".rs:")
-        .and_then(|(_, rest)| rest.split_once(": "))
-        .map_or(&*message, |(_, cause)| cause)
-        .to_owned()
+    window::open("The village", viewer, Renderer::new).map_err(gpu::unavailable)
 }
 
 impl eframe::App for Viewer {
@@ -141,8 +116,7 @@ impl Viewer {
         const PAN_POINTS_PER_SECOND: f32 = 700.0;
 
         let pressed = |key| context.input(|input| input.key_pressed(key));
-        let held =
-            |keys: [Key; 2]| f32::from(context.input(|input| keys.iter().any(|key| input.key_down(*key))));
+        let held = |keys| f32::from(window::is_held(context, keys));
         let direction = glam::Vec2::new(
             held([Key::A, Key::ArrowLeft]) - held([Key::D, Key::ArrowRight]),
             held([Key::W, Key::ArrowUp]) - held([Key::S, Key::ArrowDown]),
@@ -155,22 +129,18 @@ impl Viewer {
         if pressed(Key::Period) {
             self.pace.step();
         }
-        let is_full = context.input(|input| input.viewport().fullscreen.unwrap_or(false));
-        if pressed(Key::F11) || is_full && pressed(Key::Escape) {
-            context.send_viewport_cmd(ViewportCommand::Fullscreen(!is_full));
-        }
+        window::read_fullscreen_keys(context);
         if pressed(Key::Escape) {
             (self.selection, self.tool) = (None, Tool::Inspect);
         }
     }
 
     fn advance(&mut self, seconds: f32) -> Result<(), Failure> {
-        let (due, began, mut played) = (self.pace.ticks_for(seconds), Instant::now(), 0);
-        while played < due && began.elapsed() < TICK_BUDGET {
+        let played = self.pace.play(seconds, || {
             self.game.tick(&mut |system, time| self.history.record(system, time))?;
             self.selection.iter_mut().for_each(|selection| selection.follow(self.game.clock()));
-            played += 1;
-        }
+            Ok(())
+        })?;
         self.history.end_frame(played, seconds);
         Ok(())
     }
@@ -179,7 +149,7 @@ impl Viewer {
     fn begin(&mut self, backend: &str, beginning: Beginning<'_>) -> Result<(), Failure> {
         self.game = game::start(backend, beginning)?;
         self.camera = Camera::new(self.game.home(), START_ZOOM, self.camera.size(), self.game.origin().side);
-        (self.history, self.selection) = (History::new(self.game.backend()), None);
+        (self.history, self.selection, self.first_village) = (History::new(self.game.backend()), None, None);
         Ok(())
     }
 

@@ -2,14 +2,21 @@
 
 use std::path::Path;
 
-use eframe::egui::{self, CollapsingHeader, ComboBox, RichText, Ui};
+use game_window::{
+    chart,
+    egui::{self, CollapsingHeader, ComboBox, RichText, Ui},
+};
 use polyecs_bench::Failure;
-use village::model::{
-    sources::Source,
-    space::{MAX_SIDE, Origin, TILE},
+use village::{
+    app::cli::read_scenario,
+    model::{
+        scenario::{NEIGHBOURS, Scenario},
+        sources::Source,
+        space::{MAX_SIDE, Origin, TILE},
+    },
 };
 
-use super::{Tool, Viewer, chart, inspector::game_time};
+use super::{Choice, Tool, Viewer, inspector::game_time};
 use crate::game::{self, Beginning};
 
 const SPEEDS: [f32; 5] = [0.25, 1.0, 4.0, 16.0, 64.0];
@@ -23,6 +30,9 @@ const TOOLS: [(Tool, &str); 7] = [
     (Tool::Plant(Source::Deer), "Deer"),
     (Tool::Clear, "Clear"),
 ];
+
+const SCENARIOS: [(Choice, &str); 3] =
+    [(Choice::BuiltIn, "Built in"), (Choice::Neighbours, "Neighbours"), (Choice::File, "From a file")];
 
 fn backend_menu(ui: &mut Ui, id: &str, chosen: &mut &'static str) {
     ComboBox::from_id_salt(id).selected_text(RichText::new(*chosen).strong()).height(400.0).show_ui(
@@ -85,6 +95,10 @@ impl Viewer {
                 .default_open(true)
                 .show_unindented(ui, |ui| chart::show(ui, &self.history));
             ui.separator();
+            CollapsingHeader::new("Neighbours")
+                .default_open(true)
+                .show_unindented(ui, |ui| self.neighbour_panel(ui));
+            ui.separator();
             CollapsingHeader::new("New world")
                 .default_open(true)
                 .show_unindented(ui, |ui| self.start_panel(ui));
@@ -111,6 +125,25 @@ impl Viewer {
             ui.label("Backend");
             backend_menu(ui, "backend", &mut draft.backend);
             ui.end_row();
+            ui.label("Scenario");
+            ComboBox::from_id_salt("scenario").selected_text(SCENARIOS[draft.scenario as usize].1).show_ui(
+                ui,
+                |ui| {
+                    SCENARIOS.into_iter().for_each(|(choice, name)| {
+                        _ = ui.selectable_value(&mut draft.scenario, choice, name)
+                    });
+                },
+            );
+            ui.end_row();
+            if draft.scenario == Choice::File {
+                ui.label("File");
+                ui.add(
+                    egui::TextEdit::singleline(&mut draft.scenario_file)
+                        .hint_text("rules.toml")
+                        .desired_width(160.0),
+                );
+                ui.end_row();
+            }
         });
         if ui.button("Start").clicked() {
             self.status = self.start_anew();
@@ -121,7 +154,12 @@ impl Viewer {
         let wrong_seed = |_| Failure::input(format!("a seed is a whole number from 0 to {}", u64::MAX));
         let origin =
             Origin { seed: self.draft.seed.trim().parse().map_err(wrong_seed)?, ..self.draft.origin };
-        self.begin(self.draft.backend, Beginning::New(origin, &self.draft.scenario.clone()))?;
+        let scenario = match self.draft.scenario {
+            Choice::BuiltIn => Scenario::default(),
+            Choice::Neighbours => Scenario::edited("neighbours.toml", NEIGHBOURS).map_err(Failure::other)?,
+            Choice::File => read_scenario(Path::new(self.draft.scenario_file.trim()))?,
+        };
+        self.begin(self.draft.backend, Beginning::New(origin, &scenario))?;
         Ok(format!("A new world of side {}, from seed {}.", origin.side, origin.seed))
     }
 

@@ -1,15 +1,19 @@
 //! The picture of the world with its minimap, and what the pointer does there.
 
-use eframe::{
+use game_window::{
+    eframe,
     egui::{
         self, Color32, Painter, PointerButton, Pos2, Rect, Response, Sense, Shape, Stroke, StrokeKind, Ui,
     },
     egui_wgpu::{Callback, CallbackResources, CallbackTrait},
-    wgpu,
+    wgpu, window,
 };
 use glam::Vec2;
 use polyecs_bench::Failure;
-use village::{model::sources::Source, rules::orders::Order};
+use village::{
+    model::{neighbours::Stance, sources::Source},
+    rules::orders::Order,
+};
 
 use super::{Selection, Viewer};
 use crate::{
@@ -27,6 +31,9 @@ pub enum Tool {
     Found,
     Plant(Source),
     Clear,
+    Decree(Option<Stance>),
+    Remove,
+    RemoveVillage,
 }
 
 impl CallbackTrait for Layer {
@@ -78,9 +85,7 @@ impl Viewer {
         if let Err(failure) = outcome {
             self.status = Err(failure);
         }
-        if let Some(state) = frame.wgpu_render_state()
-            && let Some(renderer) = state.renderer.write().callback_resources.get_mut::<Renderer>()
-        {
+        window::with_renderer(frame, |renderer: &mut Renderer| {
             let (origin, clock, instances) = (self.game.origin(), self.game.clock(), &self.sprites.instances);
             renderer.prepare(&Scene {
                 origin,
@@ -89,10 +94,11 @@ impl Viewer {
                 clock,
                 has_nights: self.has_nights,
             });
-        }
+        });
 
         let (painter, view) = (ui.painter_at(area), Placed(self.camera, area));
         painter.add(Callback::new_paint_callback(area, Layer::World));
+        self.draw_decrees(&painter, |world| view.point_of(world));
         if let (Tool::Clear, Some(pointer)) = (self.tool, response.hover_pos()) {
             painter.circle(pointer, BRUSH, Color32::from_black_alpha(30), Stroke::new(1.5, Color32::WHITE));
         }
@@ -131,6 +137,10 @@ impl Viewer {
                 self.selection =
                     self.game.pick(&self.camera, point).map(|id| Selection::new(id, &*self.game));
                 return Ok(());
+            }
+            Tool::Decree(stance) => return self.decree(stance, point).map(|news| self.status = Ok(news)),
+            Tool::Remove | Tool::RemoveVillage => {
+                return self.remove(point).map(|news| self.status = Ok(news));
             }
             Tool::Found => (Order::Found(point), "A village cannot stand on water or on a peak."),
             Tool::Plant(source) => (Order::Plant(source, point), "That needs dry land."),

@@ -6,6 +6,7 @@ use crate::{
     model::{
         buildings::{Building, Village},
         items::Trade,
+        neighbours::Dealings,
         sources::Source,
         space::{Mover, Position},
         villagers::{Starved, Villager},
@@ -30,11 +31,13 @@ pub fn take<B: Backend>(world: &World<B>) -> Stats {
         ("villagers", world.query::<&Villager>().iter().count()),
         ("starved", world.resource::<Starved>().map_or(0, |starved| starved.0 as usize)),
         ("on_water", on_water(world)),
+        ("trades", world.resource::<Dealings>().map_or(0, |dealings| dealings.trades as usize)),
+        ("raids", world.resource::<Dealings>().map_or(0, |dealings| dealings.raids as usize)),
     ];
     counts.map(|(name, count)| (name, count as u64)).into()
 }
 
-/// Villagers and deer whose nearest node is water.
+/// People and deer whose nearest node is water.
 pub fn on_water<B: Backend>(world: &World<B>) -> usize {
     let Ok(terrain) = world.resource::<Terrain>() else { return 0 };
     world

@@ -5,7 +5,7 @@
 use std::hash::Hash;
 
 use glam::Vec2;
-use polyecs::prelude::*;
+use polyecs::{hierarchy::ChildOf, prelude::*};
 use polyecs_bench::Checksum;
 
 use crate::{
@@ -19,13 +19,15 @@ use crate::{
         health::{Attack, Health},
         identity::{Id, NextId},
         items::Inventory,
+        neighbours::{Dealings, Errand, RestsUntil, Stances},
         random::Random,
         scenario::Scenario,
         sources::{Claimed, Source},
         space::{Mover, Path, Position},
+        time::Clock,
         villagers::{Hunger, Starved, Villager},
     },
-    rules::{behaviour_tree::Cursor, deer::Deer, orders::Order},
+    rules::{behaviour_tree::Cursor, deer::Deer, neighbours::are_meeting, orders::Order},
 };
 
 fn bits(point: &Vec2) -> [u32; 2] {
@@ -53,8 +55,8 @@ impl<B: Backend> Adder<'_, B> {
     }
 }
 
-/// `Newcomer` and `Dead` are left out, as none outlasts its tick, and so is `Clock`, which no rule reads.
-/// The terrain stands for the origin.
+/// `Newcomer` and `Dead` are left out, as none outlasts its tick, and so is `Clock` while no rule reads it.
+/// The terrain stands for the origin, and sites and workplaces for the parents of buildings and villagers.
 pub fn add_world<B: Backend>(world: &World<B>, checksum: &mut Checksum) {
     let ids = world.query::<&Id>();
     let id = |entity: &Entity| ids.get(*entity).copied();
@@ -79,12 +81,31 @@ pub fn add_world<B: Backend>(world: &World<B>, checksum: &mut Checksum) {
     all.add("villager", |Villager { trade, workplace, stockpile, claim }| {
         (*trade, id(workplace), id(stockpile), claim.as_ref().map(id))
     });
-    all.add("village", |Village { sites, stockpile }| (all_bits(sites), stockpile.as_ref().map(id)));
+    all.add("village", |Village { sites, stockpile, built: _ }| {
+        (all_bits(sites), stockpile.as_ref().map(id))
+    });
     all.add("workplace", |Workplace { trade, stockpile }| (*trade, id(stockpile)));
     all.add("staffing", |staffing| match staffing {
         Staffing::Vacant { arrives_in } => Err(*arrives_in),
         Staffing::Filled(villager) => Ok(id(villager)),
     });
+    all.add_whole::<Stances>("stances");
+    all.add_whole::<RestsUntil>("rest");
+
+    for (who, home, Errand { role, host, leg, is_forced }) in &world.query::<(&Id, &ChildOf, &Errand)>() {
+        checksum.add(("errand", who, id(&home.parent()), role, id(host), leg, is_forced));
+    }
+    // These two add nothing to a world in which villages never met and nothing was removed.
+    if let (Ok(scenario), Ok(dealings)) = (world.resource(), world.resource::<Dealings>())
+        && are_meeting(scenario, dealings)
+    {
+        checksum.add(("dealings", dealings, world.resource::<Clock>().ok().map(|clock| clock.0)));
+    }
+    for (which, village) in &world.query::<(&Id, &Village)>() {
+        if village.built as usize != village.sites.len() {
+            checksum.add(("built", which, village.built));
+        }
+    }
 
     checksum.add((world.len(), world.resource::<NextId>().ok(), world.resource::<Starved>().ok()));
     checksum.add(world.resource::<Terrain>().ok().map(Terrain::checksum));

@@ -4,6 +4,7 @@ pub mod census;
 pub mod checksum;
 pub mod cli;
 mod journal;
+mod lineage;
 mod picture;
 pub mod save;
 pub(crate) mod workload;

@@ -8,9 +8,10 @@ use polyecs::{
     snapshot::{Form, Schema, SnapshotError},
 };
 use polyecs_bench::{Failure, files};
+use serde::Deserialize;
 
 use crate::{
-    app::journal::Journal,
+    app::{journal::Journal, lineage},
     map::{
         index::Indexes,
         terrain::{Relief, Terrain},
@@ -21,6 +22,7 @@ use crate::{
         health::{Attack, Health},
         identity::{Id, NextId},
         items::Inventory,
+        neighbours::{Dealings, Errand, RestsUntil, Stances},
         random::Random,
         scenario::Scenario,
         sources::{Claimed, Source},
@@ -32,7 +34,14 @@ use crate::{
 };
 
 /// Raise it, and add an `upgrade` to the schema, when a saved type changes.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+
+#[derive(Deserialize)]
+#[serde(rename = "Village")]
+struct VillageV1 {
+    sites: Vec<Vec2>,
+    stockpile: Option<Entity>,
+}
 
 /// `Newcomer` and `Dead` are not here, as none outlasts its tick.
 fn schema<B: Backend>() -> Schema<B> {
@@ -44,6 +53,11 @@ fn schema<B: Backend>() -> Schema<B> {
         .component::<Source>("source")
         .component::<Building>("building")
         .component::<Village>("village")
+        .upgrade("village", 1, |VillageV1 { sites, stockpile }| Village {
+            built: sites.len() as u32,
+            sites,
+            stockpile,
+        })
         .component::<Villager>("villager")
         .component::<Deer>("deer")
         .component::<Health>("health")
@@ -58,6 +72,10 @@ fn schema<B: Backend>() -> Schema<B> {
         .component::<Crafting>("crafting")
         .component::<Staffing>("staffing")
         .component::<Random>("random")
+        .component::<Errand>("errand")
+        .component::<Stances>("stances")
+        .component::<RestsUntil>("rests_until")
+        .resource::<Dealings>("dealings")
         .resource::<Origin>("origin")
         .resource::<Clock>("clock")
         .resource::<NextId>("next_id")
@@ -90,6 +108,11 @@ pub fn read<B: Backend>(path: &Path) -> Result<World<B>, Failure> {
 
 pub fn restore<B: Backend>(input: impl Read) -> Result<World<B>, String> {
     let mut world = schema().load(input).map_err(|error| error.to_string())?;
+    // Version 1 has no dealings and no parents.
+    if world.resource::<Dealings>().is_err() {
+        world.insert_resource(Dealings::default());
+    }
+    lineage::adopt_orphans(&mut world);
     let origin =
         check(&world).map_err(|reason| format!("it is no state that the game can be in: {reason}"))?;
     world.insert_resource(Terrain::generate(origin.side, &Relief::new(origin.seed)));
@@ -118,7 +141,8 @@ fn check<B: Backend>(world: &World<B>) -> Result<Origin, String> {
 
     // Half of each range is left for the game to count on in.
     let next_id = present::<B, NextId>(world)?.peek();
-    let counters = [present::<B, Clock>(world)?.0, present::<B, Starved>(world)?.0];
+    let Dealings { trades, raids, .. } = *present::<B, Dealings>(world)?;
+    let counters = [present::<B, Clock>(world)?.0, present::<B, Starved>(world)?.0, trades, raids];
     if next_id.0 > u32::MAX / 2 || counters.iter().any(|count| *count > u64::MAX / 2) {
         return Err("a counter is too large".to_owned());
     }
@@ -141,6 +165,7 @@ fn check<B: Backend>(world: &World<B>) -> Result<Origin, String> {
     all(world, outside, |Position(position)| inside(position))?;
     all(world, outside, |Waypoints(waypoints)| waypoints.iter().all(inside))?;
     all(world, outside, |village: &Village| village.sites.iter().all(inside))?;
+    all(world, "a counter is too large", |village: &Village| village.built < u32::MAX / 2)?;
     all(world, "a walk is out of range", |mover: &Mover| {
         let lengths = [mover.remaining, mover.step, mover.direction.length()];
         inside(&mover.destination) && lengths.iter().all(|length| (0.0..1e6).contains(length))

@@ -6,11 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{items::Trade, time::Ticks};
 
-#[derive(Component, Default, Serialize, Deserialize)]
+/// Its buildings are its children, and a villager is the child of its workplace.
+#[derive(Component, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Village {
     /// Where its buildings stand, in the order built.
     pub sites: Vec<Vec2>,
     pub stockpile: Option<Entity>,
+    /// How far it has come in its queue, with the buildings since removed.
+    pub built: u32,
 }
 
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

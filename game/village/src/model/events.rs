@@ -8,6 +8,7 @@ use crate::model::{
     buildings::Building,
     identity::Id,
     items::{Inventory, Item, Trade},
+    neighbours::Role,
     sources::Source,
 };
 
@@ -60,4 +61,47 @@ pub struct Died {
     pub trade: Trade,
     /// The workplace's handle.
     pub vacates: Entity,
+}
+
+#[derive(Message, Clone, Debug)]
+pub struct Traded {
+    #[key]
+    pub carrier: Id,
+    /// The village that it came to.
+    #[key]
+    pub host: Id,
+    pub gave: Item,
+    pub got: Item,
+    pub count: u64,
+}
+
+#[derive(Message, Clone, Debug)]
+pub struct RaidBegan {
+    #[key]
+    pub village: Id,
+    #[key]
+    pub host: Id,
+    pub raiders: u32,
+    pub guards: u32,
+    /// The host's handle.
+    pub alarms: Entity,
+}
+
+#[derive(Message, Clone, Debug)]
+pub struct Plundered {
+    #[key]
+    pub raider: Id,
+    #[key]
+    pub host: Id,
+    pub item: Item,
+    pub count: u64,
+}
+
+/// The death of someone on an errand. The items are lost.
+#[derive(Message, Clone, Debug)]
+pub struct Fell {
+    #[key]
+    pub who: Id,
+    pub role: Role,
+    pub items: Inventory,
 }

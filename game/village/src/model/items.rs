@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use polyecs::prelude::*;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Item {
     Wood,
@@ -52,6 +52,12 @@ impl Inventory {
 
     pub fn add(&mut self, items: &Self) {
         self.0.iter_mut().zip(items.0).for_each(|(held, more)| *held += more);
+    }
+
+    /// It must have so many.
+    pub fn hand_over(&mut self, item: Item, count: u64, to: &mut Self) {
+        self[item] -= count;
+        to[item] += count;
     }
 
     /// Takes all of `items`, or nothing if some are missing.

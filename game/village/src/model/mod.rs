@@ -5,6 +5,7 @@ pub mod events;
 pub mod health;
 pub mod identity;
 pub mod items;
+pub mod neighbours;
 pub(crate) mod random;
 pub mod scenario;
 pub mod sources;

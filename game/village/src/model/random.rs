@@ -19,6 +19,7 @@ pub enum Purpose {
     Village,
     Index,
     Order,
+    Yard,
 }
 
 impl Random {

@@ -10,6 +10,6 @@ pub const SECOND: Ticks = 60;
 /// The length of a tick in seconds.
 pub const DT: f32 = 1.0 / SECOND as f32;
 
-/// The number of the tick in play, or of the last one. No rule reads it.
+/// The number of the tick in play, or of the last one. Only councils read it.
 #[derive(Resource, Default, Serialize, Deserialize)]
 pub struct Clock(pub u64);

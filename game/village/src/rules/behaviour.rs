@@ -212,7 +212,13 @@ impl Turn<'_, '_, '_> {
         };
         let (position, _) = self.world.places.get(target)?;
         let end = self.world.terrain.spot_below(position.0);
-        self.world.pathfinder.plan(self.world.terrain, self.position, end, &mut self.path.0);
+        self.world.pathfinder.plan(
+            self.world.terrain,
+            &self.world.rules.terrain,
+            self.position,
+            end,
+            &mut self.path.0,
+        );
         self.mover.head_for(*self.path.0.last()?, self.position);
         Some(())
     }

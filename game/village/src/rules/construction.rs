@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use glam::Vec2;
-use polyecs::prelude::*;
+use polyecs::{hierarchy::ChildOf, prelude::*};
 
 use crate::{
     map::terrain::Terrain,
@@ -36,14 +36,16 @@ pub fn next_in_queue(built: usize, rules: &BuildingRules) -> Option<(Building, I
 
 #[system]
 pub fn construct(
-    (id, centre, village, random): (&Id, &Position, &mut Village, &mut Random),
+    (home, id, centre, village, random): (Entity, &Id, &Position, &mut Village, &mut Random),
     inventories: &mut Query<&mut Inventory>,
     #[resource] terrain: &Terrain,
     #[resource] scenario: &Scenario,
     commands: &mut Commands,
 ) {
     let rules = &scenario.rules.building;
-    let Some((building, cost)) = next_in_queue(village.sites.len(), rules) else { return };
+    // A stockpile that was removed is built again before anything else.
+    let next = if village.stockpile.is_none() { village.built.min(1) } else { village.built };
+    let Some((building, cost)) = next_in_queue(next as usize, rules) else { return };
     let mut nothing = Inventory::default();
     let stock =
         village.stockpile.and_then(|stockpile| inventories.get_mut(stockpile)).unwrap_or(&mut nothing);
@@ -55,8 +57,9 @@ pub fn construct(
     };
     stock.take(&cost);
     village.sites.push(site);
+    village.built += u32::from(next == village.built);
 
-    let entity = commands.spawn((Newcomer { maker: *id }, Position(site), building));
+    let entity = commands.spawn((Newcomer { maker: *id }, ChildOf::new(home), Position(site), building));
     if building != Building::Main {
         commands.insert(entity, Inventory::default());
     }

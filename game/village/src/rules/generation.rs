@@ -13,6 +13,7 @@ use crate::{
         buildings::Village,
         events::Died,
         identity::NextId,
+        neighbours::Dealings,
         random::{Purpose, Random},
         scenario::{Rules, Scenario},
         sources::Source,
@@ -118,6 +119,7 @@ pub fn populate<B: Backend>(
     world.insert_resource(indexes);
     world.insert_resource(next_id);
     world.insert_resource(Starved::default());
+    world.insert_resource(Dealings::default());
     world.insert_resource(Clock::default());
     world.insert_resource(origin);
     world.insert_resource(scenario.clone());

@@ -33,11 +33,13 @@ pub fn drop_loot(
     }
 }
 
+pub type Claimable = (&'static Id, &'static Position, Option<&'static Source>, Option<&'static Dead>);
+
 /// Announces a villager's death. What it had claimed is free again, unless that died too.
 #[system(with(Dead))]
 pub fn release_claim(
     (id, villager): (&Id, &Villager),
-    places: &Query<(&Id, &Position, Option<&Source>, Option<&Dead>)>,
+    places: &Query<Claimable>,
     #[resource] indexes: &mut Indexes,
     #[resource] terrain: &Terrain,
     #[resource] post: &Post,
@@ -46,8 +48,17 @@ pub fn release_claim(
     if let Some((&workplace, ..)) = places.get(villager.workplace) {
         post.publish(Died { villager: *id, workplace, trade: villager.trade, vacates: villager.workplace });
     }
-    if let Some(entity) = villager.claim
-        && let Some((&id, position, Some(&source), None)) = places.get(entity)
+    villager.claim.into_iter().for_each(|claim| free_claim(claim, places, indexes, terrain, commands));
+}
+
+pub fn free_claim(
+    entity: Entity,
+    places: &Query<Claimable>,
+    indexes: &mut Indexes,
+    terrain: &Terrain,
+    commands: &mut Commands,
+) {
+    if let Some((&id, position, Some(&source), None)) = places.get(entity)
         && let Some(land) = terrain.land(position.0)
     {
         commands.remove::<Claimed>(entity);

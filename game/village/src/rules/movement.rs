@@ -1,15 +1,35 @@
 use polyecs::prelude::*;
 
-use crate::model::{
-    sources::Claimed,
-    space::{Mover, Path, Position},
+use crate::{
+    map::terrain::Terrain,
+    model::{
+        scenario::Scenario,
+        sources::Claimed,
+        space::{Mover, Path, Position},
+    },
 };
 
 /// A claimed deer stands still.
 #[system(without(Claimed), parallel)]
 pub fn movement(position: &mut Position, mover: &mut Mover) {
+    walk(position, mover, 1.0);
+}
+
+/// In the place of `movement`, where some ground is slow.
+#[system(without(Claimed), parallel)]
+pub fn trudge(
+    position: &mut Position,
+    mover: &mut Mover,
+    #[resource] terrain: &Terrain,
+    #[resource] scenario: &Scenario,
+) {
+    walk(position, mover, terrain.biome(position.0).pace(&scenario.rules.terrain));
+}
+
+#[inline(always)]
+fn walk(position: &mut Position, mover: &mut Mover, pace: f32) {
     if !mover.has_arrived() {
-        mover.remaining -= mover.step;
+        mover.remaining -= mover.step * pace;
         position.0 = mover.destination - mover.direction * mover.remaining;
     }
 }

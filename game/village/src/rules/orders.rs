@@ -1,5 +1,7 @@
 //! What a player can do to the world. Orders are published between ticks, and obeyed in that order.
 
+use std::collections::BTreeMap;
+
 use glam::Vec2;
 use polyecs::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -10,14 +12,19 @@ use crate::{
         terrain::Terrain,
     },
     model::{
-        buildings::Village,
-        identity::NextId,
+        buildings::{Building, Village},
+        identity::{Id, NextId},
+        neighbours::{Dealings, Stance, Stances},
         random::{Purpose, Random},
         scenario::Scenario,
         sources::Source,
         space::{Origin, Position},
     },
-    rules::deer,
+    rules::{
+        deer,
+        harvest::Claimable,
+        removal::{Duties, Member, Removal},
+    },
 };
 
 /// One that the ground does not allow has no effect.
@@ -27,6 +34,10 @@ pub enum Order {
     Plant(Source, Vec2),
     /// Removes the sources within a radius that nobody has claimed.
     Clear(Vec2, f32),
+    /// A village, a building, a villager or someone on an errand.
+    Remove(Id),
+    /// Between two villages. `None` leaves it to them again.
+    Decree([Id; 2], Option<Stance>),
 }
 
 impl Order {
@@ -34,13 +45,20 @@ impl Order {
         match self {
             Self::Found(at) => terrain.biome(at).is_buildable(),
             Self::Plant(_, at) => terrain.biome(at).is_walkable(),
-            Self::Clear(..) => true,
+            Self::Clear(..) | Self::Remove(_) | Self::Decree(..) => true,
         }
     }
 }
 
 #[system]
+#[allow(clippy::too_many_arguments)]
 pub fn obey(
+    members: &Query<Member>,
+    buildings: &Query<(&'static Building, &'static Position)>,
+    duties: &mut Query<Duties>,
+    sources: &Query<Claimable>,
+    stances: &Query<&Stances>,
+    #[resource] dealings: &mut Dealings,
     #[resource] orders: &mut Mailbox<Order>,
     #[resource] scenario: &Scenario,
     #[resource] terrain: &Terrain,
@@ -49,6 +67,7 @@ pub fn obey(
     #[resource] next_id: &mut NextId,
     commands: &mut Commands,
 ) {
+    let mut decreed = BTreeMap::new();
     for order in orders.read().filter(|order| order.is_possible(terrain)) {
         let mut number = || {
             let id = next_id.take();
@@ -78,6 +97,28 @@ pub fn obey(
                         .for_each(|entity| commands.despawn(entity));
                 }
             }
+            Order::Remove(id) => {
+                let mut removal =
+                    Removal { members, buildings, duties, sources, indexes, terrain, scenario, commands };
+                dealings.has_meddled |= removal.remove(id).is_some();
+            }
+            Order::Decree([one, other], stance) => {
+                let village = |id: Id| {
+                    let (entity, ..) = members.iter().find(|(_, found, ..)| **found == id)?;
+                    duties.get(entity)?.0.map(|_| entity)
+                };
+                let Some((first, second)) = village(one).zip(village(other)).filter(|_| one != other) else {
+                    continue;
+                };
+                dealings.has_meddled = true;
+                for (own, entity, towards) in [(one, first, other), (other, second, one)] {
+                    let before = || (entity, stances.get(entity).cloned().unwrap_or_default());
+                    let (_, Stances(all)) = decreed.entry(own).or_insert_with(before);
+                    all.remove(&towards);
+                    all.extend(stance.map(|stance| (towards, stance)));
+                }
+            }
         }
     }
+    decreed.into_values().for_each(|(entity, stances)| commands.insert(entity, stances));
 }

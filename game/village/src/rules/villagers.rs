@@ -1,11 +1,15 @@
 //! Each workplace keeps one villager.
 
-use polyecs::prelude::*;
+use polyecs::{
+    filter::Changed,
+    hierarchy::{ChildOf, Children},
+    prelude::*,
+};
 
 use crate::{
     map::terrain::Terrain,
     model::{
-        buildings::{Staffing, Workplace},
+        buildings::{Staffing, Village, Workplace},
         events::Died,
         health::Attack,
         identity::{Id, Newcomer},
@@ -32,6 +36,7 @@ pub fn staff(
             let (door, Workplace { trade, stockpile }) = (terrain.spot_below(position.0), *workplace);
             let body = (
                 Newcomer { maker: *id },
+                ChildOf::new(entity),
                 Villager { trade, workplace: entity, stockpile, claim: None },
                 Position(door),
                 Mover::of(&scenario.villager, door),
@@ -64,4 +69,21 @@ pub fn mourn(
 #[system(with(Villager), without(Cursor))]
 pub fn give_behaviour(entity: Entity, commands: &mut Commands) {
     commands.insert(entity, Cursor::default());
+}
+
+/// Tells workplaces and villagers where their village's stockpile is now.
+#[system(filter(Changed<Village>))]
+pub fn find_stockpile(
+    (village, buildings): (&Village, &Children),
+    workplaces: &mut Query<(&mut Workplace, Option<&Children>)>,
+    villagers: &mut Query<&mut Villager>,
+) {
+    let Some(stockpile) = village.stockpile else { return };
+    for building in buildings {
+        let Some((workplace, staff)) = workplaces.get_mut(*building) else { continue };
+        workplace.stockpile = stockpile;
+        for one in staff.into_iter().flatten() {
+            villagers.get_mut(*one).into_iter().for_each(|villager| villager.stockpile = stockpile);
+        }
+    }
 }

@@ -14,6 +14,7 @@ macro_rules! on_every_backend {
 mod building;
 mod editing;
 mod living;
+mod meeting;
 mod saving;
 mod stage;
 mod whole_game;

@@ -26,6 +26,13 @@ const SAMPLES: [&[u8]; 4] = [
     include_bytes!("../../tests/samples/village-1-format-2.ron"),
 ];
 
+/// Saved in the middle of two raids by `village run --size 2048 --warmup 0 --ticks 5200 --scenario feud.toml`, in
+/// version 2 of the schema.
+const FEUDS: [&[u8]; 2] = [
+    include_bytes!("../../tests/samples/village-2.save"),
+    include_bytes!("../../tests/samples/village-2.ron"),
+];
+
 /// Short lives and quick work, so that every rule is at play within a few thousand ticks.
 const HECTIC: &str = "
     world.villages_per_tile = 3
@@ -79,18 +86,27 @@ on_every_backend! {
             assert_eq!(["entities", "buildings"].map(|name| stage.stat(name)), [22, 4]);
         }
     }
+
+    fn the_samples_of_version_2_play_on_as_ever<B>() {
+        for sample in FEUDS {
+            let mut stage = Stage::<B>::around(save::restore(sample).unwrap());
+            stage.play(6800);
+            assert_eq!(stage.checksum().to_string(), "655a426f244c2f93");
+        }
+    }
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 300, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
 
     /// Any number in the text is replaced, which gets past the parser more often than random bytes do.
     #[test]
     fn an_edited_save_is_refused_or_plays(
+        is_feud in any::<bool>(),
         place in any::<Index>(),
         number in select(&["0", "1", "7", "255", "-5", "4294967295", "18446744073709551615", "-2147483648", "1e30", "NaN", "inf"][..]),
     ) {
-        let text = str::from_utf8(SAMPLES[1]).unwrap();
+        let text = str::from_utf8(if is_feud { FEUDS[1] } else { SAMPLES[1] }).unwrap();
         let is_numeric = |symbol: char| symbol.is_ascii_digit() || ".-".contains(symbol);
         let starts = (1..text.len()).filter(|at| b"( ,:[".contains(&text.as_bytes()[at - 1]) && text.as_bytes()[*at].is_ascii_digit());
         let start = *place.get(&starts.collect::<Vec<_>>());

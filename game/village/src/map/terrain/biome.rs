@@ -6,6 +6,7 @@ use noise::{
 
 use crate::model::{
     random::{Purpose, Random},
+    scenario::TerrainRules,
     sources::Source,
 };
 
@@ -32,6 +33,12 @@ impl Biome {
     /// Of the ground in a large world, roughly.
     pub fn share(self) -> f64 {
         [0.164, 0.103, 0.234, 0.408, 0.077, 0.014][self as usize]
+    }
+
+    /// The share of its speed that a walker keeps here.
+    #[inline]
+    pub fn pace(self, rules: &TerrainRules) -> f32 {
+        (self as usize).checked_sub(1).map_or(1.0, |land| rules.shares()[land])
     }
 
     pub fn is_walkable(self) -> bool {

@@ -12,11 +12,12 @@ use polyecs::{
 };
 use serde::{Deserialize, Serialize};
 
-pub use self::rules::{BuildingRules, DeerRules, Recipe, Rules};
+pub use self::rules::{BuildingRules, DeerRules, Recipe, Rules, TerrainRules};
 use self::units::{Points, Speed};
-use crate::model::{health::Health, sources::Source, space::Mover};
+use crate::model::{health::Health, neighbours::Role, sources::Source, space::Mover};
 
 pub const BUILT_IN: &str = include_str!("../../../scenario.toml");
+pub const NEIGHBOURS: &str = include_str!("../../../scenarios/neighbours.toml");
 
 /// About 3 GB of memory.
 const MAX_SOURCES: f64 = 1e7;
@@ -30,6 +31,7 @@ pub struct Scenario {
     pub rules: Rules,
     pub villager: Template,
     sources: [Template; Source::ALL.len()],
+    envoys: [Template; Role::NAMES.len()],
     toml: toml::Scenario,
     files: Vec<File>,
 }
@@ -66,7 +68,7 @@ impl TryFrom<Vec<File>> for Scenario {
         }
 
         let rules = toml.rules()?;
-        let names = [&Source::ALL.map(Source::name)[..], &[VILLAGER]].concat();
+        let names = [&Source::ALL.map(Source::name)[..], &[VILLAGER], &Role::NAMES].concat();
         if let Some(unknown) = toml.template_names()?.into_iter().find(|name| !names.contains(name)) {
             let reason = format!("the village has no such template (there are: {})", names.join(", "));
             return Err(toml.refuse(&["templates", unknown], reason));
@@ -78,7 +80,9 @@ impl TryFrom<Vec<File>> for Scenario {
             _ => toml.template(source.name(), &standing()),
         });
         let (sources, villager) = ([tree?, rock?, deposit?, deer?], toml.template(VILLAGER, &walking)?);
-        Ok(Self { rules, villager, sources, toml, files })
+        let [carrier, raider, guard] = Role::NAMES.map(|name| toml.template(name, &walking));
+        let envoys = [carrier?, raider?, guard?];
+        Ok(Self { rules, villager, sources, envoys, toml, files })
     }
 }
 
@@ -95,6 +99,10 @@ impl Scenario {
 
     pub fn template(&self, source: Source) -> &Template {
         &self.sources[source as usize]
+    }
+
+    pub fn envoy(&self, role: Role) -> &Template {
+        &self.envoys[role.kind()]
     }
 
     /// Refuses a world whose sources would not fit in memory.
@@ -117,14 +125,42 @@ impl Scenario {
         ))
     }
 
-    /// Every value, unless all are the built-in ones.
+    /// The values of each of two parts that is not as built in. The keys that came with neighbours are the second,
+    /// so that a scenario without them keeps its checksum.
     pub fn departure(&self) -> Option<String> {
-        let values = |scenario: &Self| {
-            let templates = scenario.sources.iter().chain([&scenario.villager]);
-            let presets = templates
-                .map(|template| (template.get::<Health>(), template.get().map(|mover: &Mover| mover.step)));
-            format!("{:?}{:?}", scenario.rules, presets.collect::<Vec<_>>())
-        };
-        Some(values(self)).filter(|own| *own != values(&Self::default()))
+        let parts = self.values().into_iter().zip(Self::default().values());
+        parts
+            .filter(|(own, built_in)| own != built_in)
+            .map(|(own, _)| own)
+            .reduce(|first, second| first + &second)
+    }
+
+    fn values(&self) -> [String; 2] {
+        fn presets<'a>(
+            templates: impl IntoIterator<Item = &'a Template>,
+        ) -> Vec<(Option<&'a Health>, Option<f32>)> {
+            templates.into_iter().map(|it| (it.get(), it.get().map(|mover: &Mover| mover.step))).collect()
+        }
+        let Rules {
+            world,
+            sources,
+            recipes,
+            building,
+            villagers,
+            hunger,
+            deer,
+            terrain,
+            neighbours,
+            trade,
+            war,
+        } = &self.rules;
+        [
+            format!(
+                "Rules {{ world: {world:?}, sources: {sources:?}, recipes: {recipes:?}, building: {building:?}, \
+                 villagers: {villagers:?}, hunger: {hunger:?}, deer: {deer:?} }}{:?}",
+                presets(self.sources.iter().chain([&self.villager]))
+            ),
+            format!("{:?}", (terrain, neighbours, trade, war, presets(&self.envoys))),
+        ]
     }
 }

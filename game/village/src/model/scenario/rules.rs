@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use serde::Deserialize;
 
-use super::units::{Cost, Count, Damage, Density, Distance, Seconds, Span};
+use super::units::{Cost, Count, Damage, Density, Distance, Seconds, Share, Span};
 use crate::model::{
     items::{Item, Trade},
     sources::Source,
@@ -20,6 +20,10 @@ pub struct Rules {
     pub villagers: VillagerRules,
     pub hunger: HungerRules,
     pub deer: DeerRules,
+    pub terrain: TerrainRules,
+    pub neighbours: NeighbourRules,
+    pub trade: TradeRules,
+    pub war: WarRules,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -133,4 +137,51 @@ pub struct HungerRules {
 pub struct DeerRules {
     pub goal_distance: Span<Distance>,
     pub refresh_interval: Span<Seconds<1>>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct TerrainRules {
+    pub beach: Share,
+    pub plain: Share,
+    pub forest: Share,
+    pub mountain: Share,
+    pub high_mountain: Share,
+}
+
+impl TerrainRules {
+    pub fn shares(&self) -> [f32; 5] {
+        [self.beach, self.plain, self.forest, self.mountain, self.high_mountain].map(|share| share.0)
+    }
+
+    /// Whether no ground slows anyone.
+    pub fn is_even(&self) -> bool {
+        self.shares() == [1.0; 5]
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct NeighbourRules {
+    pub range: Distance,
+    pub interval: Seconds<1>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct TradeRules {
+    pub enabled: bool,
+    pub load: Count<1_000_000>,
+    pub reserve: Cost,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table")]
+pub struct WarRules {
+    pub enabled: bool,
+    pub hunger: Seconds<0>,
+    pub raiders: Count<100>,
+    pub load: Count<1_000_000>,
+    pub rest: Seconds<0>,
+    pub villagers_per_guard: Count<1_000_000>,
 }

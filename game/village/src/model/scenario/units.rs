@@ -72,6 +72,7 @@ macro_rules! unit {
 }
 
 unit!(Distance(f32), "a distance", 0.0..=10_000.0, |units| units as f32);
+unit!(Share(f32), "a share of the speed", 0.05..=1.0, |share| share as f32);
 unit!(Speed(f32), "a speed", 0.01..=10_000.0, |speed| speed as f32);
 unit!(
     /// Each cell rolls once, so no more can fit.

@@ -30,6 +30,8 @@ impl Scenario {
             (["hunger", "damage"], per_point / per_second),
             (["hunger", "wants_to_eat"], per_second),
             (["hunger", "starves"], per_second),
+            (["war", "hunger"], per_second),
+            (["war", "rest"], per_second),
         ];
         let in_rules = in_rules.map(|(key, steps)| vanishes(&key, rules[key[0]][key[1]].as_f64(), steps));
 

@@ -1,7 +1,13 @@
 //! Turns the time between frames into whole ticks, so that watching never changes the result.
 
-use village::model::time::SECOND;
+use std::time::{Duration, Instant};
 
+use polyecs_bench::Failure;
+
+/// Both games have so many ticks in one.
+const SECOND: f32 = 60.0;
+/// Past this, a frame leaves out the rest of its ticks, so that the window stays responsive.
+const TICK_BUDGET: Duration = Duration::from_millis(30);
 /// After a longer frame, the game falls behind rather than hurry to catch up.
 const LONGEST_FRAME: f32 = 0.25;
 
@@ -9,7 +15,7 @@ pub struct Pace {
     pub is_paused: bool,
     pub speed: f32,
     /// The part of a tick that has passed since the last.
-    owed: f32,
+    pub owed: f32,
     steps: u32,
 }
 
@@ -26,9 +32,23 @@ impl Pace {
         self.steps += 1;
     }
 
-    pub fn ticks_for(&mut self, seconds: f32) -> u32 {
+    /// Plays the ticks of a frame that took so long, and says how many.
+    pub fn play(
+        &mut self,
+        seconds: f32,
+        mut tick: impl FnMut() -> Result<(), Failure>,
+    ) -> Result<u32, Failure> {
+        let (due, began, mut played) = (self.ticks_for(seconds), Instant::now(), 0);
+        while played < due && began.elapsed() < TICK_BUDGET {
+            tick()?;
+            played += 1;
+        }
+        Ok(played)
+    }
+
+    fn ticks_for(&mut self, seconds: f32) -> u32 {
         if !self.is_paused {
-            self.owed += seconds.min(LONGEST_FRAME) * self.speed * SECOND as f32;
+            self.owed += seconds.min(LONGEST_FRAME) * self.speed * SECOND;
         }
         let ticks = self.owed as u32;
         self.owed -= ticks as f32;
