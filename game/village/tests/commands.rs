@@ -17,7 +17,7 @@ fn run_prints_the_census() {
     let names: Vec<_> = stats.keys().map(String::as_str).collect();
     assert_eq!(
         names.join(" "),
-        "entities trees rocks deposits deer villages buildings smithies villagers starved on_water"
+        "entities trees rocks deposits deer villages buildings smithies villagers starved on_water trades raids"
     );
     assert_eq!([&stats["villages"], &stats["buildings"], &stats["villagers"]], [4, 12, 4]);
 }
