@@ -182,9 +182,11 @@ unsafe impl Store for World {
 
     /// If an iterator ends before its lower bound, as one that panics does, bevy gives some ids out twice afterwards.
     unsafe fn spawn_batch<N: NativeBundle>(&mut self, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
-        spawn_in_pieces(bundles, |piece, entities| {
+        let mut entities = Vec::new();
+        spawn_in_pieces(bundles, &mut entities, |piece, entities| {
             entities.extend(World::spawn_batch(self, piece).map(Entity::from))
-        })
+        });
+        entities
     }
 
     fn register_resource<R: Resource>(&mut self) {

@@ -66,6 +66,8 @@ unsafe impl Store for World {
     type Key = ColumnKey;
     type Filler = Filler;
 
+    const EDITS_IN_RUNS: bool = true;
+
     fn empty() -> Self {
         World::new()
     }
@@ -145,8 +147,10 @@ unsafe impl Store for World {
     }
 
     unsafe fn spawn_columns(&mut self, len: usize, columns: &[Values<Self>]) -> Vec<Entity> {
+        let mut entities = Vec::new();
         // SAFETY: passed on to the caller.
-        self.spawn_column_batch(unsafe { spawn::column_batch(len, columns) }).map(Entity::from).collect()
+        spawn::spawn_columns(self, unsafe { spawn::column_batch(len, columns) }, &mut entities);
+        entities
     }
 }
 

@@ -1,8 +1,8 @@
 //! Spawns many entities as a column batch, and one as a row, for which a batch costs too much.
 
-use std::{any::TypeId, array, vec::Drain};
+use std::{any::TypeId, array, mem, ptr};
 
-use hecs::{ColumnBatch, ColumnBatchType, DynamicBundle, TypeInfo, World};
+use hecs::{ColumnBatch, ColumnBatchBuilder, ColumnBatchType, DynamicBundle, TypeInfo, World};
 
 use crate::{
     backend::{MAX_TERMS, Values, spawn_in_pieces},
@@ -22,36 +22,92 @@ pub(super) unsafe fn column_batch(len: usize, columns: &[Values<World>]) -> Colu
     let batch = types.into_batch(len.try_into().expect("hecs counts entities in a u32"));
     // SAFETY: as the caller promises.
     columns.iter().for_each(|column| unsafe { (column.filler().pour)(&batch, column.first, len) });
+    built(batch)
+}
+
+pub(super) fn batch<N: NativeBundle>(world: &mut World, mut bundles: impl Iterator<Item = N>) -> Vec<Entity> {
+    let promised = bundles.size_hint().0;
+    let is_direct = const { !mem::needs_drop::<N>() } && promised >= FEWEST_FOR_COLUMNS;
+    let mut entities = if is_direct { as_promised(world, promised, &mut bundles) } else { Vec::new() };
+    spawn_in_pieces(bundles, &mut entities, |piece, entities| match piece.len() {
+        0 => {}
+        ..FEWEST_FOR_COLUMNS => entities.extend(world.spawn_batch(piece).map(Entity::from)),
+        len => {
+            let batch = builder::<N>(len);
+            N::write(&batch, piece);
+            spawn_columns(world, built(batch), entities);
+        }
+    });
+    entities
+}
+
+/// Writes up to `len` bundles straight into columns of that length. They must need no drop.
+///
+/// hecs takes only full columns, and gives nothing back from others. So if the bundles end early, as after a panic, the
+/// gap is filled with copies of one, which are despawned before anyone sees them.
+fn as_promised<N: NativeBundle>(
+    world: &mut World,
+    len: usize,
+    mut bundles: impl Iterator<Item = N>,
+) -> Vec<Entity> {
+    assert!(!mem::needs_drop::<N>());
+    let Some(mut last) = bundles.next() else { return Vec::new() };
+    let batch = builder::<N>(len);
+    let before = N::write(&batch, bundles.take(len - 1).map(|next| mem::replace(&mut last, next)));
+    if before < len - 1 {
+        // SAFETY: nothing reads or drops the copies. The original moves after them, so what it borrows stays its own.
+        N::write(&batch, (before..len - 1).map(|_| unsafe { ptr::read(&last) }));
+    }
+    N::write(&batch, [last].into_iter());
+
+    let mut entities = Vec::new();
+    spawn_columns(world, built(batch), &mut entities);
+    // The first despawn moves the last row into the gap, so the rows stay in order.
+    entities.drain(before..len - 1).filter_map(to_native).for_each(|copy| _ = world.despawn(copy));
+    entities
+}
+
+fn builder<N: NativeBundle>(len: usize) -> ColumnBatchBuilder {
+    let mut types = ColumnBatchType::new();
+    types.add_bundle::<N>();
+    types.into_batch(len.try_into().expect("hecs counts entities in a u32"))
+}
+
+fn built(batch: ColumnBatchBuilder) -> ColumnBatch {
     batch.build().expect("a value per entity in each column")
 }
 
-pub(super) fn batch<N: NativeBundle>(world: &mut World, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
-    spawn_in_pieces(bundles, |piece, entities| match piece.len() {
-        ..FEWEST_FOR_COLUMNS => entities.extend(world.spawn_batch(piece).map(Entity::from)),
-        _ => entities.extend(world.spawn_column_batch(N::into_columns(piece)).map(Entity::from)),
-    })
+/// Adds the handles in order. hecs makes a call for each, so new ids, which follow the reused ones, are counted here.
+pub(super) fn spawn_columns(world: &mut World, batch: ColumnBatch, entities: &mut Vec<Entity>) {
+    let reusable = world.freelist().len();
+    let mut spawned = world.spawn_column_batch(batch).map(Entity::from);
+    entities.reserve(spawned.len());
+    entities.extend(spawned.by_ref().take(reusable));
+    let count = spawned.len() as u64;
+    if let Some(first) = spawned.next() {
+        entities.extend((0..count).map(|place| Entity(first.0.saturating_add(place))));
+    }
 }
 
 /// A bundle whose columns can be written side by side.
 pub trait Bundle: hecs::Bundle + Sized {
-    fn into_columns(bundles: Drain<'_, Self>) -> ColumnBatch;
+    /// Gives the number of rows that it has added. The batch must have room for them.
+    fn write(batch: &ColumnBatchBuilder, bundles: impl Iterator<Item = Self>) -> usize;
 }
 
 macro_rules! impl_bundle {
     ($($type:ident $value:ident,)*) => {
-        #[allow(non_snake_case)]
+        #[allow(non_snake_case, unused_variables)]
         impl<$($type: hecs::Component),*> Bundle for ($($type,)*) {
-            fn into_columns(bundles: Drain<'_, Self>) -> ColumnBatch {
-                let mut types = ColumnBatchType::new();
-                types.add_bundle::<Self>();
-                let batch = types.into_batch(bundles.len() as u32);
-                {
-                    $(let mut $type = batch.writer::<$type>().expect("a declared type");)*
-                    for ($($value,)*) in bundles {
-                        $(_ = $type.push($value);)*
-                    }
+            #[inline]
+            fn write(batch: &ColumnBatchBuilder, bundles: impl Iterator<Item = Self>) -> usize {
+                $(let mut $type = batch.writer::<$type>().expect("a declared type");)*
+                let mut rows = 0;
+                for ($($value,)*) in bundles {
+                    $(_ = $type.push($value);)*
+                    rows += 1;
                 }
-                batch.build().expect("a value per entity in each column")
+                rows
             }
         }
     };

@@ -89,21 +89,23 @@ impl<T> Owned for Vec<T> {
     }
 }
 
-/// Spawns a batch in pieces, for a library that has to know the exact length of each. Gives the handles in order.
+/// Spawns a batch in pieces, for a library that has to know the exact length of each. Adds the handles in order.
 pub fn spawn_in_pieces<N>(
     mut bundles: impl Iterator<Item = N>,
+    entities: &mut Vec<Entity>,
     mut spawn: impl FnMut(Drain<'_, N>, &mut Vec<Entity>),
-) -> Vec<Entity> {
+) {
     const PIECE_BYTES: usize = 4 << 20;
 
     let (expected, rows) = (bundles.size_hint().0, PIECE_BYTES.div_ceil(size_of::<N>().max(1)));
-    let (mut entities, mut piece) = (Vec::with_capacity(expected), Vec::with_capacity(rows.min(expected)));
+    let mut piece = Vec::with_capacity(rows.min(expected));
+    entities.reserve(expected);
     loop {
         piece.extend(bundles.by_ref().take(rows));
         let is_last = piece.len() < rows;
-        spawn(piece.drain(..), &mut entities);
+        spawn(piece.drain(..), entities);
         if is_last {
-            return entities;
+            return;
         }
     }
 }

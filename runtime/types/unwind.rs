@@ -64,6 +64,7 @@ impl<I: Iterator> Iterator for UntilPanic<I> {
             None
         });
         self.ended = item.is_none();
+        self.expected = if self.ended { 0 } else { self.expected.saturating_sub(1) };
         item
     }
 

@@ -59,6 +59,13 @@ on_every_backend! {
         assert_eq!(panic_message(|| _ = world.spawn_batch(Claiming(500, 0..420, -1))), "the end");
         assert_eq!(values_of_a(&world), Vec::from_iter(0..420));
 
+        let drops = Drops::default();
+        let counted = (0..100).map(|n| if n < 70 { (drops.make(n),) } else { panic!("the end") });
+        assert_eq!(panic_message(|| _ = world.spawn_batch(counted)), "the end");
+        assert_eq!(drops.take(), []);
+        world.clear();
+        assert_eq!(drops.take(), Vec::from_iter(0..70));
+
         #[derive(Component)]
         struct Large([u32; 4096]);
         let entities = world.spawn_batch((0..600).map(|n| (Large([n; 4096]),)));

@@ -67,3 +67,28 @@ fn a_borrowed_world_may_grow_or_be_swapped_between_runs() {
     world.spawn((0_u128, 10_u32, true));
     assert_eq!(sum_after_run(&mut world), 11);
 }
+
+#[test]
+fn a_batch_has_hecs_own_handles_and_keeps_its_order_if_it_ends_early() {
+    for (free, len) in [(0, 100), (30, 100), (100, 100), (170, 100), (30, 60), (30, 1)] {
+        let mut world = World::<Hecs>::new();
+        world.spawn_batch((0..free).map(|_| (Doomed,)));
+        world.clear();
+        let reserved = world.native_mut().reserve_entity();
+
+        let mut spawned = Vec::new();
+        let ended = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            spawned =
+                world.spawn_batch((0..100).map(|n| if n < len { (Count(n),) } else { panic!("no more") }));
+        }));
+        assert_eq!(ended.is_ok(), len == 100);
+
+        let native = world.native_mut();
+        assert!(native.contains(reserved) && native.len() == len + 1);
+        assert!(native.query_mut::<&Count>().into_iter().map(|count| count.0).eq(0..len));
+        if ended.is_ok() {
+            let handles = native.query_mut::<hecs::Entity>().with::<&Count>();
+            assert!(handles.into_iter().map(Entity::from).eq(spawned));
+        }
+    }
+}
