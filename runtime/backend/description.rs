@@ -2,6 +2,7 @@
 
 use std::{
     any::{TypeId, type_name},
+    iter,
     mem::{self, ManuallyDrop, MaybeUninit},
     ptr::{self, NonNull},
 };
@@ -147,14 +148,21 @@ pub struct Run<T> {
 }
 
 impl<T> Run<T> {
+    /// The address of each value.
+    #[inline]
+    fn places(self) -> impl Iterator<Item = *const T> {
+        (0..self.len).map(move |step| self.first.wrapping_byte_add(step * self.stride))
+    }
+}
+
+impl Run<Entity> {
     /// # Safety
     ///
-    /// The values must be of type `U`, stay there, and be read once unless they are `Copy`.
-    #[inline(always)]
-    unsafe fn read<U>(self) -> impl Iterator<Item = U> {
+    /// They must stay there.
+    #[inline]
+    unsafe fn read(self) -> impl Iterator<Item = Entity> {
         // SAFETY: as the caller promises.
-        (0..self.len)
-            .map(move |step| unsafe { self.first.byte_add(step * self.stride).cast::<U>().read_unaligned() })
+        self.places().map(|place| unsafe { place.read_unaligned() })
     }
 }
 
@@ -189,7 +197,12 @@ impl<S: Store> Description<S> {
             insert_run: match S::EDITS_IN_RUNS {
                 // SAFETY: there is a `T` for each entity, which the caller gives up.
                 true => Some(|store, entities, values| unsafe {
-                    store.insert_each(entities.read().zip(values.read::<T>()))
+                    let mut pairs = entities.read().zip(values.places());
+                    // An adapter that names `T` would be compiled for each component.
+                    store.insert_each(iter::from_fn(|| {
+                        let (entity, value) = pairs.next()?;
+                        Some((entity, (value as *const T).read_unaligned()))
+                    }))
                 }),
                 false => None,
             },

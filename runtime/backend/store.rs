@@ -253,12 +253,16 @@ pub unsafe trait Stores<T>: Store {
     /// As `insert_component` for each in turn. It must take all the values.
     #[inline]
     fn insert_each(&mut self, values: impl Iterator<Item = (Entity, T)>) {
-        values.for_each(|(entity, value)| _ = self.insert_component(entity, value));
+        for (entity, value) in values {
+            self.insert_component(entity, value);
+        }
     }
 
     /// As `remove_component` for each in turn.
     fn remove_each(&mut self, entities: impl Iterator<Item = Entity>) {
-        entities.for_each(|entity| _ = self.remove_component(entity));
+        for entity in entities {
+            self.remove_component(entity);
+        }
     }
 }
 

@@ -101,6 +101,11 @@ unsafe impl<S: Store, V: View<S>> View<S> for LazyView<S, V> {
         unsafe { self.caught_up::<P>().scan(visit) }
     }
 
+    unsafe fn list<P: Pointers>(&self, visit: impl FnMut(P, Start, usize)) {
+        // SAFETY: passed on to the caller.
+        unsafe { self.caught_up::<P>().list(visit) }
+    }
+
     #[inline(always)]
     unsafe fn entity(&self, start: Start, offset: usize) -> Entity {
         // SAFETY: passed on to the caller.

@@ -1,10 +1,10 @@
 //! Visits the matches of a view by serial.
 
-use std::{cell::UnsafeCell, ptr::NonNull, sync::Once};
+use std::{cell::UnsafeCell, marker::PhantomData, mem::MaybeUninit, ptr::NonNull, sync::Once};
 
 use super::{Picked, Queryable, View, sorter::Sorter};
 use crate::{
-    backend::{Access, EntityPointer, Pointers, Start, Store, Stretch},
+    backend::{Access, Pointers, Start, Store, Stretch},
     types::{Entity, Serial},
 };
 
@@ -54,29 +54,28 @@ pub(crate) unsafe fn sort_key<S: Store>(cell: S::Cell<'_>, entity: Entity) -> u6
 }
 
 /// What one view keeps of its order. It is brought up to date when a run first asks for it.
-pub(crate) struct Sorting<P> {
+///
+/// Every loop has one, ordered or not. So it does not name the view's pointers, and is compiled once per backend.
+pub(crate) struct Sorting {
     /// Of this run. `None` in a world without serials.
     pub(super) order: Option<Order>,
     /// Points to the `Cell` of this run.
     cell: NonNull<()>,
     update: Once,
     /// It is written only in `update`, and lent only after it.
-    sorted: UnsafeCell<Option<Box<Sorted<P>>>>,
+    rows: UnsafeCell<Option<Box<Rows>>>,
 }
 
 // SAFETY: the pointers in it are read only in the run that took them.
-unsafe impl<P> Send for Sorting<P> {}
+unsafe impl Send for Sorting {}
 
-struct Sorted<P> {
-    /// By stretch.
-    pointers: Vec<P>,
-    rows: Rows,
-}
+type Word = MaybeUninit<*const ()>;
 
-/// The part that is compiled once per backend, and not once per query.
 #[derive(Default)]
 struct Rows {
     stretches: Vec<Span>,
+    /// The `Pointers` of each stretch, back to back.
+    pointers: Vec<Word>,
     /// By position.
     stretch_of: Vec<u32>,
     sorter: Sorter,
@@ -92,68 +91,117 @@ struct Span {
     end: usize,
 }
 
-impl<P> Sorting<P> {
+/// A view or a `Picked`, and the function that lists its stretches.
+type Source = (*const (), unsafe fn(*const (), &mut Rows));
+
+impl Sorting {
     /// It knows no world.
     pub(crate) fn new() -> Self {
-        Self { order: None, cell: NonNull::dangling(), update: Once::new(), sorted: None.into() }
+        Self { order: None, cell: NonNull::dangling(), update: Once::new(), rows: None.into() }
     }
 
     /// The cell must stay where it is for the whole run.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn begin<S: Store>(&mut self, cell: &S::Cell<'_>, order: Option<Order>) {
         (self.order, self.cell, self.update) = (order, NonNull::from(cell).cast(), Once::new());
     }
 
     /// The order of this run, unless that is the library's.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn wanted(&self) -> Option<Order> {
         self.order.filter(|order| *order != Order::Native)
     }
-}
 
-impl<P: Pointers> Sorting<P> {
     /// `order` is by serial, or that of this run.
     ///
     /// # Safety
     ///
     /// It must be after `begin` for `S`, in the same run. The view must be fresh for `P`, and always the same one,
     /// on one world. `picked` must be what its filter has picked, if it watches.
-    #[inline(never)]
-    pub(crate) unsafe fn route<S: Queryable>(
+    #[inline]
+    pub(crate) unsafe fn route<S: Queryable, P: Pointers>(
         &self,
         view: &S::View,
         picked: Option<&Picked<P>>,
         order: Order,
     ) -> Route<P> {
+        // SAFETY: passed on to the caller, and the function is that of the source.
+        unsafe {
+            let Some(picked) = picked else { return self.route_of_all::<S, P>(view, order) };
+            let source: Source = (&raw const *picked as _, list_picked::<P>);
+            Route(self.steps::<S>(view, source, order), PhantomData)
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As `route`, for a view that does not watch.
+    #[inline]
+    pub(crate) unsafe fn route_of_all<S: Queryable, P: Pointers>(
+        &self,
+        view: &S::View,
+        order: Order,
+    ) -> Route<P> {
+        let source: Source = (&raw const *view as _, list_all::<S, P>);
+        // SAFETY: passed on to the caller, and the function is that of the source.
+        Route(unsafe { self.steps::<S>(view, source, order) }, PhantomData)
+    }
+
+    #[inline(never)]
+    unsafe fn steps<S: Queryable>(&self, view: &S::View, (source, list): Source, order: Order) -> Steps {
         // SAFETY: nothing is lent before the update has ended. The rest is passed on to the caller.
         unsafe {
             self.update.call_once(|| {
-                let Sorted { pointers, rows } = &mut **(*self.sorted.get())
-                    .get_or_insert_with(|| Box::new(Sorted { pointers: Vec::new(), rows: Rows::default() }));
-                pointers.clear();
+                let rows = (*self.rows.get()).get_or_insert_default();
+                rows.pointers.clear();
                 rows.stretches.clear();
-                let mut add = |first: P, start, len| {
-                    pointers.push(first);
-                    rows.add(start, len);
-                };
-                match picked {
-                    Some(picked) => picked.rows.iter().for_each(|row| add(row.pointers, row.start, 1)),
-                    None => view.scan::<(EntityPointer, P)>(|all| add(all.pointers.1, all.start, all.len)),
-                }
+                list(source, rows);
                 rows.sort::<S>(view, self.cell.cast::<S::Cell<'_>>().read(), self.order);
             });
-            let Sorted { pointers, rows } = (*self.sorted.get()).as_deref().unwrap_unchecked();
+            let rows = (*self.rows.get()).as_deref().unwrap_unchecked();
             let positions = if order == Order::BySerial { &rows.sorter.positions } else { &rows.disturbed };
-            Route { positions: NonNull::from(&**positions), pointers: pointers.as_ptr(), rows }
+            Steps { positions: NonNull::from(&**positions), rows }
         }
+    }
+}
+
+/// # Safety
+///
+/// It must point to a view of `S` that is fresh for `P`.
+unsafe fn list_all<S: Queryable, P: Pointers>(view: *const (), rows: &mut Rows) {
+    // SAFETY: as the caller promises.
+    unsafe { (*(view as *const S::View)).list::<P>(|pointers, start, len| rows.add(pointers, start, len)) };
+}
+
+/// # Safety
+///
+/// It must point to a `Picked<P>`.
+unsafe fn list_picked<P: Pointers>(picked: *const (), rows: &mut Rows) {
+    // SAFETY: as the caller promises.
+    for row in unsafe { &(*(picked as *const Picked<P>)).rows } {
+        rows.add(row.pointers, row.start, 1);
     }
 }
 
 impl Rows {
     #[inline]
-    fn add(&mut self, start: Start, len: usize) {
-        let first = self.stretches.last().map_or(0, |last| last.end);
+    fn add<P: Copy>(&mut self, pointers: P, start: Start, len: usize) {
+        const {
+            assert!(size_of::<P>().is_multiple_of(size_of::<Word>()) && align_of::<P>() <= align_of::<Word>())
+        };
+        // SAFETY: the words have the size and the alignment of a `P`.
+        unsafe {
+            *(self.add_span(start, len, const { size_of::<P>() / size_of::<Word>() }) as *mut P) = pointers
+        };
+    }
+
+    /// Gives room for the stretch's pointers, which take so many words.
+    #[inline]
+    fn add_span(&mut self, start: Start, len: usize, words: usize) -> *mut Word {
+        let (first, used) = (self.stretches.last().map_or(0, |last| last.end), self.pointers.len());
         self.stretches.push(Span { start, first, end: first + len });
+        self.pointers.resize(used + words, Word::uninit());
+        self.pointers[used..].as_mut_ptr()
     }
 
     /// # Safety
@@ -161,7 +209,7 @@ impl Rows {
     /// The stretches must be all those of the view, which is fresh on this cell.
     #[inline(never)]
     unsafe fn sort<S: Queryable>(&mut self, view: &S::View, cell: S::Cell<'_>, order: Option<Order>) {
-        let Self { stretches, stretch_of, sorter, disturbed } = self;
+        let Self { stretches, stretch_of, sorter, disturbed, .. } = self;
         stretch_of.clear();
         let list = |entities: &mut Vec<Entity>| {
             for (&Span { start, first, end }, number) in stretches.iter().zip(0..) {
@@ -181,16 +229,33 @@ impl Rows {
 
 /// Each match of a view once, in order. It dangles after its run.
 #[derive(Clone, Copy)]
-pub(crate) struct Route<P> {
+pub(crate) struct Route<P>(Steps, PhantomData<P>);
+
+#[derive(Clone, Copy)]
+struct Steps {
     positions: NonNull<[u32]>,
-    pointers: *const P,
     rows: *const Rows,
+}
+
+impl Steps {
+    /// The pointers of the step's stretch, which take `size` bytes, and its start. Then as [`Route::at`].
+    #[inline]
+    unsafe fn at(self, step: usize, size: usize) -> (*const Word, Start, usize, Entity) {
+        // SAFETY: each position is that of a row of one of the stretches.
+        unsafe {
+            let (rows, position) = (&*self.rows, *self.positions.as_ref().get_unchecked(step) as usize);
+            let number = *rows.stretch_of.get_unchecked(position) as usize;
+            let Span { start, first, .. } = *rows.stretches.get_unchecked(number);
+            let entity = *rows.sorter.entities.get_unchecked(position);
+            (rows.pointers.as_ptr().byte_add(number * size), start, position - first, entity)
+        }
+    }
 }
 
 impl<P: Pointers> Route<P> {
     #[inline(always)]
     pub(crate) fn len(self) -> usize {
-        self.positions.len()
+        self.0.positions.len()
     }
 
     /// The stretch of the entity at this step, cut off after its row. Then its offset there, and its handle.
@@ -200,17 +265,10 @@ impl<P: Pointers> Route<P> {
     /// It must be in the route's run, and the step must be below `len`.
     #[inline(always)]
     pub(crate) unsafe fn at(self, step: usize) -> (Stretch<P>, usize, Entity) {
-        // SAFETY: each position is that of a row of one of the stretches.
+        // SAFETY: passed on to the caller, and the stretches were listed for `P`.
         unsafe {
-            let (rows, position) = (&*self.rows, *self.positions.as_ref().get_unchecked(step) as usize);
-            let number = *rows.stretch_of.get_unchecked(position) as usize;
-            let Span { start, first, .. } = *rows.stretches.get_unchecked(number);
-            let (pointers, offset) = (self.pointers.add(number).read(), position - first);
-            (
-                Stretch { pointers, start, len: offset + 1 },
-                offset,
-                *rows.sorter.entities.get_unchecked(position),
-            )
+            let (pointers, start, offset, entity) = self.0.at(step, const { size_of::<P>() });
+            (Stretch { pointers: *(pointers as *const P), start, len: offset + 1 }, offset, entity)
         }
     }
 }

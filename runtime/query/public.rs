@@ -45,7 +45,7 @@ pub(crate) type Invariant<T> = PhantomData<fn(T) -> T>;
 /// ```
 pub struct Query<'w, Q, F = ()> {
     view: AnyView,
-    /// Points to the view's `Sorting`, for the pointers of `Q`.
+    /// Points to the view's `Sorting`.
     sorting: NonNull<()>,
     /// Keeps the view of a query that a world made. In a system, the system keeps it.
     _owner: Option<Rc<dyn Any>>,
@@ -54,9 +54,9 @@ pub struct Query<'w, Q, F = ()> {
 }
 
 /// What a query that a world made points to.
-struct Owner<S: Queryable, P> {
+struct Owner<S: Queryable> {
     view: S::View,
-    sorting: Sorting<P>,
+    sorting: Sorting,
     /// It is the cell of the query, which does not outlive it.
     cell: MaybeUninit<S::Cell<'static>>,
 }
@@ -70,8 +70,8 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         cell: S::Cell<'w>,
         order: Option<Order>,
     ) -> Self {
-        let (sorting, kept_cell) = (Sorting::<Q::Pointers>::new(), MaybeUninit::uninit());
-        let mut owner = Rc::new(Owner::<S, _> { view, sorting, cell: kept_cell });
+        let (sorting, kept_cell) = (Sorting::new(), MaybeUninit::uninit());
+        let mut owner = Rc::new(Owner::<S> { view, sorting, cell: kept_cell });
         let Owner { view, sorting, cell: kept_cell } = Rc::get_mut(&mut owner).expect("it is new");
         // SAFETY: as the caller promises. The two cells differ only in their lifetimes.
         unsafe {
@@ -115,7 +115,7 @@ impl<'w, Q, F> Query<'w, Q, F> {
     pub(crate) unsafe fn borrowing<S: Queryable, P>(
         view: &'w S::View,
         picked: Option<&'w Picked<P>>,
-        sorting: &'w Sorting<P>,
+        sorting: &'w Sorting,
     ) -> Self {
         let view = AnyView::new::<S>(view).limited_to(picked);
         let sorting = NonNull::from(sorting).cast();
@@ -267,7 +267,7 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     }
 
     #[inline(always)]
-    fn sorting(&self) -> &Sorting<Q::Pointers> {
+    fn sorting(&self) -> &Sorting {
         // SAFETY: the constructors were given one for these pointers, which outlives the query.
         unsafe { self.sorting.cast().as_ref() }
     }
@@ -287,7 +287,7 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     #[inline(always)]
     fn route(&self, order: Order) -> Route<Q::Pointers> {
         let view = self.view;
-        on_view!(view as S => self.sorting().route::<S>(view, self.view.picked(), order))
+        on_view!(view as S => self.sorting().route::<S, _>(view, self.view.picked(), order))
     }
 
     #[inline(always)]

@@ -1,12 +1,13 @@
 //! The view over tables. It takes the columns of each matching table once per run, so a lookup is the
 //! library's own step from a handle to a row, and one load per component.
 
-use std::{mem::MaybeUninit, ops::Range, ptr::NonNull, sync::Arc};
+use std::{hint::unreachable_unchecked, mem::MaybeUninit, ops::Range, ptr::NonNull, sync::Arc};
 
 use super::{Matches, View};
 use crate::{
     backend::{
-        ColumnPointer, Cursor, MAX_TERMS, Pointers, Seat, Selection, Source, Start, Store, Stretch, Tables,
+        ColumnPointer, Cursor, EntityPointer, MAX_TERMS, Pointers, Seat, Selection, Source, Start, Store,
+        Stretch, Tables,
     },
     types::{Entity, Error},
 };
@@ -81,6 +82,28 @@ impl<T: Tables> TableView<T> {
     unsafe fn columns_of<P: Pointers>(&self, table: usize) -> &[Option<T::Column>] {
         // SAFETY: `refresh` made room for the terms of every table.
         unsafe { self.columns.get_unchecked(table * P::TERMS..(table + 1) * P::TERMS) }
+    }
+
+    /// [`View::next`] with handles, compiled once per backend. Gives the stretch's first row, its start and its length.
+    #[inline(never)]
+    unsafe fn next_row(&self, cursor: &mut Cursor) -> Option<(Row<'_, T>, Start, usize)> {
+        // SAFETY: passed on to the caller. Pointers without terms read no column.
+        let Stretch { start, len, .. } = unsafe { View::<T::Store>::next::<EntityPointer>(self, cursor) }?;
+        let terms = self.selection.data.len();
+        Some((Row(&self.columns[start.table * terms..][..terms], start.row), start, len))
+    }
+
+    /// [`View::mark`], for a query of so many terms. An unoptimised build has one copy for all queries.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn mark_rows(&self, start: Start, width: usize, offsets: Range<usize>, terms: u32) {
+        for term in (0..width).filter(|term| terms >> term & 1 == 1) {
+            // SAFETY: passed on to the caller. `refresh` made room for the terms of every table.
+            unsafe {
+                if let Some(column) = *self.columns.get_unchecked(start.table * width + term) {
+                    T::mark(self.world(), column, start.row + offsets.start..start.row + offsets.end);
+                }
+            }
+        }
     }
 
     /// # Safety
@@ -188,6 +211,17 @@ unsafe impl<S: Store, T: Tables<Store = S>> View<S> for TableView<T> {
         }
     }
 
+    unsafe fn list<P: Pointers>(&self, mut visit: impl FnMut(P, Start, usize)) {
+        let mut cursor = Cursor::default();
+        // SAFETY: the view is fresh. A table that matches has every required component.
+        unsafe {
+            while let Some((row, start, len)) = self.next_row(&mut cursor) {
+                let Some(pointers) = P::fetch(&row, 0) else { unreachable_unchecked() };
+                visit(pointers, start, len);
+            }
+        }
+    }
+
     #[inline(always)]
     unsafe fn entity(&self, start: Start, offset: usize) -> Entity {
         // SAFETY: passed on to the caller.
@@ -201,13 +235,7 @@ unsafe impl<S: Store, T: Tables<Store = S>> View<S> for TableView<T> {
 
     #[inline(always)]
     unsafe fn mark<P: Pointers>(&self, start: Start, offsets: Range<usize>, terms: u32) {
-        for term in (0..P::TERMS).filter(|term| terms >> term & 1 == 1) {
-            // SAFETY: the view is fresh, and the caller may write these rows.
-            unsafe {
-                if let Some(column) = self.columns_of::<P>(start.table)[term] {
-                    T::mark(self.world(), column, start.row + offsets.start..start.row + offsets.end);
-                }
-            }
-        }
+        // SAFETY: the view is fresh, and the caller may write these rows.
+        unsafe { self.mark_rows(start, P::TERMS, offsets, terms) }
     }
 }

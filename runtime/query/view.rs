@@ -4,7 +4,7 @@ use std::{ops::Range, ptr::NonNull, sync::Arc};
 
 use super::changes::Picked;
 use crate::{
-    backend::{Cursor, Pointers, Seat, Selection, Start, Store, Stretch},
+    backend::{Cursor, EntityPointer, Pointers, Seat, Selection, Start, Store, Stretch},
     backends::BackendId,
     types::{Entity, Error},
 };
@@ -53,6 +53,12 @@ pub unsafe trait View<S: Store>: Sized + Send + 'static {
 
     /// Visits every stretch. Must be fresh.
     unsafe fn scan<P: Pointers>(&self, visit: impl FnMut(Stretch<P>));
+
+    /// As `scan`, with starts that `entity` can take. Every loop has a copy, so it should be short rather than fast.
+    unsafe fn list<P: Pointers>(&self, mut visit: impl FnMut(P, Start, usize)) {
+        // SAFETY: passed on to the caller.
+        unsafe { self.scan::<(EntityPointer, P)>(|all| visit(all.pointers.1, all.start, all.len)) }
+    }
 
     /// The handle of a row of a stretch that is not from `locate`. Must be fresh.
     unsafe fn entity(&self, start: Start, offset: usize) -> Entity;

@@ -51,15 +51,15 @@ pub struct QueryParam<S: Queryable, Q: NativeQuery<S>> {
     selection: Arc<Selection<S>>,
     kept: Option<Q>,
     /// What stands in for the query in an ordered run.
-    in_order: Option<Box<InOrder<S, Q::Pointers>>>,
+    in_order: Option<Box<InOrder<S>>>,
 }
 
-struct InOrder<S: Queryable, P> {
+struct InOrder<S: Queryable> {
     view: S::View,
-    sorting: Sorting<P>,
+    sorting: Sorting,
 }
 
-impl<S: Queryable, P: Pointers> InOrder<S, P> {
+impl<S: Queryable> InOrder<S> {
     fn new(selection: &Arc<Selection<S>>, binding: &Binding<'_, S>) -> Option<Box<Self>> {
         Some(Box::new(Self { view: binding.view(selection)?, sorting: Sorting::new() }))
     }
@@ -68,12 +68,16 @@ impl<S: Queryable, P: Pointers> InOrder<S, P> {
     ///
     /// As [`Param::fetch`], for the pointers of the selection.
     #[cold]
-    unsafe fn lend<'w>(&'w mut self, context: &Context<'w, S>, order: Order) -> Ordered<'w, S, P> {
+    unsafe fn lend<'w, P: Pointers>(
+        &'w mut self,
+        context: &Context<'w, S>,
+        order: Order,
+    ) -> Ordered<'w, S, P> {
         self.sorting.begin::<S>(&context.cell, Some(order));
         // SAFETY: passed on to the caller.
         unsafe {
             self.view.refresh::<P>(context.cell);
-            Ordered::new(&self.view, self.sorting.route::<S>(&self.view, None, order))
+            Ordered::new(&self.view, self.sorting.route_of_all::<S, P>(&self.view, order))
         }
     }
 }

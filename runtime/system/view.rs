@@ -57,7 +57,7 @@ pub struct ViewParam<S: Queryable, P, F> {
     kept: Kept<S>,
     /// Only a filter that watches has any.
     picked: Picked<P>,
-    sorting: Sorting<P>,
+    sorting: Sorting,
     _types: Invariant<(P, F)>,
 }
 
@@ -141,7 +141,7 @@ unsafe impl<S: Queryable, P: Pointers, F: FilterShape + 'static> Param<S> for Vi
 pub struct Lender<'w, S: Queryable, P, F> {
     pub(super) view: &'w S::View,
     picked: Option<&'w Picked<P>>,
-    sorting: &'w Sorting<P>,
+    sorting: &'w Sorting,
     _filter: Invariant<F>,
 }
 
@@ -191,7 +191,7 @@ impl<'w, S: Queryable, P: Pointers, F: FilterShape> Lender<'w, S, P, F> {
         let Some(order) = self.sorting.wanted() else { return Loop::Native(self) };
         // SAFETY: the view is fresh, the rest is of this run, and the access passes to the result.
         Loop::Ordered(unsafe {
-            Ordered::new(self.view, self.sorting.route::<S>(self.view, self.picked(), order))
+            Ordered::new(self.view, self.sorting.route::<S, P>(self.view, self.picked(), order))
         })
     }
 

@@ -212,11 +212,9 @@ impl<T: NativeComponent> Command for Insert<T> {
     }
 
     unsafe fn apply_run<S: Queryable>(run: Run<Self>, world: &mut Editor<'_, S>) -> bool {
-        let insert =
-            plain::<S, T>().filter(|it| it.ty.meet(world.store).is_ok()).and_then(|it| it.insert_run);
         let (entities, values) = (field(&run, offset_of!(Self, 0)), field(&run, offset_of!(Self, 1)));
         // SAFETY: the values are of the described type, and the caller gives them up.
-        insert.map(|insert| unsafe { insert(world.store, entities, values) }).is_some()
+        unsafe { insert_run(world.store, S::describe::<T>(), entities, values) }
     }
 }
 
@@ -230,17 +228,38 @@ impl<T: NativeComponent> Command for Remove<T> {
     }
 
     unsafe fn apply_run<S: Queryable>(run: Run<Self>, world: &mut Editor<'_, S>) -> bool {
-        let remove = plain::<S, T>().and_then(|it| it.remove_run);
         // SAFETY: that field is the entity.
-        remove.map(|remove| unsafe { remove(world.store, field(&run, offset_of!(Self, 0))) }).is_some()
+        unsafe { remove_run(world.store, S::describe::<T>(), field(&run, offset_of!(Self, 0))) }
     }
 }
 
-/// The type's description, if its edits concern nobody but the store, so that many can be made at once.
-#[inline]
-fn plain<S: Store, T: NativeComponent>() -> Option<&'static Description<S>> {
-    Some(S::describe::<T>())
-        .filter(|it| !hooks::any_attached() && !it.ty.is_foreign() && it.ty.check_writable().is_ok())
+/// Whether the type's edits concern nobody but the store, so that many can be made at once.
+fn is_plain<S: Store>(description: &Description<S>) -> bool {
+    !hooks::any_attached() && !description.ty.is_foreign() && description.ty.check_writable().is_ok()
+}
+
+/// # Safety
+///
+/// As [`Command::apply_run`], with a value of the described type for each entity.
+unsafe fn insert_run<S: Store>(
+    store: &mut S,
+    description: &'static Description<S>,
+    entities: Run<Entity>,
+    values: Run<u8>,
+) -> bool {
+    let insert =
+        description.insert_run.filter(|_| is_plain(description) && description.ty.meet(store).is_ok());
+    // SAFETY: passed on to the caller.
+    insert.map(|insert| unsafe { insert(store, entities, values) }).is_some()
+}
+
+/// # Safety
+///
+/// As [`Command::apply_run`].
+unsafe fn remove_run<S: Store>(store: &mut S, description: &Description<S>, entities: Run<Entity>) -> bool {
+    let remove = description.remove_run.filter(|_| is_plain(description));
+    // SAFETY: passed on to the caller.
+    remove.map(|remove| unsafe { remove(store, entities) }).is_some()
 }
 
 /// One field of each command of a run.
