@@ -31,7 +31,7 @@ pub(super) fn batch<N: NativeBundle>(world: &mut World, mut bundles: impl Iterat
     let mut entities = if is_direct { as_promised(world, promised, &mut bundles) } else { Vec::new() };
     spawn_in_pieces(bundles, &mut entities, |piece, entities| match piece.len() {
         0 => {}
-        ..FEWEST_FOR_COLUMNS => entities.extend(world.spawn_batch(piece).map(Entity::from)),
+        1..FEWEST_FOR_COLUMNS => entities.extend(world.spawn_batch(piece).map(Entity::from)),
         len => {
             let batch = builder::<N>(len);
             N::write(&batch, piece);
