@@ -147,6 +147,9 @@ impl Sorting {
         Route(unsafe { self.steps::<S>(view, source, order) }, PhantomData)
     }
 
+    /// # Safety
+    ///
+    /// As `route`, and the function must be that of the source.
     #[inline(never)]
     unsafe fn steps<S: Queryable>(&self, view: &S::View, (source, list): Source, order: Order) -> Steps {
         // SAFETY: nothing is lent before the update has ended. The rest is passed on to the caller.

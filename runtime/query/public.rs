@@ -45,8 +45,7 @@ pub(crate) type Invariant<T> = PhantomData<fn(T) -> T>;
 /// ```
 pub struct Query<'w, Q, F = ()> {
     view: AnyView,
-    /// Points to the view's `Sorting`.
-    sorting: NonNull<()>,
+    sorting: NonNull<Sorting>,
     /// Keeps the view of a query that a world made. In a system, the system keeps it.
     _owner: Option<Rc<dyn Any>>,
     _borrow: PhantomData<&'w ()>,
@@ -82,7 +81,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         }
         Self {
             view: AnyView::new::<S>(&owner.view),
-            sorting: NonNull::from(&owner.sorting).cast(),
+            sorting: NonNull::from(&owner.sorting),
             _owner: Some(owner),
             _borrow: PhantomData,
             _invariant: PhantomData,
@@ -118,7 +117,7 @@ impl<'w, Q, F> Query<'w, Q, F> {
         sorting: &'w Sorting,
     ) -> Self {
         let view = AnyView::new::<S>(view).limited_to(picked);
-        let sorting = NonNull::from(sorting).cast();
+        let sorting = NonNull::from(sorting);
         Self { view, sorting, _owner: None, _borrow: PhantomData, _invariant: PhantomData }
     }
 }
@@ -268,8 +267,8 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
 
     #[inline(always)]
     fn sorting(&self) -> &Sorting {
-        // SAFETY: the constructors were given one for these pointers, which outlives the query.
-        unsafe { self.sorting.cast().as_ref() }
+        // SAFETY: the constructors were given one for this view, which outlives the query.
+        unsafe { self.sorting.as_ref() }
     }
 
     #[inline(always)]

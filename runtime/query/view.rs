@@ -55,6 +55,7 @@ pub unsafe trait View<S: Store>: Sized + Send + 'static {
     unsafe fn scan<P: Pointers>(&self, visit: impl FnMut(Stretch<P>));
 
     /// As `scan`, with starts that `entity` can take. Every loop has a copy, so it should be short rather than fast.
+    /// Must be fresh.
     unsafe fn list<P: Pointers>(&self, mut visit: impl FnMut(P, Start, usize)) {
         // SAFETY: passed on to the caller.
         unsafe { self.scan::<(EntityPointer, P)>(|all| visit(all.pointers.1, all.start, all.len)) }
