@@ -1,5 +1,5 @@
-//! Write an ECS system once, as a plain function. At compile time it becomes the native query
-//! loop of every enabled library: hecs, bevy_ecs, flecs_ecs, legion, shipyard and specs.
+//! Write an ECS system once, as a plain function. At compile time it becomes a loop over the storage
+//! of every enabled library: hecs, bevy_ecs, flecs_ecs, legion, shipyard and specs.
 //!
 //! ```
 //! use polyecs::prelude::*;

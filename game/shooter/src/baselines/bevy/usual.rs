@@ -1,12 +1,13 @@
-//! On bevy, in its own schedule. The long loops take whole columns. All keep change ticks, as polyecs does.
+//! In bevy's own schedule. The long loops take whole columns. All keep change ticks, as polyecs does.
 
 use polyecs::{
     Bevy,
     native::bevy_ecs::{change_detection::ContiguousMut, prelude::*},
 };
 
-use super::Ticker;
+use super::{IN_TABLES, New};
 use crate::{
+    baselines::{self, Ticker},
     ecs::{
         bodies::{Destroyed, Fresh, Id, Position, Velocity},
         enemies::{Enemy, Hull, Rushing, wave},
@@ -23,9 +24,6 @@ use crate::{
     },
 };
 
-const IN_TABLES: &str = "every component is stored in tables";
-
-type New<T> = (With<T>, With<Fresh>);
 type Advancing = (With<Enemy>, Without<Rushing>);
 
 pub fn ticker(battle: Battle, world: &mut polyecs::World<Bevy>) -> Ticker<Bevy> {
@@ -101,13 +99,13 @@ fn rush(mut rushing: Query<(Entity, &Position, &mut Velocity, &Rushing)>, mut co
 
 fn advance(mut advancing: Query<(&Position, &mut Velocity), Advancing>) {
     for (positions, velocities) in advancing.contiguous_iter_mut().expect(IN_TABLES) {
-        super::advance(positions, ContiguousMut::split(velocities).0);
+        baselines::advance(positions, ContiguousMut::split(velocities).0);
     }
 }
 
 fn movement(mut moving: Query<(&mut Position, &Velocity)>) {
     for (positions, velocities) in moving.contiguous_iter_mut().expect(IN_TABLES) {
-        super::movement(ContiguousMut::split(positions).0, velocities);
+        baselines::movement(ContiguousMut::split(positions).0, velocities);
     }
 }
 
