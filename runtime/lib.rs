@@ -107,7 +107,8 @@ mod serde_pages {}
 ///
 /// Inserting, replacing or removing a [`ChildOf`](hierarchy::ChildOf) updates the parent's
 /// [`Children`](hierarchy::Children), and despawning an entity takes all its descendants. A dead parent or a
-/// cycle is an [`Error`] from [`World::insert`]; in a spawn or a command, that `ChildOf` is dropped.
+/// cycle is an [`Error`] from [`World::insert`], and a cycle also from the run whose command would close it. An
+/// entity that is spawned with a dead parent dies at once.
 ///
 /// ```
 /// use polyecs::{hierarchy::{ChildOf, Children}, prelude::*};

@@ -18,7 +18,7 @@ pub use crate::{
         kept::query,
         kernel::{Kernel, kernel},
         ordered::Loop,
-        outcome::{Returned, outcome},
+        outcome::{KindOf, Returned, UsualKind, outcome},
         param::{commands, state, state_from, typed},
         resource::{optional, resource, resource_mut},
         rows::row_loop,

@@ -1,5 +1,6 @@
 //! bevy_ecs: a library of tables, whose change ticks are kept as bevy keeps them.
 
+mod errors;
 mod hosted;
 mod limited;
 mod loops;
@@ -25,7 +26,7 @@ use super::NativeBundle;
 use crate::{
     backend::{Access, ComponentType, Description, Epoch, Layout, Store, Stores, Values, spawn_in_pieces},
     query::{Queryable, TableView},
-    types::{Entity, Error, Resource, Resources},
+    types::{Entity, Error, Resource, Resources, unwind::abort_on_panic},
 };
 
 /// The [bevy_ecs](https://docs.rs/bevy_ecs) backend.
@@ -135,14 +136,15 @@ unsafe impl Store for World {
 
     unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
         let ids: Vec<_> = columns.iter().map(|column| column.key()(self)).collect();
-        for (row, entity) in entities.iter().enumerate() {
+        let spawn = |(row, entity): (usize, &Entity)| {
             let mut spawned =
                 to_native(*entity).and_then(|entity| self.spawn_empty_at(entity).ok()).expect("reserved");
             // SAFETY: each column has this row, of the type of its id, and nothing else will drop it.
             unsafe {
                 spawned.insert_by_ids(&ids, columns.iter().map(|column| OwningPtr::new(column.row(row))))
             };
-        }
+        };
+        abort_on_panic(|| entities.iter().enumerate().for_each(spawn));
     }
 
     #[inline]
@@ -172,19 +174,19 @@ unsafe impl Store for World {
 
     #[inline]
     unsafe fn spawn<N: NativeBundle>(&mut self, bundle: N) -> Entity {
-        World::spawn(self, bundle).id().into()
+        abort_on_panic(|| World::spawn(self, bundle).id().into())
     }
 
     #[inline]
     unsafe fn spawn_reserved<N: NativeBundle>(&mut self, entity: Entity, bundle: N) {
-        _ = to_native(entity).map(|entity| self.spawn_at(entity, bundle).is_ok());
+        _ = to_native(entity).map(|entity| abort_on_panic(|| self.spawn_at(entity, bundle).is_ok()));
     }
 
     /// If an iterator ends before its lower bound, as one that panics does, bevy gives some ids out twice afterwards.
     unsafe fn spawn_batch<N: NativeBundle>(&mut self, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
         let mut entities = Vec::new();
         spawn_in_pieces(bundles, &mut entities, |piece, entities| {
-            entities.extend(World::spawn_batch(self, piece).map(Entity::from))
+            abort_on_panic(|| entities.extend(World::spawn_batch(self, piece).map(Entity::from)))
         });
         entities
     }

@@ -14,7 +14,7 @@ use bevy_ecs::{
     world::{DeferredWorld, World, unsafe_world_cell::UnsafeWorldCell},
 };
 
-use super::{Bevy, resources};
+use super::{Bevy, errors::for_bevy, resources};
 use crate::{
     backend::{Access, Epoch, Origin, Presence},
     schedule::{Place, Runner},
@@ -77,10 +77,10 @@ fn run<S: System>(Scheduled { state, world, .. }: Scheduled<'_, '_, S>) -> Resul
     // that `init_access` declared.
     let outcome =
         panic::catch_unwind(AssertUnwindSafe(|| unsafe { runner.call(world, &Resources::new(), order) }));
-    if !matches!(outcome, Ok(Ok(()))) {
+    for_bevy(outcome.unwrap_or_else(|payload| {
         runner.queue().cancel();
-    }
-    Ok(outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))?)
+        panic::resume_unwind(payload)
+    }))
 }
 
 fn place() -> Place {

@@ -25,6 +25,9 @@ use crate::{
     types::{Entity, Error, unwind::abort_on_panic},
 };
 
+/// So many new entities are queued at once. flecs counts the bytes of its queue in an `i32`.
+const DEFERRED_ROWS: usize = 4096;
+
 /// Runs `edit` with its effects queued, and then applies them.
 fn deferred(world: *mut sys::ecs_world_t, edit: impl FnOnce()) {
     // SAFETY: callers pass a live world, and nothing unwinds between the two calls.
@@ -201,7 +204,10 @@ pub(super) unsafe fn fill(store: &mut FlecsWorld, entities: &[Entity], columns: 
             .iter()
             .copied()
             .partition(|column| world.is_private() || world.is_sparse(store.id(column.key())));
-        deferred(world.ptr, || Values::insert_all(&together, store, entities));
+        for (first, piece) in (0..).step_by(DEFERRED_ROWS).zip(entities.chunks(DEFERRED_ROWS)) {
+            let rest = together.iter().map(|column| Values { first: column.row(first), ..*column });
+            deferred(store.raw().ptr, || Values::insert_all(&rest.collect::<Vec<_>>(), store, piece));
+        }
         Values::insert_all(&apart, store, entities);
     }
 }

@@ -44,6 +44,7 @@ pub(super) fn handle(id: u64) -> Entity {
 impl<'w> Raw<'w> {
     #[inline]
     pub(super) fn new_entity(self) -> Entity {
+        self.assert_room_for_entities(1);
         // SAFETY: the world is alive. The entity joins the root table, which no loop iterates.
         handle(unsafe { sys::ecs_new(self.ptr) })
     }
@@ -178,9 +179,15 @@ impl<'w> Raw<'w> {
         !self.has_components(table) && self.ids_of(table).last().is_none_or(|id| id & PAIR_BIT == 0)
     }
 
+    /// Whether a table holds flecs's own entities, given one that it has.
+    #[inline]
+    pub(super) fn is_built_in_table(self, table: *mut sys::ecs_table_t, sample: u64) -> bool {
+        !self.is_plain(table) && self.is_built_in(sample)
+    }
+
     /// Whether the table's entities are themselves components.
     #[inline]
-    pub(super) fn has_components(self, table: *mut sys::ecs_table_t) -> bool {
+    fn has_components(self, table: *mut sys::ecs_table_t) -> bool {
         // SAFETY: flecs never changes this id, which is the lowest.
         self.ids_of(table).first() == Some(&unsafe { sys::FLECS_IDEcsComponentID_ })
     }

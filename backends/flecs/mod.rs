@@ -13,6 +13,7 @@ mod lifecycle;
 mod loops;
 mod native;
 mod query;
+mod room;
 mod tables;
 mod world;
 
@@ -121,6 +122,11 @@ unsafe impl Store for FlecsWorld {
     }
 
     #[inline]
+    fn check_room(&self, ty: &ComponentType<Self>, more: usize) -> Result<(), Error> {
+        room::check(self, ty, more)
+    }
+
+    #[inline]
     unsafe fn reserve(world: &Self) -> Entity {
         world.raw().new_entity()
     }
@@ -155,6 +161,7 @@ unsafe impl Store for FlecsWorld {
     }
 
     unsafe fn spawn<N: NativeBundle>(&mut self, bundle: N) -> Entity {
+        self.raw().assert_room_for_entities(1);
         // SAFETY: each column has the bundle's one value.
         bundle.give_away(|columns| unsafe {
             match Destination::of(self, columns) {
@@ -165,6 +172,7 @@ unsafe impl Store for FlecsWorld {
     }
 
     unsafe fn spawn_columns(&mut self, len: usize, columns: &[Values<Self>]) -> Vec<Entity> {
+        self.raw().assert_room_for_entities(len);
         // SAFETY: passed on to the caller.
         unsafe {
             if let Some(destination) = Destination::of(self, columns) {

@@ -24,8 +24,9 @@ pub(super) struct Compiled {
     query: NonNull<sys::ecs_query_t>,
     /// The field of each data term, or `None` for an optional type that the world has never met.
     fields: [Option<i8>; MAX_TERMS],
-    /// Only native code makes a singleton, which is a component of its own type's entity.
-    may_meet_singletons: bool,
+    /// Whether it names a type that flecs's own entities may have. In a shared world, any type can be a singleton,
+    /// which is a component of its own type's entity.
+    may_meet_built_in: bool,
 }
 
 // SAFETY: the query is used only together with its world.
@@ -62,7 +63,10 @@ impl Compiled {
         let query = world.find_or_make_query(&CString::new(name).expect("no NUL"), desc);
         let first = selection.terms().next().expect("a required one");
         let query = query.ok_or_else(|| first.ty.unsupported("flecs refused a query with it"))?;
-        Ok(Some(Self { query, fields, may_meet_singletons: !world.is_private() }))
+        let is_ours = |term: &Term<FlecsWorld>| world.derived_id(term.ty.id).is_some();
+        let requires_ours =
+            selection.terms().any(|term| term.presence == Presence::Required && is_ours(term));
+        Ok(Some(Self { query, fields, may_meet_built_in: !(world.is_private() && requires_ours) }))
     }
 
     /// A test of whether a world has this very query, under the name that spells its terms.
@@ -195,7 +199,7 @@ impl Results<'_> {
         while !self.ended {
             // SAFETY: the iterator has not ended.
             self.ended = !unsafe { sys::ecs_query_next(&mut self.iter) };
-            if !self.ended && self.iter.count > 0 && !self.is_on_singletons() {
+            if !self.ended && self.iter.count > 0 && !self.is_on_built_in() {
                 return true;
             }
         }
@@ -205,8 +209,10 @@ impl Results<'_> {
     // The rest is for an iterator that `advance` has just left on a table.
 
     #[inline]
-    fn is_on_singletons(&self) -> bool {
-        self.compiled.may_meet_singletons && self.world.has_components(self.iter.table)
+    fn is_on_built_in(&self) -> bool {
+        // SAFETY: the table has a first row.
+        self.compiled.may_meet_built_in
+            && self.world.is_built_in_table(self.iter.table, unsafe { *self.iter.entities })
     }
 
     /// The table of the current rows, and the first of them.

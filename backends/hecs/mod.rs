@@ -14,10 +14,7 @@ use super::{
     archetypes::{self, Archetypes, ColumnKey, OnArchetypes, to_native},
 };
 use crate::{
-    backend::{
-        Access, ComponentType, Description, Epoch, Layout, MAX_TERMS, Selection, Store, Stores, Values,
-        Witness,
-    },
+    backend::{Access, ComponentType, Description, Epoch, Layout, Selection, Store, Stores, Values, Witness},
     query::{Queryable, TableView},
     types::{Entity, Error},
 };
@@ -97,7 +94,7 @@ unsafe impl Store for World {
     }
 
     unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
-        if let ([entity], ..=MAX_TERMS) = (entities, columns.len()) {
+        if let ([entity], ..=spawn::WIDEST_ROW) = (entities, columns.len()) {
             // SAFETY: passed on to the caller.
             return unsafe { spawn::fill_one(self, *entity, columns) };
         }

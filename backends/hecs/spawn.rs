@@ -10,6 +10,9 @@ use crate::{
     types::Entity,
 };
 
+/// The most columns of a single entity: those of a bundle, and a serial.
+pub(super) const WIDEST_ROW: usize = MAX_TERMS + 1;
+
 /// Below this many, hecs's own `spawn_batch` is the faster.
 const FEWEST_FOR_COLUMNS: usize = 64;
 
@@ -121,7 +124,7 @@ struct Row<'a>(&'a [(TypeInfo, *mut u8)]);
 // SAFETY: the types are distinct and sorted, and each pointer is to a value of its type.
 unsafe impl DynamicBundle for Row<'_> {
     fn with_ids<T>(&self, visit: impl FnOnce(&[TypeId]) -> T) -> T {
-        let ids: [_; MAX_TERMS] =
+        let ids: [_; WIDEST_ROW] =
             array::from_fn(|place| self.0.get(place).map_or(TypeId::of::<()>(), |(ty, _)| ty.id()));
         visit(&ids[..self.0.len()])
     }
@@ -137,9 +140,9 @@ unsafe impl DynamicBundle for Row<'_> {
 
 /// # Safety
 ///
-/// As `Store::fill`, for up to `MAX_TERMS` columns.
+/// As `Store::fill`, for up to `WIDEST_ROW` columns.
 pub(super) unsafe fn fill_one(world: &mut World, entity: Entity, columns: &[Values<World>]) {
-    let row = &mut [(TypeInfo::of::<()>(), std::ptr::null_mut()); MAX_TERMS][..columns.len()];
+    let row = &mut [(TypeInfo::of::<()>(), std::ptr::null_mut()); WIDEST_ROW][..columns.len()];
     row.iter_mut()
         .zip(columns)
         .for_each(|(part, column)| *part = ((column.filler().info)(), column.first.as_ptr()));

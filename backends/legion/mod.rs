@@ -18,7 +18,7 @@ use self::native::{HostResources, to_native};
 use crate::{
     backend::{Access, ComponentType, Description, Epoch, Layout, Store, Stores, Values},
     query::{LazyView, Queryable, TableView},
-    types::{Entity, Error, Plain, Resource, Resources},
+    types::{Entity, Error, Plain, Resource, Resources, unwind::abort_on_panic},
 };
 
 /// The [legion](https://docs.rs/legion) backend.
@@ -90,7 +90,7 @@ unsafe impl Store for World {
 
     #[inline]
     unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
-        self.extend(spawn::NewRows { entities, columns });
+        abort_on_panic(|| _ = self.extend(spawn::NewRows { entities, columns }));
     }
 
     #[inline]

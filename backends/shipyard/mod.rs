@@ -28,10 +28,10 @@ use super::NativeBundle;
 use crate::{
     backend::{
         Access, Batch, ComponentType, Description, Epoch, Layout, Membership, Selection, Store, Stores,
-        Witness, known_types, layouts_of_sets, unsupported,
+        Values, Witness, known_types, layouts_of_sets, unsupported,
     },
     query::{Queryable, SetView},
-    types::{Entity, Error},
+    types::{Entity, Error, unwind::abort_on_panic},
 };
 
 /// The [shipyard](https://docs.rs/shipyard) backend.
@@ -168,10 +168,9 @@ unsafe impl Store for World {
     unsafe fn spawn<N: NativeBundle>(&mut self, bundle: N) -> Entity {
         let mut all = self.all_storages_mut().expect(UNBORROWED);
         let (id, now) = (fresh(|| all.add_entity(())), all.get_tracking_timestamp());
-        bundle.give_away::<Self, _>(|columns| {
-            // SAFETY: each column has the bundle's one value.
-            columns.iter().for_each(|column| unsafe { column.filler()(column.first, &mut all, id, now) })
-        });
+        // SAFETY: each column has the bundle's one value.
+        let add = |column: &Values<Self>| unsafe { column.filler()(column.first, &mut all, id, now) };
+        bundle.give_away(|columns| abort_on_panic(|| columns.iter().for_each(add)));
         id.into()
     }
 

@@ -25,7 +25,7 @@ use proc_macro::TokenStream;
 /// | `&Query<Q, F>`, `&mut Query<Q, F>` | other entities; the filter `F` may be left out |
 /// | `#[component] &T`, `#[component] &mut T` | a component whose name is one of the above |
 ///
-/// It returns nothing, or a `Result<(), E>` whose first `Err` ends the run and drops its commands.
+/// It returns nothing, or a `Result<(), E>` whose first `Err` ends the run. What it did before that stands.
 ///
 /// A function with nothing per entity runs once. In a build without debug assertions, the function is
 /// always inlined into its loops, unless it is marked `#[inline(never)]` or `#[cold]`.

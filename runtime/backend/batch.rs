@@ -48,9 +48,11 @@ impl<S: Store> Batch<S> {
     }
 
     /// Points each column to its storage in this world, which a foreign one needs before it is given away.
+    /// It fails if one has no room there.
     pub(crate) fn locate(&mut self, store: &S) -> Result<(), Error> {
         for (description, _) in &mut self.columns {
             *description = description.storage_to_fill(store)?;
+            store.check_room(&description.ty, self.len)?;
         }
         foreign::assert_distinct(self.columns.iter().map(|(description, _)| *description));
         Ok(())

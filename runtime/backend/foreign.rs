@@ -41,6 +41,15 @@ impl<S: Store> ComponentType<S> {
         Ok(())
     }
 
+    /// As `meet`, before so many values are put in the world. It also fails if they have no room there.
+    #[inline(always)]
+    pub(crate) fn admit(&self, store: &S, count: usize) -> Result<(), Error> {
+        match self.origin {
+            Origin::Foreign(locate) => store.check_room(&locate(store)?.ty, count),
+            _ => self.meet(store).and_then(|()| store.check_room(self, count)),
+        }
+    }
+
     #[cold]
     fn search_wrappers(&self, store: &S) -> Result<(), Error> {
         let is_wrapper =

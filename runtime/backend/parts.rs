@@ -20,8 +20,8 @@ pub trait Parts: Sized + Send + 'static {
     /// Panics, naming the type, if one is repeated or if `S` cannot align it.
     fn check<S: Store>();
 
-    /// Notes the types as met, and fails if one would get a second storage.
-    fn meet<S: Store>(store: &S) -> Result<(), Error>;
+    /// Notes the types as met, and fails if one would get a second storage, or has no room for so many more values.
+    fn meet<S: Store>(store: &S, count: usize) -> Result<(), Error>;
 
     /// Calls `take` with a column per component, each of one value that it has to move out.
     fn give_away<S: Store, T>(self, take: impl FnOnce(&[Values<S>]) -> T) -> T;
@@ -59,8 +59,8 @@ macro_rules! impl_parts {
             }
 
             #[inline]
-            fn meet<S: Store>(store: &S) -> Result<(), Error> {
-                $(S::component_type::<$type>().meet(store)?;)*
+            fn meet<S: Store>(store: &S, count: usize) -> Result<(), Error> {
+                $(S::component_type::<$type>().admit(store, count)?;)*
                 Ok(())
             }
 

@@ -13,13 +13,13 @@ use std::{
 use super::{Access, Batch, ComponentType, Description, Layout, Selection, Values};
 use crate::{
     backends::{BackendId, NativeBundle, NativeComponent},
-    types::{Entity, Error, Resource, Resources},
+    types::{Entity, Error, Resource, Resources, unwind::abort_on_panic},
 };
 
 /// A library's world.
 ///
 /// The runtime checks alignment and repeated types before it calls, and aborts if an edit that drops
-/// components unwinds.
+/// components unwinds. A store that can run a host's code during a spawn has to abort by itself if that unwinds.
 ///
 /// # Safety
 ///
@@ -85,6 +85,12 @@ pub unsafe trait Store: Listed + Send + 'static {
         false
     }
 
+    /// Fails if the library cannot hold so many more values in this storage.
+    #[inline(always)]
+    fn check_room(&self, _: &ComponentType<Self>, _more: usize) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Frees what the library keeps of past edits. It is called after each run of a schedule and after
     /// every so many direct edits, unless native code has had the world. `despawns` counts up until
     /// the store resets it.
@@ -106,11 +112,11 @@ pub unsafe trait Store: Listed + Send + 'static {
     ///
     /// The handles must be from `reserve`, and there must be one at least. The columns must differ in
     /// type, and each must have a value per entity, which the caller gives up. The entities must not
-    /// have been edited since, unless there is just one.
+    /// have been edited since, unless there is just one, with a bundle's columns and a serial at most.
     #[inline]
     unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
         // SAFETY: passed on to the caller.
-        unsafe { Values::insert_all(columns, self, entities) };
+        abort_on_panic(|| unsafe { Values::insert_all(columns, self, entities) });
     }
 
     /// Says whether the entity was alive.
@@ -174,7 +180,10 @@ pub unsafe trait Store: Listed + Send + 'static {
     ///
     /// The types of the bundle must differ, and `bundles` must not panic, nor go on after its end.
     unsafe fn spawn_batch<N: NativeBundle>(&mut self, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
-        Batch::of_bundles(bundles).spawn(self)
+        let mut batch = Batch::of_bundles(bundles);
+        // The iterator may have held more than it promised.
+        batch.locate(self).unwrap_or_else(|error| panic!("{error}"));
+        batch.spawn(self)
     }
 
     // Resources live beside the world, unless the library has its own.

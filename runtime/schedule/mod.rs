@@ -201,7 +201,7 @@ impl<B: Backend> Schedule<B> {
     /// Schedule::<B>::new().add_exclusive(next_level);
     /// # });
     /// ```
-    pub fn add_exclusive<F, R: Returned>(&mut self, mut system: F) -> &mut Self
+    pub fn add_exclusive<F, R: Returned<KIND>, const KIND: u8>(&mut self, mut system: F) -> &mut Self
     where
         F: FnMut(&mut World<B>) -> R + Send + 'static,
     {

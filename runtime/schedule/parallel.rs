@@ -67,7 +67,8 @@ impl<B: Backend> Schedule<B> {
         let mut teams = self.teams.take().unwrap_or_else(|| self.form_teams());
         let outcome = self.run_teams(&mut teams, world);
         self.teams = Some(teams);
-        outcome.map(|()| world.tidy())
+        world.tidy();
+        outcome
     }
 
     #[cold]
@@ -144,7 +145,7 @@ fn at_once<B: Backend>(steps: &mut [Step<B>], world: &mut World<B>) -> Result<Ve
     let mut times = Vec::new();
     while let Some((runner, (ended, time))) = jobs.next() {
         if !matches!(ended, Ok(Some(()))) {
-            jobs.by_ref().for_each(|(later, _)| _ = later.abandon(&mut world));
+            jobs.by_ref().for_each(|(later, _)| later.abandon(&mut world));
         }
         runner.finish(ended, &mut world)?;
         times.push(time);

@@ -65,16 +65,14 @@ impl<B: Backend> Schedule<B> {
     /// # Errors
     ///
     /// If a system cannot start, as when a resource is missing, or returns an error. The run stops there:
-    /// that system's commands are dropped, and earlier systems keep their effects.
+    /// what that system has done stands, its commands included, and later systems do not run.
     ///
     /// # Panics
     ///
     /// If a system does. Its commands are dropped, and the world and the schedule stay usable.
     #[inline]
     pub fn run(&mut self, world: &mut World<B>) -> Result<(), Error> {
-        self.run_on(world, |_, world, run| run(world))?;
-        world.tidy();
-        Ok(())
+        self.run_on(world, |_, world, run| run(world))
     }
 
     /// As [`run`](Self::run), and reports the name and time of each system that ran, its commands included.
@@ -90,9 +88,7 @@ impl<B: Backend> Schedule<B> {
         self.run_on(world, |call, world, run| {
             let start = Instant::now();
             run(world).map(|()| report(call.name, start.elapsed()))
-        })?;
-        world.tidy();
-        Ok(())
+        })
     }
 
     /// For `run_native`. Native code has had the world since the last run, so an epoch has ended.
@@ -121,7 +117,9 @@ impl<B: Backend> Schedule<B> {
         around: impl FnMut(Call, &mut T, &mut dyn FnMut(&mut T) -> Result<(), Error>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         self.prepare_if_needed(world);
-        self.run_steps(0..self.steps.len(), world, around).map(drop)
+        let outcome = self.run_steps(0..self.steps.len(), world, around).map(drop);
+        world.whole().into_iter().for_each(World::tidy);
+        outcome
     }
 
     /// Gives the step that comes next, which a condition may have put beyond these.

@@ -190,26 +190,28 @@ impl<S: Store> Runner<S> {
         panic::catch_unwind(AssertUnwindSafe(move || unsafe { self.call_body(cell, resources, order) }))
     }
 
-    /// Applies the commands of an attempt on this world, or passes its error or its panic on.
+    /// Applies the commands of an attempt on this world and gives its error, or passes its panic on.
     #[inline(always)]
     pub(super) fn finish(&mut self, ended: Ended, world: &mut Editor<'_, S>) -> Result<(), Error> {
         match ended {
             Ok(Some(())) if self.queue().is_empty() => Ok(()),
             Ok(Some(())) => self.apply_commands(world),
-            Ok(None) => self.abandon(world),
+            Ok(None) => {
+                let applied = self.apply_commands(world);
+                self.failure.take().map_err(|error| error.in_system(self.name)).and(applied)
+            }
             Err(payload) => {
-                _ = self.abandon(world);
+                self.abandon(world);
                 panic::resume_unwind(payload)
             }
         }
     }
 
-    /// Drops the commands of an attempt on this world, and gives its error.
+    /// Drops the commands and the error of an attempt on this world.
     #[inline(always)]
-    pub(super) fn abandon(&mut self, world: &mut Editor<'_, S>) -> Result<(), Error> {
+    pub(super) fn abandon(&mut self, world: &mut Editor<'_, S>) {
         self.queue().cancel();
-        _ = self.apply_commands(world);
-        self.failure.take().map_err(|error| error.in_system(self.name))
+        _ = (self.apply_commands(world), self.failure.take());
     }
 
     /// Whether it is a native world on which the last binding still holds.

@@ -25,9 +25,7 @@ pub fn run_watched<B: Backend>(
         &mut dyn FnMut(&mut World<B>) -> Result<(), Error>,
     ) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    schedule.run_on(world, around)?;
-    world.tidy();
-    Ok(())
+    schedule.run_on(world, around)
 }
 
 /// Of the schedule's systems, in order.

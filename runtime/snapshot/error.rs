@@ -26,6 +26,8 @@ pub enum SnapshotError {
         /// In bytes.
         limit: u64,
     },
+    /// The backend cannot hold what the snapshot has.
+    Refused(crate::types::Error),
     /// The input is something else.
     NotASnapshot,
     /// A later release of polyecs wrote it.
@@ -106,6 +108,7 @@ impl fmt::Display for SnapshotError {
             Self::Unsavable { name, reason } => write!(f, "cannot save `{name}`: {reason}"),
             Self::Io(error) => error.fmt(f),
             Self::TooLarge { limit } => write!(f, "it is larger than the limit of {limit} bytes for a snapshot"),
+            Self::Refused(error) => error.fmt(f),
             Self::NotASnapshot => f.write_str("it is not a polyecs snapshot"),
             Self::NewerFormat { format } => write!(
                 f,

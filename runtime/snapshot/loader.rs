@@ -1,7 +1,7 @@
 //! Builds the new world. If anything goes wrong it is dropped, so nobody sees half of one.
 
 use std::{
-    cell::{Cell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     collections::HashMap,
     mem,
     rc::Rc,
@@ -16,7 +16,7 @@ use crate::{
     backend::{Batch, Store},
     messages::Post,
     query::filter::With,
-    types::{ChildOf, Children, Entity, Serial, unwind::abort_on_panic},
+    types::{ChildOf, Children, Entity, Error, Serial, unwind::abort_on_panic},
     world::{Backend, Serials, World},
 };
 
@@ -29,6 +29,8 @@ pub(super) struct Loader<B: Backend> {
     /// Those of other numbers, and whether they have been spawned. The numbers are the file's, so
     /// this has std's hasher.
     others: RefCell<HashMap<u64, (Entity, bool)>>,
+    /// Why the library has not taken some of the entities.
+    refusal: OnceCell<Error>,
 }
 
 impl<B: Backend> Loader<B> {
@@ -45,11 +47,15 @@ impl<B: Backend> Loader<B> {
             leading,
             spawned: Cell::new(0),
             others: RefCell::default(),
+            refusal: OnceCell::new(),
         });
         Links::Loading(loader.clone()).during(|| fill(&loader))?;
 
-        let Self { world, leading: mut live, others, .. } =
+        let Self { world, leading: mut live, others, refusal, .. } =
             Rc::into_inner(loader).expect("the links are gone");
+        if let Some(error) = refusal.into_inner() {
+            return Err(SnapshotError::Refused(error));
+        }
         let (mut world, mut others) = (world.into_inner(), Vec::from_iter(others.into_inner()));
         others.sort_unstable_by_key(|(number, _)| *number);
         for (_, (entity, is_spawned)) in others {
@@ -96,7 +102,8 @@ impl<B: Backend> Loader<B> {
     /// The handles must be this loader's, and must differ from each other and from all spawned so far.
     unsafe fn spawn(&self, entities: &[Entity], batch: Batch<B::__Store>) {
         // SAFETY: as the caller promises. Nothing else edits the new world's entities.
-        abort_on_panic(|| unsafe { self.world.borrow_mut().editor().restore(entities, batch) });
+        let outcome = abort_on_panic(|| unsafe { self.world.borrow_mut().editor().restore(entities, batch) });
+        _ = outcome.map_err(|error| self.refusal.set(error));
     }
 
     fn with_other<T>(&self, number: u64, visit: impl FnOnce(Entity, &mut bool) -> T) -> T {

@@ -48,7 +48,11 @@ unsafe impl<S: Store> Param<S> for CrewParam {
     fn bind(&mut self, binding: &mut Binding<'_, S>) {
         let access = binding.access;
         let may_reserve = !S::VISITS_BY_ID && (S::SUITS_THREADS || access.selections.len() == 1);
-        self.0.is_barred = access.publishes || access.commands > 0 && !may_reserve;
+        // What another thread has done to the rows after a failing one could not be undone.
+        let leaves_traces =
+            access.commands > 0 || access.written().next().is_some() || !access.watched.is_empty();
+        self.0.is_barred =
+            access.publishes || access.commands > 0 && !may_reserve || access.can_fail && leaves_traces;
     }
 
     #[inline]

@@ -165,7 +165,7 @@ pub const fn assert_send<S: Send>() {}
 pub const fn assert_comparable<T: IsComparable + ?Sized>() {}
 
 /// Checks what a system returns.
-pub const fn assert_returned<R: Returned + ?Sized>() {}
+pub const fn assert_returned<R: Returned<KIND> + ?Sized, const KIND: u8>() {}
 
 /// Checks the type of a derive, or a foreign one.
 pub const fn assert_thread_safe<T: Send + Sync>() {}

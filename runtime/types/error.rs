@@ -9,6 +9,8 @@ use super::{Entity, Resource};
 
 /// Why an operation on a [`World`](crate::World), or a run of a [`Schedule`](crate::Schedule),
 /// failed.
+///
+/// With `{error:#}`, the errors that caused it are printed too.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
@@ -213,8 +215,8 @@ impl fmt::Display for Error {
                 write!(f, "{child:?} cannot be a child of {parent:?}, as it would be its own ancestor")
             }
             Self::Failed { system, cause } => {
-                write_system(f, Some(system))?;
-                write!(f, "{}", cause.0)
+                write!(f, "system `{system}` failed")?;
+                if f.alternate() { write!(f, ": {}", Chain(&*cause.0)) } else { Ok(()) }
             }
             Self::Exclusive { system } => {
                 write_system(f, Some(system))?;
@@ -231,6 +233,16 @@ impl fmt::Display for Error {
                  with `Schema::serials`",
             ),
         }
+    }
+}
+
+/// An error and all its sources, on one line.
+pub(crate) struct Chain<'a>(pub(crate) &'a dyn std::error::Error);
+
+impl fmt::Display for Chain<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.0)?;
+        self.0.source().map_or(Ok(()), |source| write!(f, ": {}", Chain(source)))
     }
 }
 

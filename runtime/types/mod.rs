@@ -28,5 +28,9 @@ pub use self::{
     serial::Serial,
 };
 pub(crate) use self::{
-    component::id_of, error::QueryName, foreign::wrapped_name, links::is_link, serial::is_serial,
+    component::id_of,
+    error::{Chain, QueryName},
+    foreign::wrapped_name,
+    links::is_link,
+    serial::is_serial,
 };

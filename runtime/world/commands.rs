@@ -191,7 +191,7 @@ impl<N: NativeBundle> Command for Spawn<N> {
     unsafe fn apply<S: Queryable>(self, world: &mut Editor<'_, S>) -> Result<(), Error> {
         // SAFETY: `spawn` checked the bundle, and reserved the handle in this world.
         unsafe {
-            N::meet(world.store).inspect_err(|_| world.release(self.0))?;
+            N::meet(world.store, 1).inspect_err(|_| world.release(self.0))?;
             world.spawn_reserved(self.0, self.1);
         }
         Ok(())
@@ -211,10 +211,26 @@ impl<T: NativeComponent> Command for Insert<T> {
         world.insert(self.0, self.1)
     }
 
+    fn child(&self) -> Option<Entity> {
+        Some(self.0)
+    }
+
     unsafe fn apply_run<S: Queryable>(run: Run<Self>, world: &mut Editor<'_, S>) -> bool {
         let (entities, values) = (field(&run, offset_of!(Self, 0)), field(&run, offset_of!(Self, 1)));
         // SAFETY: the values are of the described type, and the caller gives them up.
         unsafe { insert_run(world.store, S::describe::<T>(), entities, values) }
+    }
+}
+
+struct InsertBundle<N>(Entity, N);
+
+impl<N: NativeBundle> Command for InsertBundle<N> {
+    unsafe fn apply<S: Queryable>(self, world: &mut Editor<'_, S>) -> Result<(), Error> {
+        world.insert_bundle(self.0, self.1)
+    }
+
+    fn child(&self) -> Option<Entity> {
+        Some(self.0)
     }
 }
 
@@ -283,7 +299,6 @@ macro_rules! commands {
 
 commands! {
     Despawn(Entity) => |self, world| Ok(_ = world.despawn(self.0));
-    InsertBundle<N: NativeBundle>(Entity, N) => |self, world| world.insert_bundle(self.0, self.1);
     RemoveAll<T: NativeComponent>(PhantomData<T>) => |self, world| world.remove_all::<T>().map(drop);
     InsertResource<R: Resource>(R) => |self, world| Ok(world.insert_resource(self.0));
     RemoveResource<R: Resource>(PhantomData<R>) => |self, world| Ok(drop(world.remove_resource::<R>()));

@@ -10,7 +10,7 @@ use std::{
 use super::{
     Serials, hierarchy,
     hooks::{self, Edit},
-    serials,
+    or_panic, serials,
 };
 use crate::{
     backend::{Access, Batch, Description, Listed, MAX_TERMS, Store, Values, foreign},
@@ -66,7 +66,7 @@ impl<S: Store> Editor<'_, S> {
         bundles: impl Iterator<Item = N>,
     ) -> Vec<Entity> {
         if self.needs_columns::<N>() {
-            return self.spawn_columns(Batch::of_bundles(bundles)).expect("`meet` has passed");
+            return or_panic(self.spawn_columns(Batch::of_bundles(bundles)));
         }
         // SAFETY: passed on to the caller.
         let entities = unsafe { self.store.spawn_batch(bundles) };
@@ -131,8 +131,8 @@ impl<S: Store> Editor<'_, S> {
     /// Spawns entities whose types are known only at run time.
     pub(crate) fn spawn_columns(&mut self, mut batch: Batch<S>) -> Result<Vec<Entity>, Error> {
         let types: Vec<_> = batch.types().map(|ty| ty.id).collect();
-        self.number(&mut batch);
         batch.locate(self.store)?;
+        self.number(&mut batch);
         let entities = batch.spawn(self.store);
         self.spawned(&entities, &types);
         Ok(entities)
@@ -144,12 +144,13 @@ impl<S: Store> Editor<'_, S> {
     ///
     /// The handles must be reserved in this world, each once, and not used since.
     #[cfg(feature = "serde")]
-    pub(crate) unsafe fn restore(&mut self, entities: &[Entity], mut batch: Batch<S>) {
+    pub(crate) unsafe fn restore(&mut self, entities: &[Entity], mut batch: Batch<S>) -> Result<(), Error> {
         assert_eq!(entities.len(), batch.len());
-        batch.locate(self.store).expect("a schema has each type once");
+        batch.locate(self.store)?;
         // SAFETY: as the caller promises, and the batch has a row for each entity.
         batch.give_away(|columns| unsafe { self.store.fill(entities, columns) });
         self.tally.alive = self.tally.alive.wrapping_add(entities.len());
+        Ok(())
     }
 
     /// Makes a reserved handle a dead one, and gives its id back to the library.
@@ -218,8 +219,13 @@ impl<S: Store> Editor<'_, S> {
     #[inline]
     pub(super) unsafe fn put(&mut self, entity: Entity, value: Values<S>) -> Result<(), Error> {
         let declared = value.description;
+        let with_room = |storage: &'static Description<S>| match self.store.check_room(&storage.ty, 1) {
+            Err(error) if !has(self.store, entity, storage) => Err(error),
+            _ => Ok(storage),
+        };
+        let description = declared.storage_to_fill(self.store).and_then(with_room);
         // SAFETY: the value is given up, here or below.
-        let description = declared.storage_to_fill(self.store).inspect_err(|_| unsafe { value.discard() })?;
+        let description = description.inspect_err(|_| unsafe { value.discard() })?;
         let is_news = hooks::any_attached() && !has(self.store, entity, description);
         // SAFETY: as above, and a type's storage takes values of its layout.
         if !unsafe { Values { description, ..value }.insert(0, self.store, entity) } {

@@ -9,11 +9,11 @@ use std::{
     sync::atomic::{AtomicBool, Ordering},
 };
 
-use super::{Editor, editor::find};
+use super::{Editor, editor::find, or_panic};
 use crate::{
     backend::{Access, Store, Values},
     backends::NativeComponent,
-    types::{ChildOf, Children, Entity, Error},
+    types::{ChildOf, Children, Entity, Error, unwind::abort_on_panic},
 };
 
 /// Until some world has a hierarchy, a despawn costs one load more and no lookup.
@@ -49,20 +49,29 @@ impl<S: Store> Editor<'_, S> {
         // SAFETY: as the caller promises.
         let parent = unsafe { value.first.cast::<ChildOf>().read() }.parent();
         self.check_link(child, parent)?;
-        let old = parent_of(self.store, child);
-        if old != Some(parent) {
-            old.into_iter().for_each(|old| self.unlist(old, child));
-            self.put_link(child, ChildOf::new(parent));
-            self.list(parent, child);
+        match parent_of(self.store, child) {
+            // The list stays, even for a moment without children.
+            Some(old) if old == parent => self.list_mut(old).into_iter().for_each(|list| list.remove(child)),
+            Some(old) => self.unlist(old, child),
+            None => {}
         }
+        self.put_link(child, ChildOf::new(parent));
+        self.list(parent, child);
         Ok(())
     }
 
-    /// Attaches new entities that came with a `ChildOf`. One that came with `Children` loses it.
+    /// Attaches new entities that came with a `ChildOf`. One that came with `Children` loses it, and one whose parent
+    /// is dead dies, as it would have with that parent.
     #[cold]
     pub(super) fn link_spawned(&mut self, entities: &[Entity]) {
-        entities.iter().for_each(|entity| self.strip_link::<Children>(*entity));
-        entities.iter().for_each(|child| self.attach_or_orphan(*child));
+        abort_on_panic(|| {
+            entities.iter().for_each(|entity| self.strip_link::<Children>(*entity));
+            for &child in entities {
+                if !self.attach(child) {
+                    self.despawn_tree(child);
+                }
+            }
+        });
     }
 
     #[cold]
@@ -118,16 +127,16 @@ impl<S: Store> Editor<'_, S> {
         }
         let unlisted: Vec<_> = children.iter().copied().filter(|child| !listed.contains(child)).collect();
         for child in unlisted {
-            self.attach_or_orphan(child);
+            if !self.attach(child) {
+                self.strip_link::<ChildOf>(child);
+            }
         }
     }
 
-    /// Lists a child with the parent that it names, or makes it nobody's.
-    fn attach_or_orphan(&mut self, child: Entity) {
-        match parent_of(self.store, child) {
-            Some(parent) if self.check_link(child, parent).is_ok() => self.list(parent, child),
-            _ => self.strip_link::<ChildOf>(child),
-        }
+    /// Lists an entity with the parent that it names, if any. It is false if that cannot be its parent.
+    fn attach(&mut self, child: Entity) -> bool {
+        let Some(parent) = parent_of(self.store, child) else { return true };
+        self.check_link(child, parent).map(|()| self.list(parent, child)).is_ok()
     }
 
     fn check_link(&self, child: Entity, parent: Entity) -> Result<(), Error> {
@@ -192,11 +201,13 @@ impl<S: Store> Editor<'_, S> {
         Some(unsafe { find(self.store.exclusive(), parent, Access::Write)?.cast().as_mut() })
     }
 
-    // These two fail only if a native hook has despawned the entity, which then needs no link.
-
     fn put_link<T: NativeComponent>(&mut self, entity: Entity, link: T) {
         // SAFETY: the value is not used again.
-        _ = unsafe { self.put(entity, Values::one(&mut ManuallyDrop::new(link))) };
+        match unsafe { self.put(entity, Values::one(&mut ManuallyDrop::new(link))) } {
+            // A native hook has despawned the entity, which then needs no link.
+            Err(Error::NoSuchEntity(_)) => {}
+            outcome => or_panic(outcome),
+        }
     }
 
     fn strip_link<T: NativeComponent>(&mut self, entity: Entity) {

@@ -101,10 +101,10 @@ impl<B: Backend> World<B> {
     /// # Panics
     ///
     /// Before the world is touched, if a type is in the bundle twice, has an alignment that the
-    /// library cannot honour, or would get [two storages](Error::TwoStorages).
+    /// library cannot honour, has no room left in the library, or would get [two storages](Error::TwoStorages).
     #[inline]
     pub fn spawn<T: Bundle>(&mut self, bundle: T) -> Entity {
-        self.admit::<T>();
+        self.admit::<T>(1);
         // SAFETY: the check has passed.
         unsafe { self.editor().spawn(bundle.__into_native()) }
     }
@@ -115,8 +115,8 @@ impl<B: Backend> World<B> {
     ///
     /// As [`spawn`](Self::spawn). If the iterator panics, the bundles before that are spawned.
     pub fn spawn_batch<T: Bundle>(&mut self, bundles: impl IntoIterator<Item = T>) -> Vec<Entity> {
-        self.admit::<T>();
         let mut bundles = UntilPanic::new(bundles.into_iter().map(T::__into_native));
+        self.admit::<T>(bundles.size_hint().0);
         // SAFETY: the check has passed, and a panic is held back.
         let entities = unsafe { self.editor().spawn_batch(&mut bundles) };
         bundles.resume_panic();
@@ -124,9 +124,9 @@ impl<B: Backend> World<B> {
     }
 
     #[inline]
-    fn admit<T: Bundle>(&self) {
+    fn admit<T: Bundle>(&self, count: usize) {
         T::__Native::check::<B::__Store>();
-        or_panic(T::__Native::meet(&self.store));
+        or_panic(T::__Native::meet(&self.store, count));
     }
 
     /// Destroys an entity and its [descendants](crate::hierarchy), and drops their components.

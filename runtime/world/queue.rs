@@ -6,6 +6,8 @@ use std::{
     ptr::{self, NonNull},
 };
 
+use rustc_hash::FxHashSet;
+
 use super::Editor;
 use crate::{
     backend::{Run, Store},
@@ -36,6 +38,11 @@ pub(super) trait Command: Sized + Send + 'static {
     fn reserved(&self) -> Option<Entity> {
         None
     }
+
+    /// The entity that the command may give a parent.
+    fn child(&self) -> Option<Entity> {
+        None
+    }
 }
 
 /// What is left of a spawn that was cancelled.
@@ -55,10 +62,44 @@ impl Command for Release {
 
 /// What becomes of the commands.
 enum Fate<'a> {
-    /// The pointer is to an `Editor`. The first error that is worth reporting is kept.
-    Apply(NonNull<()>, &'a mut Result<(), Error>),
+    /// The pointer is to an `Editor`.
+    Apply(NonNull<()>, &'a mut Progress),
     /// They are dropped, and the handles that they reserved are collected.
     Drop(&'a mut Vec<Entity>),
+}
+
+/// What the commands that have been applied so far mean for the rest.
+#[derive(Default)]
+struct Progress {
+    /// The first that is worth reporting.
+    error: Option<Error>,
+    /// The entities that they have spawned. They move to the set only when one is looked for.
+    born: (Vec<Entity>, FxHashSet<Entity>),
+}
+
+impl Progress {
+    /// A command on a dead entity has no effect. A new entity that is given a dead parent dies, as it would have
+    /// with that parent.
+    #[cold]
+    fn fail<S: Store>(&mut self, error: Error, child: Option<Entity>, world: &mut Editor<'_, S>) {
+        match (error, child) {
+            (Error::NoSuchEntity(dead), Some(child)) if dead != child => {
+                let (list, set) = &mut self.born;
+                set.extend(list.drain(..));
+                if set.contains(&child) {
+                    world.despawn(child);
+                }
+            }
+            (Error::NoSuchEntity(_), _) => {}
+            (error, _) => _ = self.error.get_or_insert(error),
+        }
+    }
+
+    fn end(&mut self) -> Result<(), Error> {
+        self.born.0.clear();
+        self.born.1.clear();
+        self.error.take().map_or(Ok(()), Err)
+    }
 }
 
 /// Consumes one command or more from the start of the records, and returns their size.
@@ -73,12 +114,14 @@ struct Record<C> {
 /// The commands of one system on the store `S`.
 pub(crate) struct Queue<S> {
     pub(super) records: Records,
+    /// Kept for its buffer.
+    progress: Progress,
     _store: PhantomData<fn(S)>,
 }
 
 impl<S> Default for Queue<S> {
     fn default() -> Self {
-        Self { records: Records::default(), _store: PhantomData }
+        Self { records: Records::default(), progress: Progress::default(), _store: PhantomData }
     }
 }
 
@@ -94,10 +137,9 @@ impl<S: Store> Queue<S> {
     ///
     /// The world must be the one that the commands were recorded on.
     pub(crate) unsafe fn apply(&mut self, world: &mut Editor<'_, S>) -> Result<(), Error> {
-        let mut outcome = Ok(());
         // SAFETY: as the caller promises, and every command was pushed for `S`.
-        unsafe { self.records.drain(Fate::Apply(NonNull::from(world).cast(), &mut outcome)) };
-        outcome
+        unsafe { self.records.drain(Fate::Apply(NonNull::from(world).cast(), &mut self.progress)) };
+        self.progress.end()
     }
 
     /// Drops the commands, and queues the release of each handle that they reserved.
@@ -195,22 +237,16 @@ unsafe fn consume<S: Queryable, C: Command>(records: &[MaybeUninit<u8>], fate: &
         for place in 0..len {
             let command = (&raw const (*first.add(place)).command).read_unaligned();
             match fate {
-                Fate::Apply(world, outcome) => {
-                    if let Err(error) = command.apply::<S>(world.cast().as_mut()) {
-                        keep_first(outcome, error);
+                Fate::Apply(world, progress) => {
+                    let (world, child) = (world.cast().as_mut(), command.child());
+                    progress.born.0.extend(command.reserved());
+                    if let Err(error) = command.apply::<S>(world) {
+                        progress.fail(error, child, world);
                     }
                 }
                 Fate::Drop(reserved) => reserved.extend(command.reserved()),
             }
         }
         len * stride
-    }
-}
-
-/// A command on a dead entity has no effect, and neither has one that would break the hierarchy.
-#[cold]
-fn keep_first(outcome: &mut Result<(), Error>, error: Error) {
-    if outcome.is_ok() && !matches!(error, Error::NoSuchEntity(_) | Error::Cycle { .. }) {
-        *outcome = Err(error);
     }
 }

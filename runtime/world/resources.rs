@@ -16,7 +16,7 @@ impl<B: Backend> World<B> {
 
     /// Takes a resource out of the world.
     pub fn remove_resource<R: Resource>(&mut self) -> Option<R> {
-        self.editor().remove_resource()
+        self.edit(|world| world.remove_resource())
     }
 
     /// Borrows a resource.

@@ -4,7 +4,7 @@ use std::{any::TypeId, cell::Cell};
 
 use super::{Backend, Editor, World};
 use crate::{
-    backend::{Batch, Store},
+    backend::{Batch, Store, known_types},
     query::{Order, sort_key},
     types::{Entity, Error, Serial},
 };
@@ -110,6 +110,7 @@ impl<S: Store> Editor<'_, S> {
     /// Gives the entities of a batch their serials, if the world has any.
     pub(super) fn number(&mut self, batch: &mut Batch<S>) {
         if let Some(serials) = &mut self.tally.serials {
+            known_types::meet(&S::component_type::<Serial>());
             batch.remove(TypeId::of::<Serial>());
             batch.push((0..batch.len()).map(|_| serials.draw()).collect());
         }
@@ -119,7 +120,7 @@ impl<S: Store> Editor<'_, S> {
     #[cfg(feature = "serde")]
     pub(crate) fn number_restored(&mut self, entities: &[Entity], is_imposed: bool) {
         let serials = self.tally.serials.insert(Serials { next: 0, is_imposed });
-        crate::backend::known_types::meet(&S::component_type::<Serial>());
+        known_types::meet(&S::component_type::<Serial>());
         for entity in entities {
             let mut serial = std::mem::ManuallyDrop::new(serials.draw());
             // SAFETY: there is one value, and it is not used again.

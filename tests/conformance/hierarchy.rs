@@ -21,9 +21,9 @@ fn meddle(#[resource] handles: &mut Handles, commands: &mut Commands) {
     let [root, child, dead] = handles.0[..] else { panic!() };
     commands.insert(root, ChildOf::new(child));
     commands.insert(child, ChildOf::new(dead));
-    let orphan = commands.spawn((A(1), ChildOf::new(dead)));
+    commands.insert(child, A(1));
     let branch = commands.spawn((ChildOf::new(root),));
-    handles.0 = vec![orphan, branch, commands.spawn((ChildOf::new(branch),))];
+    handles.0 = vec![branch, commands.spawn((ChildOf::new(branch),))];
 }
 
 #[system(with(ChildOf))]
@@ -42,11 +42,11 @@ on_every_backend! {
         let (mother, father) = (world.spawn(()), world.spawn((A(0),)));
         let [a, b, c, d, e] = world.spawn_batch([(ChildOf::new(mother),); 5])[..] else { panic!() };
         world.insert(a, ChildOf::new(mother)).unwrap();
-        assert_eq!(children(&world, mother).unwrap(), [a, b, c, d, e]);
+        assert_eq!(children(&world, mother).unwrap(), [b, c, d, e, a], "attaching again moves it to the end");
 
         world.insert(d, ChildOf::new(father)).unwrap();
         world.insert_bundle(b, (Tag, ChildOf::new(father))).unwrap();
-        assert_eq!([mother, father].map(|parent| children(&world, parent).unwrap()), [vec![a, c, e], vec![d, b]]);
+        assert_eq!([mother, father].map(|parent| children(&world, parent).unwrap()), [vec![c, e, a], vec![d, b]]);
 
         world.remove::<ChildOf>(a).unwrap();
         assert_eq!(world.take(c), Some(ChildOf::new(mother)));
@@ -81,10 +81,32 @@ on_every_backend! {
         }
 
         world.insert_resource(Handles(vec![root, child, dead]));
-        run(&mut world, MeddleSystem);
-        let [orphan, branch, twig] = world.resource::<Handles>().unwrap().0[..] else { panic!() };
-        assert_eq!([root, child, orphan, twig].map(|entity| parent(&world, entity)), [None, Some(root), None, Some(branch)]);
-        assert_eq!((children(&world, root).unwrap(), world.get(orphan)), (vec![child, branch], Some(&A(1))));
+        let error = Schedule::new().add(MeddleSystem).run(&mut world).unwrap_err();
+        assert!(matches!(error, Error::Cycle { child: refused, parent, .. } if [refused, parent] == [root, child]));
+        let [branch, twig] = world.resource::<Handles>().unwrap().0[..] else { panic!() };
+        assert_eq!([root, child, twig].map(|entity| parent(&world, entity)), [None, Some(root), Some(branch)]);
+        assert_eq!((children(&world, root).unwrap(), world.get(child)), (vec![child, branch], Some(&A(1))));
+    }
+
+    fn a_new_entity_with_a_dead_parent_dies_at_once<B>() {
+        #[system]
+        fn sink(ship: Entity, _: &A, commands: &mut Commands) {
+            let [early, late, bundled] = [(); 3].map(|()| commands.spawn((Tag,)));
+            commands.spawn((Tag, ChildOf::new(late)));
+            commands.insert(early, ChildOf::new(ship));
+            commands.despawn(ship);
+            let flame = commands.spawn((Tag, ChildOf::new(ship)));
+            commands.spawn((Tag, ChildOf::new(flame)));
+            commands.insert(late, ChildOf::new(ship));
+            commands.insert_bundle(bundled, (C(0), ChildOf::new(ship)));
+        }
+
+        let (mut world, drops) = (World::<B>::new(), Drops::default());
+        let ships = world.spawn_batch([(A(0),), (A(1),)]);
+        run(&mut world, SinkSystem);
+        let flame = world.spawn((drops.make(1), ChildOf::new(ships[0])));
+        world.spawn_batch([(drops.make(2), ChildOf::new(ships[1]))]);
+        assert_eq!((world.entities(), world.contains(flame), drops.take()), (vec![], false, vec![1, 2]));
     }
 
     fn neither_component_can_be_written_behind_its_back<B>() {

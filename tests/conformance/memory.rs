@@ -39,6 +39,8 @@ on_every_backend! {
         let mut schedule = Schedule::new();
         schedule.add(RenewSystem);
         assert_flat("commands", || schedule.run(&mut world).unwrap());
+        schedule.add_exclusive(|_| Err("on every tick"));
+        assert_flat("failed runs", || _ = schedule.run(&mut world).unwrap_err());
         assert_eq!((world.len(), world.get(elder)), (2, Some(&A(1))));
     }
 

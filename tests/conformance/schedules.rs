@@ -69,6 +69,21 @@ fn digits<B: Backend>(schedule: &mut Schedule<B>, first: i32) -> i32 {
     world.resource::<Total>().unwrap().0
 }
 
+#[derive(Debug)]
+struct Outer(ParseIntError);
+
+impl std::fmt::Display for Outer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("outer")
+    }
+}
+
+impl std::error::Error for Outer {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&self.0)
+    }
+}
+
 on_every_backend! {
     fn a_condition_is_asked_once_where_its_group_stands<B>() {
         let mut schedule = Schedule::<B>::new();
@@ -101,21 +116,38 @@ on_every_backend! {
         assert!(matches!(error.source().unwrap().downcast_ref(), Some(Error::MissingResource { .. })));
     }
 
-    fn the_first_error_ends_the_loop_and_the_run_and_drops_the_commands<B>() {
+    fn the_first_error_ends_the_loop_and_the_run_and_what_came_before_stands<B>() {
         let (mut world, mut schedule) = (World::<B>::new(), Schedule::new());
         world.insert_resource(Total(0));
         world.spawn_batch((0..5).map(|n| (A(n),)));
         let error = schedule.add((ParseSystem, NineSystem)).run(&mut world).unwrap_err();
-        assert_eq!(error.to_string(), "system `parse`: invalid digit found in string");
+        assert_eq!(error.to_string(), "system `parse` failed", "a chain tells the cause once");
+        assert_eq!(format!("{error:#}"), "system `parse` failed: invalid digit found in string");
         assert!(error.source().unwrap().is::<ParseIntError>());
-        assert_eq!((world.resource(), values_of_a(&world).len(), world.len()), (Ok(&Total(3)), 5, 5));
+        assert_eq!((world.resource(), values_of_a(&world).len(), world.len()), (Ok(&Total(3)), 2, 5));
 
         schedule.run(&mut world).unwrap();
-        assert_eq!((world.resource(), values_of_a(&world).len(), world.len()), (Ok(&Total(89)), 0, 5));
+        assert_eq!((world.resource(), values_of_a(&world).len(), world.len()), (Ok(&Total(59)), 0, 5));
 
         world.spawn_batch((-1..5000).map(|n| (A(n),)));
         let error = Schedule::new().add(RefuseNegativeSystem).run(&mut world).unwrap_err();
-        assert_eq!(error.to_string(), "system `refuse_negative`: -1 is negative");
+        assert_eq!(format!("{error:#}"), "system `refuse_negative` failed: -1 is negative");
+    }
+
+    fn an_error_that_cannot_change_threads_becomes_its_text<B>() {
+        #[system]
+        fn unsendable() -> Result<(), Box<dyn std::error::Error>> {
+            Err(Outer("x".parse::<u8>().unwrap_err()))?
+        }
+        #[system]
+        fn unshareable() -> Result<(), Box<dyn std::error::Error + Send>> {
+            Err(Box::new(std::fmt::Error))
+        }
+
+        let cause = |schedule: &mut Schedule<B>| schedule.run(&mut World::new()).unwrap_err().source().unwrap().to_string();
+        assert_eq!(cause(Schedule::new().add(UnsendableSystem)), "outer: invalid digit found in string");
+        assert_eq!(cause(Schedule::new().add(UnshareableSystem)), std::fmt::Error.to_string());
+        assert_eq!(cause(Schedule::new().add_exclusive(|_| unsendable())), "outer: invalid digit found in string");
     }
 
     fn an_optional_resource_may_come_and_go<B>() {

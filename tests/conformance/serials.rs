@@ -23,9 +23,9 @@ fn spawn_two(#[resource] handles: &mut Handles, commands: &mut Commands) {
 }
 
 #[system]
-fn spawn_and_fail(commands: &mut Commands) -> Result<(), &'static str> {
+fn spawn_and_panic(commands: &mut Commands) {
     commands.spawn((A(0),));
-    Err("no")
+    panic!("no");
 }
 
 #[system]
@@ -40,6 +40,20 @@ macro_rules! fifteen {
 fifteen!(W0 W1 W2 W3 W4 W5 W6 W7 W8 W9 W10 W11 W12 W13 W14);
 
 on_every_backend! {
+    fn rule_2_the_widest_bundle_and_its_serial_survive_a_stale_despawn<B>() {
+        #[system]
+        fn respawn(#[resource] stale: &Handles, commands: &mut Commands) {
+            commands.despawn(stale.0[0]);
+            commands.spawn(fifteen());
+        }
+
+        let mut world = World::<B>::new();
+        world.enable_serials().unwrap();
+        world.insert_resource(Handles(vec![World::<B>::new().spawn(())]));
+        run(&mut world, RespawnSystem);
+        assert_eq!(world.len(), world.query::<(&W14, &Serial)>().iter().count());
+    }
+
     fn every_way_to_spawn_takes_the_next_serial_and_none_comes_back<B>() {
         let mut world = numbered::<B>();
         world.insert_resource(Handles::default());
@@ -50,7 +64,7 @@ on_every_backend! {
         all.extend(world.spawn_batch([(C(1),), (C(2),)]));
         all.extend(world.spawn_batch([fifteen(), fifteen()]));
         all.extend(world.spawn_batch([(), ()]));
-        assert!(Schedule::new().add(SpawnAndFailSystem).run(&mut world).is_err());
+        panic_message(|| run(&mut world, SpawnAndPanicSystem));
         run(&mut world, SpawnTwoSystem);
         all.extend(&world.resource::<Handles>().unwrap().0);
         all.push(world.spawn((ChildOf::new(all[0]),)));

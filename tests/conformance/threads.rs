@@ -281,6 +281,21 @@ on_every_backend! {
         assert_eq!(std::error::Error::source(&error).unwrap().to_string(), "36007");
     }
 
+    fn a_loop_that_fails_has_written_the_rows_before_and_no_other<B>() {
+        #[system(parallel)]
+        fn bump(c: &mut C, #[resource] drag: &Drag) -> Result<(), &'static str> {
+            drag.wait();
+            c.0 = if c.0 == 20 { return Err("bad row") } else { -1 };
+            Ok(())
+        }
+
+        let mut world = World::<B>::new();
+        world.insert_resource(Drag::new(200));
+        world.spawn_batch((0..640).map(|n| (C(n),)));
+        in_pool(8, || Schedule::new().add(BumpSystem).run(&mut world)).unwrap_err();
+        assert_eq!(sorted(world.query::<&C>().iter().map(|c| c.0).filter(|c| *c >= 0)), Vec::from_iter(20..640));
+    }
+
     fn slow_systems_run_at_once<B>() {
         if runs_systems_at_once::<B>() {
             let (mut world, mut schedule) = (slow_world::<B>(0..0), Schedule::new());

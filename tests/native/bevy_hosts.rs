@@ -129,3 +129,49 @@ fn a_cancelled_spawn_gives_its_id_back() {
         native::System::apply_deferred(&mut system, world);
     });
 }
+
+#[test]
+fn rule_11_a_sparse_type_that_turns_up_late_is_not_read_as_a_column() {
+    use polyecs::native::bevy_ecs::{self, prelude as bevy};
+
+    #[derive(bevy_ecs::component::Component)]
+    #[component(storage = "SparseSet")]
+    struct Rust(u64);
+    #[system(foreign(Rust))]
+    fn corrode(rust: &mut Rust) {
+        rust.0 += 1;
+    }
+    #[system(backends(bevy))]
+    fn name_it(_: &Rust) {}
+
+    let (mut world, mut schedule) = (bevy::World::new(), bevy::Schedule::default());
+    schedule.add_systems(Bevy::system(CorrodeSystem)).run(&mut world);
+    crate::schedule_of::<Bevy>(NameItSystem);
+    schedule.run(&mut world);
+
+    // The table's rows are in the opposite order to the set's.
+    let nails: Vec<_> = (0..8).map(|_| world.spawn(Rust(0)).id()).collect();
+    nails.iter().rev().for_each(|nail| _ = world.entity_mut(*nail).insert(crate::Doomed));
+    schedule.run(&mut world);
+    assert!(nails.iter().map(|nail| world.get::<Rust>(*nail).unwrap().0).eq([1; 8]));
+}
+
+#[test]
+fn errors_cross_in_both_directions_with_their_cause() {
+    use polyecs::native::bevy_ecs::{error::BevyError, prelude as bevy, system::RunSystemOnce};
+
+    #[system]
+    fn build(commands: &mut Commands) -> Result<(), BevyError> {
+        commands.spawn((crate::Doomed,));
+        Err("no such map")?
+    }
+
+    let mut world = bevy::World::new();
+    let error = crate::schedule_of::<Bevy>(BuildSystem).run_native(&mut world).unwrap_err();
+    assert!(std::error::Error::source(&error).unwrap().to_string().starts_with("no such map"));
+
+    let outcome: Result<(), BevyError> = world.run_system_once(Bevy::system(BuildSystem)).unwrap();
+    let error = outcome.unwrap_err();
+    assert!(error.is::<polyecs::Error>() && error.to_string().matches("no such map").count() == 1, "{error}");
+    assert_eq!(world.query::<&crate::Doomed>().iter(&world).count(), 2);
+}

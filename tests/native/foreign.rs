@@ -415,7 +415,7 @@ mod bevy {
         (0..2).for_each(|_| world.run_system(id).unwrap());
 
         let mut world = polyecs::World::<Bevy>::from_native(world);
-        assert_eq!(world.len(), 2);
+        assert_eq!(world.len(), 3);
         world.despawn(root.into()).unwrap();
         assert!(world.is_empty());
     }

@@ -8,6 +8,8 @@ mod bevy_hosts;
 mod flecs;
 #[cfg(feature = "flecs")]
 mod flecs_hosts;
+#[cfg(feature = "flecs")]
+mod flecs_limits;
 mod foreign;
 #[cfg(feature = "hecs")]
 mod hecs;
@@ -20,6 +22,7 @@ mod runs;
 mod shipyard;
 #[cfg(feature = "specs")]
 mod specs;
+mod unwinding;
 
 use polyecs::prelude::*;
 

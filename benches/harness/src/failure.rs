@@ -43,7 +43,7 @@ impl std::error::Error for Failure {}
 
 impl From<polyecs::Error> for Failure {
     fn from(error: polyecs::Error) -> Self {
-        Self::other(error)
+        Self::other(format_args!("{error:#}"))
     }
 }
 

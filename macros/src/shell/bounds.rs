@@ -57,7 +57,12 @@ impl Bounds {
                 Role::GivenState => (quote!(::core::marker::Send), quote!(assert_send)),
                 // The function's own signature checks this one.
                 Role::Message => (quote!(#krate::Message), quote!()),
-                Role::Returned => (quote!(#private::Returned), quote!(assert_returned)),
+                Role::Returned if is_generic => (quote!(#private::Returned<0>), quote!()),
+                Role::Returned => {
+                    let kind = quote!({ use #private::UsualKind as _; #private::KindOf::<#ty>::KIND });
+                    bounds.assertions.push(quote!(#private::assert_returned::<#ty, #kind>();));
+                    (quote!(#private::Returned<#kind>), quote!())
+                }
             };
             let bounded = without_hidden_lifetimes(ty, system);
             if is_generic {

@@ -131,11 +131,26 @@ impl Model {
         if ancestors.any(|ancestor| ancestor == child || self.rows[ancestor].is_none()) {
             return false;
         }
-        if std::mem::replace(&mut self.rows[child].as_mut().unwrap().parent, parent) != parent {
-            self.attached.retain(|other| *other != child);
-            self.attached.extend(parent.map(|_| child));
-        }
+        self.rows[child].as_mut().unwrap().parent = parent;
+        self.attached.retain(|other| *other != child);
+        self.attached.extend(parent.map(|_| child));
         true
+    }
+
+    /// Whether the run that records them is `Ok`.
+    fn apply_commands(&mut self, edits: &[Edit]) -> bool {
+        let (first_new, mut is_ok) = (self.rows.len(), true);
+        for &edit in edits {
+            let len = self.rows.len();
+            if let (false, Edit::Attach(child, parent)) = (self.apply(edit), edit) {
+                match [child, parent].map(|place| self.rows[place % len].is_some()) {
+                    [true, true] => is_ok = false,
+                    [true, false] if child % len >= first_new => _ = self.apply(Edit::Despawn(child)),
+                    _ => {}
+                }
+            }
+        }
+        is_ok
     }
 
     /// Whether it is `Ok` on a world.
@@ -150,7 +165,9 @@ impl Model {
             }
             Edit::SpawnChild(parent) => {
                 self.rows.push(Some(Row { foreign: Some(0), ..Row::default() }));
-                self.set_parent(len, Some(parent % len));
+                if !self.set_parent(len, Some(parent % len)) {
+                    self.rows[len] = None;
+                }
                 return true;
             }
             Edit::RemoveAllTags => {
@@ -329,9 +346,9 @@ fn play_all<B: Backend>(steps: Vec<Step>) {
                 assert_eq!(play!(world, player, edit, Ok(())).is_ok(), model.apply(edit));
             }
             Step::Commands(edits) => {
-                edits.iter().for_each(|edit| _ = model.apply(*edit));
+                let is_ok = model.apply_commands(&edits);
                 shared.lock().unwrap().queued = edits;
-                queued.run(&mut world).unwrap();
+                assert_eq!(queued.run(&mut world).is_ok(), is_ok);
             }
             Step::Batch(len) => {
                 let mut player = shared.lock().unwrap();
