@@ -20,6 +20,8 @@ pub mod boxed;
 pub mod flecs;
 #[cfg(feature = "hecs")]
 pub mod hecs;
+#[cfg(any(feature = "flecs", feature = "legion"))]
+mod journals;
 #[cfg(feature = "legion")]
 pub mod legion;
 #[cfg(feature = "naive")]

@@ -16,7 +16,8 @@ macro_rules! native_world {
             }
 
             #[doc = concat!("The ", $library, " world. ", $into)]
-            pub fn into_native(self) -> $world {
+            pub fn into_native(mut self) -> $world {
+                self.expose();
                 self.store
             }
         }

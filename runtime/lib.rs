@@ -49,6 +49,8 @@ mod types;
 #[path = "../backends/mod.rs"]
 mod backends;
 
+mod journal;
+
 mod backend;
 
 mod query;
@@ -80,10 +82,10 @@ pub use backends::public::*;
 #[doc(inline)]
 pub use messages::{Mailbox, Message, Post};
 pub use polyecs_macros::{Bundle, Component, Message, Resource, system};
-pub use query::{Query, QueryData, QueryIter, QueryIterMut, ReadOnlyQueryData, filter};
+pub use query::{Mut, Query, QueryData, QueryIter, QueryIterMut, ReadOnlyQueryData, filter};
 pub use schedule::{Condition, Fusable, Plan, Schedule, Systems};
-pub use system::System;
-pub use types::{Bundle, Component, Entity, Error, Foreign, Mut, Resource, Resources, Serial};
+pub use system::{System, removals::Removals};
+pub use types::{Bundle, Component, Entity, Error, Foreign, Resource, Resources, Serial};
 pub use world::{Backend, Commands, World};
 
 #[cfg(doctest)]

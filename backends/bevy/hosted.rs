@@ -3,8 +3,9 @@
 use std::{any::TypeId, iter, mem::MaybeUninit, ptr::NonNull};
 
 use bevy_ecs::{
+    archetype::Archetype,
     bundle::{Bundle, BundleFromComponents, DynamicBundle},
-    component::{ComponentId, Components, ComponentsRegistrator, StorageType},
+    component::{ComponentId, Components, ComponentsRegistrator, IS_RESOURCE, StorageType},
     ptr::{MovingPtr, OwningPtr},
     world::{EntityWorldMut, World, unsafe_world_cell::UnsafeWorldCell},
 };
@@ -26,6 +27,20 @@ pub(super) fn is_component(world: &World, ty: TypeId) -> bool {
         Some(info) => info.is_send_and_sync() && resources::id_of(components, ty).is_none(),
         None => known_types::get::<World>(ty).is_some(),
     }
+}
+
+/// Whether users' entities with these components can be edited by bevy itself, through a hook or a requirement.
+pub(super) fn has_hooks(archetype: &Archetype, components: &Components) -> bool {
+    let requires = |id: &ComponentId| {
+        components.get_info(*id).is_some_and(|info| info.required_components().iter_ids().next().is_some())
+    };
+    !archetype.contains(IS_RESOURCE)
+        && (archetype.has_add_hook()
+            || archetype.has_insert_hook()
+            || archetype.has_discard_hook()
+            || archetype.has_remove_hook()
+            || archetype.has_despawn_hook()
+            || archetype.components().iter().any(requires))
 }
 
 fn register(world: &mut World, ty: TypeId) -> ComponentId {

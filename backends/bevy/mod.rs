@@ -10,10 +10,10 @@ mod scheduled;
 mod tables;
 mod ticks;
 
-use std::{any::TypeId, ptr::NonNull};
+use std::{any::TypeId, ptr::NonNull, sync::Arc};
 
 use bevy_ecs::{
-    archetype::Archetype,
+    archetype::{Archetype, ArchetypeId},
     component::{Component, ComponentId, IS_RESOURCE},
     observer::Observer,
     ptr::OwningPtr,
@@ -25,6 +25,7 @@ use self::native::to_native;
 use super::NativeBundle;
 use crate::{
     backend::{Access, ComponentType, Description, Epoch, Layout, Store, Stores, Values, spawn_in_pieces},
+    journal::{Carried, Journal},
     query::{Queryable, TableView},
     types::{Entity, Error, Resource, Resources, unwind::abort_on_panic},
 };
@@ -87,6 +88,7 @@ unsafe impl Store for World {
     type Filler = ();
 
     const WRAPS_FOREIGN: bool = true;
+    const KEEPS_TICKS: bool = true;
 
     fn empty() -> Self {
         World::new()
@@ -105,6 +107,27 @@ unsafe impl Store for World {
     #[inline]
     fn exclusive(&mut self) -> UnsafeWorldCell<'_> {
         self.as_unsafe_world_cell()
+    }
+
+    fn journal(&mut self, _: &mut Resources, make: impl FnOnce() -> Arc<Journal>) -> Arc<Journal> {
+        self.get_resource::<Carried>().map(|carried| carried.0.clone()).unwrap_or_else(|| {
+            let journal = make();
+            self.insert_resource(Carried(journal.clone()));
+            journal
+        })
+    }
+
+    fn end_tick(world: UnsafeWorldCell<'_>) -> u32 {
+        world.increment_change_tick().get()
+    }
+
+    /// A `Foreign` of a type with bevy's own derive can bring these into any world.
+    #[inline]
+    fn has_hooks(world: UnsafeWorldCell<'_>, checked: &mut usize) -> bool {
+        let archetypes = world.archetypes();
+        let new = std::mem::replace(checked, archetypes.len())..archetypes.len();
+        new.into_iter()
+            .any(|index| hosted::has_hooks(&archetypes[ArchetypeId::new(index)], world.components()))
     }
 
     fn register(&mut self, ty: &ComponentType<Self>) {

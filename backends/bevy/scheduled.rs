@@ -1,9 +1,10 @@
 //! A polyecs system as a member of a schedule of bevy's own.
 
 use std::{
+    any::TypeId,
     marker::PhantomData,
     panic::{self, AssertUnwindSafe},
-    sync::{Mutex, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use bevy_ecs::{
@@ -16,8 +17,9 @@ use bevy_ecs::{
 
 use super::{Bevy, errors::for_bevy, resources};
 use crate::{
-    backend::{Access, Epoch, Origin, Presence},
-    schedule::{Place, Runner},
+    backend::{Access, Epoch, Origin, Presence, Store},
+    journal::Journal,
+    schedule::{Beside, Runner},
     system::{System, SystemAccess, param::Reach},
     types::{Error, Resources},
     world::{Editor, Queue, Tally},
@@ -70,21 +72,20 @@ fn run<S: System>(Scheduled { state, world, .. }: Scheduled<'_, '_, S>) -> Resul
             return Err(Error::TwoStorages { type_name: (ty.name)(), system: Some(S::NAME) }.into());
         }
         // SAFETY: the system has declared that it reads everything.
-        runner.bind(Reach::Shared(unsafe { world.world() }), place())?;
+        runner.bind(Reach::Shared(unsafe { world.world() }), &state.journal, Epoch::next())?;
         state.is_unbound = false;
     }
+    let beside = Beside { resources: &Resources::new(), journal: &state.journal };
+    state.journal.start_up.note_run(TypeId::of::<S>());
     // SAFETY: bevy runs a system only on the world that it was set up for, and grants it the access
     // that `init_access` declared.
-    let outcome =
-        panic::catch_unwind(AssertUnwindSafe(|| unsafe { runner.call(world, &Resources::new(), order) }));
-    for_bevy(outcome.unwrap_or_else(|payload| {
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| unsafe { runner.call(world, beside, order) }));
+    let outcome = outcome.unwrap_or_else(|payload| {
         runner.queue().cancel();
         panic::resume_unwind(payload)
-    }))
-}
-
-fn place() -> Place {
-    Place { birth: None, epoch: Epoch::next() }
+    });
+    let concluded = runner.conclude(beside.journal, outcome.is_err());
+    for_bevy(outcome.and(concluded))
 }
 
 /// The one parameter of the bevy system, standing for all those of `S`.
@@ -97,6 +98,7 @@ pub struct Scheduled<'w, 's, S> {
 pub struct State {
     /// Never locked: bevy wants its states `Sync`, and this is reached through `&mut` alone.
     runner: Mutex<Runner<World>>,
+    journal: Arc<Journal>,
     bound: Result<(), Error>,
     /// Whether the storage of a foreign type has changed since the last binding that succeeded.
     is_unbound: bool,
@@ -147,7 +149,8 @@ fn translate(ours: &SystemAccess<World>, world: &World) -> FilteredAccessSet {
 
 /// The strongest access to a foreign type that bevy does not know yet, if the system has one.
 fn unsettled(runner: &Runner<World>, world: &World) -> Option<Access> {
-    let terms = runner.access.selections.iter().flat_map(|selection| selection.terms());
+    let terms =
+        runner.access.selections.iter().chain(&runner.access.watched).flat_map(|selection| selection.terms());
     let components = terms
         .filter(|term| matches!(runner.storages.storage(&term.ty).origin, Origin::Wrapper(_)))
         .map(|term| term.access.unwrap_or(Access::Read));
@@ -157,10 +160,10 @@ fn unsettled(runner: &Runner<World>, world: &World) -> Option<Access> {
     components.chain(resources).max_by_key(|access| *access == Access::Write)
 }
 
-fn apply(queue: &mut Queue<World>, store: &mut World) -> Result<(), Error> {
+fn apply(queue: &mut Queue<World>, store: &mut World, journal: Arc<Journal>) -> Result<(), Error> {
     // SAFETY: on bevy, spawning at a handle of another world fails or spawns, and does no harm.
     unsafe {
-        queue.apply(&mut Editor { store, resources: &mut Resources::new(), tally: &mut Tally::default() })
+        queue.apply(&mut Editor { store, resources: &mut Resources::new(), tally: &mut Tally::new(journal) })
     }
 }
 
@@ -172,8 +175,10 @@ unsafe impl<S: System> SystemParam for Scheduled<'_, '_, S> {
 
     fn init_state(world: &mut World) -> State {
         let mut runner = Runner::new::<S>();
-        let bound = runner.bind(Reach::Exclusive(world), place());
-        runner.prepare(world, &Resources::new());
+        let mut resources = Resources::new();
+        let journal = world.journal(&mut resources, || Journal::new(true));
+        let bound = runner.bind(Reach::Exclusive(world), &journal, Epoch::next());
+        runner.prepare(TypeId::of::<S>(), world, Beside { resources: &resources, journal: &journal });
         let (mut access, mut reads_all) = (FilteredAccessSet::new(), false);
         if bound.is_ok() {
             access = translate(&runner.access.located(&runner.storages), world);
@@ -188,6 +193,7 @@ unsafe impl<S: System> SystemParam for Scheduled<'_, '_, S> {
         let has_commands = runner.access.commands > 0;
         State {
             runner: Mutex::new(runner),
+            journal,
             bound,
             is_unbound: false,
             applied: Ok(()),
@@ -219,7 +225,8 @@ unsafe impl<S: System> SystemParam for Scheduled<'_, '_, S> {
     }
 
     fn apply(state: &mut State, _: &SystemMeta, world: &mut World) {
-        if let Err(error) = apply(state.runner().queue(), world) {
+        let journal = state.journal.clone();
+        if let Err(error) = apply(state.runner().queue(), world, journal) {
             state.applied = Err(error.in_system(S::NAME));
         }
     }
@@ -227,8 +234,10 @@ unsafe impl<S: System> SystemParam for Scheduled<'_, '_, S> {
     /// This is how the commands of a one-shot system or an observer reach the world.
     fn queue(state: &mut State, _: &SystemMeta, mut world: DeferredWorld<'_>) {
         if !state.runner().queue().is_empty() {
-            let mut queue = std::mem::take(state.runner().queue());
-            world.commands().queue(move |world: &mut World| Ok::<_, BevyError>(apply(&mut queue, world)?));
+            let (mut queue, journal) = (std::mem::take(state.runner().queue()), state.journal.clone());
+            world
+                .commands()
+                .queue(move |world: &mut World| Ok::<_, BevyError>(apply(&mut queue, world, journal)?));
         }
     }
 

@@ -163,6 +163,22 @@ unsafe impl Tables for Archetypes {
             column.get_summary_tick().inspect(|summary| summary.set(now));
         }
     }
+
+    #[inline(always)]
+    unsafe fn is_newer(Listing { now, .. }: Listing<'_>, storage: Storage, row: usize, tick: u32) -> bool {
+        // SAFETY: the column is live and has the row, and who may read a value may read when it changed.
+        let changed = unsafe {
+            *match storage {
+                Storage::Dense(column, _) => &column.as_ref().get_changed_ticks_slice(row + 1)[row],
+                Storage::Sparse(set, table) => set
+                    .as_ref()
+                    .get_changed_tick(table.as_ref().entities()[row])
+                    .expect("it has the component"),
+            }
+            .get()
+        };
+        changed.is_newer_than(Tick::new(tick), now)
+    }
 }
 
 /// # Safety

@@ -29,8 +29,9 @@ use crate::{
         Access, ComponentType, Description, Epoch, Layout, Selection, Store, Stores, Values, Witness,
         layouts_by,
     },
+    journal::Journal,
     query::{LazyView, Queryable, TableView},
-    types::{Entity, Error},
+    types::{Entity, Error, Resources},
 };
 
 /// The [flecs_ecs](https://docs.rs/flecs_ecs) backend.
@@ -106,6 +107,10 @@ unsafe impl Store for FlecsWorld {
 
     fn witness(&mut self, selections: &[Arc<Selection<Self>>]) -> Option<Witness<Self>> {
         query::witness(self, selections)
+    }
+
+    fn journal(&mut self, _: &mut Resources, make: impl FnOnce() -> Arc<Journal>) -> Arc<Journal> {
+        self.raw().journal(make)
     }
 
     fn register(&mut self, ty: &ComponentType<Self>) {

@@ -38,7 +38,7 @@ impl World<Flecs> {
 
     /// The flecs world. The resources, which live beside it, are dropped.
     pub fn into_native(mut self) -> flecs_ecs::core::World {
-        self.store.share().clone()
+        self.expose().share().clone()
     }
 }
 

@@ -1,8 +1,9 @@
 use std::{
+    ffi::c_void,
     marker::PhantomData,
     mem::ManuallyDrop,
     ptr,
-    sync::{Mutex, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
     thread,
 };
 
@@ -10,6 +11,11 @@ use flecs_ecs::{
     core::{World, WorldProvider},
     sys,
 };
+
+use crate::{backends::journals::Journals, journal::Journal, types::unwind::abort_on_panic};
+
+/// By the address of the world.
+static JOURNALS: Journals<usize> = Journals::new();
 
 /// Its address is the context of each world that native code has never had.
 static PRIVATE: u8 = 0;
@@ -101,6 +107,18 @@ impl<'w> Raw<'w> {
     pub(super) fn is_private(self) -> bool {
         // SAFETY: the world is alive.
         ptr::addr_eq(unsafe { sys::ecs_get_ctx(self.ptr) }, &raw const PRIVATE)
+    }
+
+    pub(super) fn journal(self, make: impl FnOnce() -> Arc<Journal>) -> Arc<Journal> {
+        extern "C-unwind" fn end(world: *mut sys::ecs_world_t, _: *mut c_void) {
+            abort_on_panic(|| JOURNALS.end(world.addr()));
+        }
+
+        JOURNALS.of(self.ptr.addr(), || {
+            // SAFETY: the world is alive.
+            unsafe { sys::ecs_atfini(self.ptr, Some(end), ptr::null_mut()) };
+            make()
+        })
     }
 
     fn set_context(self, context: *const u8) {

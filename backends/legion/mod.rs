@@ -1,12 +1,13 @@
 //! legion: a library of tables, which it calls archetypes.
 
+mod journal;
 mod loops;
 mod native;
 mod spawn;
 mod tables;
 mod take;
 
-use std::ptr::NonNull;
+use std::{ptr::NonNull, sync::Arc};
 
 use legion::{
     EntityStore, World,
@@ -17,6 +18,7 @@ use legion::{
 use self::native::{HostResources, to_native};
 use crate::{
     backend::{Access, ComponentType, Description, Epoch, Layout, Store, Stores, Values},
+    journal::Journal,
     query::{LazyView, Queryable, TableView},
     types::{Entity, Error, Plain, Resource, Resources, unwind::abort_on_panic},
 };
@@ -61,6 +63,10 @@ unsafe impl Store for World {
     #[inline]
     fn shared(&self) -> &World {
         self
+    }
+
+    fn journal(&mut self, _: &mut Resources, make: impl FnOnce() -> Arc<Journal>) -> Arc<Journal> {
+        journal::of(self, make)
     }
 
     /// legion never reuses an id, and never frees the page that held its location. The one way to be

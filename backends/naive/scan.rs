@@ -93,6 +93,12 @@ unsafe impl Sets for Scan {
         unsafe { &*self.store }.record(entity).map(NonNull::from)
     }
 
+    unsafe fn start_at(&self, _: &OpenSets<Self>, record: NonNull<Record>) -> Start {
+        // SAFETY: the sets are open.
+        let (row, entities) = unsafe { (record.as_ref().row, (*self.store).entities()) };
+        Start { handles: ptr::from_ref(&entities[row]).cast(), table: 0, row }
+    }
+
     #[inline(always)]
     unsafe fn scan<P: Pointers>(
         &self,

@@ -28,7 +28,7 @@ impl Bit {
 
 pub struct Record {
     /// In the list of entities and in the masks.
-    row: usize,
+    pub(super) row: usize,
     components: Vec<(Bit, Box<UnsafeCell<dyn Any + Send>>)>,
 }
 

@@ -169,6 +169,13 @@ unsafe impl Sets for Join {
         to_native(entity)
     }
 
+    #[inline]
+    unsafe fn start_at(&self, sets: &OpenSets<Self>, entity: EntityId) -> Start {
+        // SAFETY: the sets are open.
+        let row = unsafe { sets.leader.row_of(entity) }.expect("the leader has every match");
+        Start { row, ..Self::start(sets.leader.entities, row) }
+    }
+
     #[inline(always)]
     unsafe fn scan<P: Pointers>(
         &self,

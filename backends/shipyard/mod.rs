@@ -13,7 +13,8 @@ use std::{
 };
 
 use shipyard::{
-    AddComponent, EntitiesView, EntitiesViewMut, EntityId, Get, Remove, View, ViewMut, World,
+    AddComponent, EntitiesView, EntitiesViewMut, EntityId, Get, Remove, Unique, UniqueView, View, ViewMut,
+    World,
     advanced::tracking::TrackingTimestamp,
     all_storages::{AllStorages, CustomStorageAccess},
     sparse_set::TupleAddComponent,
@@ -30,8 +31,9 @@ use crate::{
         Access, Batch, ComponentType, Description, Epoch, Layout, Membership, Selection, Store, Stores,
         Values, Witness, known_types, layouts_of_sets, unsupported,
     },
+    journal::{Carried, Journal},
     query::{Queryable, SetView},
-    types::{Entity, Error, unwind::abort_on_panic},
+    types::{Entity, Error, Resources, unwind::abort_on_panic},
 };
 
 /// The [shipyard](https://docs.rs/shipyard) backend.
@@ -54,6 +56,8 @@ pub mod generated {}
 impl Queryable for World {
     type View = SetView<join::Join>;
 }
+
+impl Unique for Carried {}
 
 const UNBORROWED: &str = "polyecs holds no borrow between its calls";
 
@@ -103,6 +107,15 @@ unsafe impl Store for World {
         let written: Vec<_> =
             selections.iter().flat_map(|selection| selection.written()).map(|ty| ty.key).collect();
         Some(Box::new(move |world| !written.iter().any(|key| (key.tracks_writes)(world))))
+    }
+
+    fn journal(&mut self, _: &mut Resources, make: impl FnOnce() -> Arc<Journal>) -> Arc<Journal> {
+        let carried = self.borrow::<UniqueView<'_, Carried>>().map(|carried| carried.0.clone());
+        carried.unwrap_or_else(|_| {
+            let journal = make();
+            self.add_unique(Carried(journal.clone()));
+            journal
+        })
     }
 
     fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {

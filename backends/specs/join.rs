@@ -122,8 +122,8 @@ unsafe impl Sets for Join {
     }
 
     #[inline]
-    fn start_at(entity: &Entity) -> Start {
-        Start { row: entity.to_bits() as u32 as usize, ..Start::NOWHERE }
+    unsafe fn start_at(&self, _: &OpenSets<Self>, id: usize) -> Start {
+        Start { row: id, ..Start::NOWHERE }
     }
 
     #[inline]

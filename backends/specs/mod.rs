@@ -28,6 +28,7 @@ use crate::{
         Access, ComponentType, Description, Epoch, Layout, Membership, Selection, Store, Stores, Witness,
         known_types, layouts_of_sets,
     },
+    journal::{Carried, Journal},
     query::{Queryable, SetView},
     types::{Entity, Error, Plain, Resource, Resources},
 };
@@ -97,6 +98,10 @@ unsafe impl Store for World {
         let keys: Vec<_> =
             selections.iter().flat_map(|selection| selection.terms()).map(|term| term.ty.key).collect();
         Some(Box::new(move |world| keys.iter().all(|key| (key.is_registered)(world))))
+    }
+
+    fn journal(&mut self, _: &mut Resources, make: impl FnOnce() -> Arc<Journal>) -> Arc<Journal> {
+        self.entry().or_insert_with(|| Carried(make())).0.clone()
     }
 
     fn register(&mut self, ty: &ComponentType<Self>) {

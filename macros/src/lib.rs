@@ -19,8 +19,10 @@ use proc_macro::TokenStream;
 /// |---|---|
 /// | `&T`, `&mut T`, `Mut<T>`, an `Option` of one, `Entity`, or a tuple of these | per entity; the function is the loop body |
 /// | `#[resource] &R`, `#[resource] &mut R`, or an `Option` of one | a singleton of the world |
-/// | `#[state] &mut S`, `#[state(FIRST)] &mut S` | the system's own value (`Send`), kept between runs; it starts as `FIRST` or its default |
-/// | `#[subscribe] &mut Mailbox<M>`, `#[subscribe(PATTERN)] &mut Mailbox<M>` | the system's own mailbox |
+/// | `#[state] &mut S`, `#[state(FIRST)] &mut S` | the system's own value (`Send`), kept between runs on one world; it starts as `FIRST` or its default |
+/// | `#[scratch] &mut S` | the same, for a buffer or a cache that is no part of the game |
+/// | `#[subscribe] &mut Mailbox<M>`, `#[subscribe(PATTERN)] &mut Mailbox<M>` | the system's own mailbox; with `recent` in the brackets, old messages expire |
+/// | `#[removed] &mut Removals<T>` | a clone of each `T` that has been removed, despawned or replaced |
 /// | `&mut Commands` | changes to apply when the system ends |
 /// | `&Query<Q, F>`, `&mut Query<Q, F>` | other entities; the filter `F` may be left out |
 /// | `#[component] &T`, `#[component] &mut T` | a component whose name is one of the above |

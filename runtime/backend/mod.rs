@@ -24,7 +24,9 @@ pub use self::{
     foreign::Storages,
     layout::{Layout, Membership, layouts_by, layouts_of_sets},
     parts::Parts,
-    pointers::{Cursor, EntityPointer, MAX_TERMS, Pointer, Pointers, Seat, Source, Start, Stretch},
+    pointers::{
+        Cursor, EntityPointer, MAX_TERMS, Pointer, Pointers, Seat, Source, Start, Stretch, join_bits,
+    },
     selection::{Access, Filter, Presence, Selection, Term},
     sets::{OpenSets, Sets},
     store::{Epoch, Listed, Store, Stores, Witness, unsupported},

@@ -56,7 +56,7 @@ pub trait Source {
     ///
     /// # Safety
     ///
-    /// `T` must be the type of the data term with this number.
+    /// `T` must be the type of the data term with this number, or `()` for a pointer that is never followed.
     unsafe fn pointer<T: Send + Sync + 'static>(&self, term: usize) -> Option<NonNull<T>>;
 }
 
@@ -231,10 +231,10 @@ impl Pointers for EntityPointer {
 }
 
 /// Joins the bits of a tuple's parts, each given with its number of terms.
-const fn join(parts: &[(u32, usize)]) -> u32 {
+pub const fn join_bits(parts: &[(u32, usize)]) -> u32 {
     match parts {
         [] => 0,
-        [(bits, terms), rest @ ..] => *bits | join(rest).unbounded_shl(*terms as u32),
+        [(bits, terms), rest @ ..] => *bits | join_bits(rest).unbounded_shl(*terms as u32),
     }
 }
 
@@ -243,8 +243,8 @@ macro_rules! impl_pointers {
         #[allow(unused, clippy::unused_unit)]
         impl<$($type: Pointers),*> Pointers for ($($type,)*) {
             const TERMS: usize = 0 $(+ $type::TERMS)*;
-            const OPTIONAL: u32 = join(&[$(($type::OPTIONAL, $type::TERMS)),*]);
-            const WRITTEN: u32 = join(&[$(($type::WRITTEN, $type::TERMS)),*]);
+            const OPTIONAL: u32 = join_bits(&[$(($type::OPTIONAL, $type::TERMS)),*]);
+            const WRITTEN: u32 = join_bits(&[$(($type::WRITTEN, $type::TERMS)),*]);
             const WANTS_ENTITY: bool = false $(|| $type::WANTS_ENTITY)*;
             const DANGLING: Self = ($($type::DANGLING,)*);
 

@@ -52,11 +52,9 @@ pub unsafe trait Sets: Sized + 'static {
         unsafe { start.handles.cast::<Entity>().add(offset).read() }
     }
 
-    /// The start of a stretch of one live entity, for `entity`. It holds for as long as the reference does.
-    #[inline]
-    fn start_at(entity: &Entity) -> Start {
-        Start { handles: std::ptr::from_ref(entity).cast(), ..Start::NOWHERE }
-    }
+    /// The start of a stretch of one entity that the sets select. Its row is the entity's place in the order of a scan.
+    /// Must be open.
+    unsafe fn start_at(&self, sets: &OpenSets<Self>, handle: Self::Handle) -> Start;
 
     /// `None` if the sets have no order in common. Systems are then not fused.
     #[inline]

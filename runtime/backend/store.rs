@@ -13,6 +13,7 @@ use std::{
 use super::{Access, Batch, ComponentType, Description, Layout, Selection, Values};
 use crate::{
     backends::{BackendId, NativeBundle, NativeComponent},
+    journal::{Carried, Journal},
     types::{Entity, Error, Resource, Resources, unwind::abort_on_panic},
 };
 
@@ -55,6 +56,9 @@ pub unsafe trait Store: Listed + Send + 'static {
     /// Whether an entity's id decides its place in a loop. Threads then must not race for ids.
     const VISITS_BY_ID: bool = false;
 
+    /// Whether the library notes when each value was last written, also by native code.
+    const KEEPS_TICKS: bool = false;
+
     fn empty() -> Self;
     fn identity(&self, epoch: Epoch) -> Self::Identity;
     /// A cell that is only read through.
@@ -67,6 +71,28 @@ pub unsafe trait Store: Listed + Send + 'static {
     /// a system with these selections, just bound to this one, need not be bound again.
     fn witness(&mut self, _: &[Arc<Selection<Self>>]) -> Option<Witness<Self>> {
         None
+    }
+
+    /// The journal of a world that native code has. One that has none gets that from `make`, and keeps it for life.
+    /// The default suits a library whose worlds cannot hold it, nor be told apart.
+    fn journal(&mut self, beside: &mut Resources, make: impl FnOnce() -> Arc<Journal>) -> Arc<Journal> {
+        beside.get::<Carried>().map(|carried| carried.0.clone()).unwrap_or_else(|| {
+            let journal = make();
+            beside.insert(Carried(journal.clone()));
+            journal
+        })
+    }
+
+    /// With `KEEPS_TICKS`, a tick that is not before that of any write so far, and is before that of each later one.
+    fn end_tick(_: Self::Cell<'_>) -> u32 {
+        0
+    }
+
+    /// Whether some entity has had a component that makes edits of its own, as through a hook. `checked` is 0, or as
+    /// the last call on this world left it.
+    #[inline]
+    fn has_hooks(_: Self::Cell<'_>, _checked: &mut usize) -> bool {
+        false
     }
 
     /// Makes a type known to the world, before a system that names it first runs there.

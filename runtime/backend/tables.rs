@@ -95,13 +95,23 @@ pub unsafe trait Tables: Sized + 'static {
     /// The column must be from this listing, and the caller must be free to write these rows of it.
     #[inline(always)]
     unsafe fn mark(_: Self::Listing<'_>, _: Self::Column, _rows: Range<usize>) {}
+
+    /// Whether the row was written after a tick from [`Store::end_tick`].
+    ///
+    /// # Safety
+    ///
+    /// The column must be from this listing, and the caller must be free to read this row of it.
+    #[inline(always)]
+    unsafe fn is_newer(_: Self::Listing<'_>, _: Self::Column, _row: usize, _tick: u32) -> bool {
+        false
+    }
 }
 
 /// How a column leads to the value at a row.
 pub trait ColumnPointer: Copy {
     /// # Safety
     ///
-    /// The column's listing must be live, the column must have the row, and `T` must be its type.
+    /// The column's listing must be live, the column must have the row, and `T` must be its type or `()`.
     unsafe fn value<T>(self, row: usize) -> NonNull<T>;
 }
 

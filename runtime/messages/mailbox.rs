@@ -1,7 +1,7 @@
 use std::{
     any::type_name,
     collections::VecDeque,
-    fmt,
+    fmt, mem,
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicUsize, Ordering},
@@ -14,6 +14,7 @@ use super::{
     Message, Post,
     keys::{Keys, Shape},
 };
+use crate::journal::MOST_UNREAD;
 
 /// The unread messages of one subscription, oldest first. Dropping it ends the subscription.
 ///
@@ -103,11 +104,22 @@ impl<M: Message> fmt::Debug for Mailbox<M> {
     }
 }
 
+/// What a mailbox keeps, unless it is `bounded`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Keeps {
+    All,
+    /// Of a system's own: it leaves later messages out at the limit.
+    Oldest,
+    /// With `#[subscribe(recent)]`: it drops its oldest at the limit, and those that have expired.
+    Recent,
+}
+
 /// What a mailbox shares with its post.
 pub(crate) struct Inbox<M: Message> {
     pub(super) keys: M::__Keys,
     pub(super) shape: Shape,
     pub(super) address: u64,
+    keeps: Keeps,
     /// Of the unread messages, so that reading an empty mailbox takes no lock.
     len: AtomicUsize,
     contents: Mutex<Contents<M>>,
@@ -118,28 +130,72 @@ struct Contents<M> {
     capacity: Option<usize>,
     overflowed: u64,
     unread: VecDeque<M>,
+    /// How many have come since the last `expire`.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    fresh: usize,
 }
 
 impl<M: Message> Inbox<M> {
     pub(super) fn new(keys: M::__Keys) -> Self {
-        Self::holding(keys, Contents { capacity: None, overflowed: 0, unread: VecDeque::new() })
+        Self::holding(keys, Contents { capacity: None, overflowed: 0, unread: VecDeque::new(), fresh: 0 })
     }
 
     fn holding(keys: M::__Keys, contents: Contents<M>) -> Self {
         let shape = keys.shape();
         let address = shape.address(M::__Keys::LEN, |place| keys.get(place));
-        Self { keys, shape, address, len: contents.unread.len().into(), contents: Mutex::new(contents) }
+        let len = contents.unread.len().into();
+        Self { keys, shape, address, keeps: Keeps::All, len, contents: Mutex::new(contents) }
+    }
+
+    pub(super) fn keeping(self, keeps: Keeps) -> Self {
+        Self { keeps, ..self }
     }
 
     #[inline]
     pub(super) fn receive(&self, make: impl FnOnce() -> M) {
         let mut contents = self.contents();
-        if contents.capacity.is_some_and(|capacity| contents.unread.len() >= capacity) {
+        let limit = contents.capacity.or((self.keeps != Keeps::All).then_some(MOST_UNREAD));
+        let is_full = limit.is_some_and(|limit| contents.unread.len() >= limit);
+        if is_full && self.keeps != Keeps::Recent {
             contents.overflowed = contents.overflowed.saturating_add(1);
-        } else {
-            contents.unread.push_back(make());
-            self.len.store(contents.unread.len(), Ordering::Relaxed);
+            return;
         }
+        let message = make();
+        if is_full {
+            contents.unread.pop_front();
+        }
+        contents.unread.push_back(message);
+        contents.fresh = contents.fresh.saturating_add(1);
+        self.len.store(contents.unread.len(), Ordering::Relaxed);
+    }
+
+    pub(super) fn note_left_out(&self, count: u64) {
+        let mut contents = self.contents();
+        contents.overflowed = contents.overflowed.saturating_add(count);
+    }
+
+    /// How many have been left out, and how many are unread.
+    pub(super) fn counts(&self) -> (u64, usize) {
+        let contents = self.contents();
+        (contents.overflowed, contents.unread.len())
+    }
+
+    /// Puts all the unread messages of another before its own, whatever the limit.
+    pub(super) fn take_over(&self, earlier: &Self) {
+        let mut unread = mem::take(&mut earlier.contents().unread);
+        earlier.len.store(0, Ordering::Relaxed);
+        let mut contents = self.contents();
+        unread.append(&mut contents.unread);
+        (contents.fresh, contents.unread) = (unread.len(), unread);
+        self.len.store(contents.unread.len(), Ordering::Relaxed);
+    }
+
+    /// Drops the messages that were there at the last call already. Nobody may be reading.
+    pub(super) fn expire(&self) {
+        let mut contents = self.contents();
+        let expired = contents.unread.len().saturating_sub(mem::take(&mut contents.fresh));
+        self.len.store(contents.unread.len() - expired, Ordering::Relaxed);
+        contents.unread.drain(..expired);
     }
 
     fn take(&self) -> M {

@@ -1,6 +1,7 @@
 //! Publish and subscribe by pattern.
 
 mod any;
+mod backlog;
 pub(crate) mod diagnostics;
 pub(crate) mod keys;
 pub(crate) mod mailbox;

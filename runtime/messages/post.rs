@@ -8,17 +8,16 @@ use std::{
 };
 
 use polyecs_macros::LibraryResource;
-use rustc_hash::FxHashMap;
 
 use super::{
-    AnyMessage, Mailbox, Message, Pattern,
-    keys::Shape,
+    Mailbox, Message, Pattern,
+    backlog::Backlog,
     mailbox::Inbox,
     observers::{HOOK, Subject},
     subscription::Register,
-    topic::Topic,
+    topic::Topics,
 };
-use crate::types::Resource;
+use crate::{journal::EarlyMail, types::Resource};
 
 /// Delivers each published message, at once, to every [`Mailbox`] whose pattern matches it.
 ///
@@ -53,16 +52,17 @@ impl Resource for Post {
 
 #[derive(Default)]
 struct Office {
-    /// Spares a publisher the lock while there is no mailbox.
-    has_topics: AtomicBool,
+    /// Spares a publisher the lock while there is no mailbox and no backlog.
+    is_wanted: AtomicBool,
     routes: Mutex<Routes>,
     register: Mutex<Register>,
 }
 
 #[derive(Default)]
 struct Routes {
-    /// By message type. None is empty.
-    topics: FxHashMap<TypeId, Topic>,
+    topics: Topics,
+    /// During the start-up of its world.
+    backlog: Option<Backlog>,
     /// Of those that polyecs itself publishes, by message type.
     subjects: Arc<Vec<(TypeId, Subject)>>,
 }
@@ -73,10 +73,11 @@ impl Post {
         Self::default()
     }
 
-    /// Puts a clone of the message in each mailbox that wants it. If none does, nothing is allocated.
+    /// Puts a clone of the message in each mailbox that wants it. After its world's start-up, one that nobody
+    /// wants allocates nothing.
     #[inline]
     pub fn publish<M: Message>(&self, message: M) {
-        if self.0.has_topics.load(Ordering::Relaxed) {
+        if self.0.is_wanted.load(Ordering::Relaxed) {
             self.routes().deliver(&message);
         }
     }
@@ -87,41 +88,58 @@ impl Post {
     }
 
     pub(crate) fn open<M: Message>(&self, inbox: Inbox<M>) -> Mailbox<M> {
-        Mailbox { inbox: self.route_to(inbox), post: self.clone() }
+        self.open_from(inbox, None)
     }
 
-    pub(super) fn route_to<M: Message>(&self, inbox: Inbox<M>) -> Arc<Inbox<M>> {
+    /// With the number of a message in the backlog, the mailbox first gets those from there on.
+    pub(super) fn open_from<M: Message>(&self, inbox: Inbox<M>, first: Option<usize>) -> Mailbox<M> {
+        Mailbox { inbox: self.route_to(inbox, first), post: self.clone() }
+    }
+
+    pub(super) fn route_to<M: Message>(&self, inbox: Inbox<M>, first: Option<usize>) -> Arc<Inbox<M>> {
         let (inbox, id) = (Arc::new(inbox), TypeId::of::<M>());
         let mut routes = self.routes();
+        if let Some((first, backlog)) = first.zip(routes.backlog.as_ref()) {
+            let mut alone = Topics::default();
+            alone.add(&inbox);
+            inbox.note_left_out(backlog.replay(first, id, &alone) as u64);
+        }
         if let Some(subject) = M::__WATCH.0
-            && !routes.topics.contains_key(&id)
+            && !routes.topics.has(id)
         {
             HOOK.attach();
             Arc::make_mut(&mut routes.subjects).push((id, subject));
         }
-        routes.topics.entry(id).or_default().add(&inbox);
-        self.0.has_topics.store(true, Ordering::Relaxed);
+        routes.topics.add(&inbox);
+        self.note_demand(&routes);
         inbox
     }
 
     pub(super) fn close<M: Message>(&self, inbox: &Arc<Inbox<M>>) {
         let (mut routes, id) = (self.routes(), TypeId::of::<M>());
-        let Some(topic) = routes.topics.get_mut(&id) else { return };
-        topic.remove(inbox);
-        if topic.is_empty() {
-            routes.topics.remove(&id);
-            if M::__WATCH.0.is_some() {
-                Arc::make_mut(&mut routes.subjects).retain(|(watched, _)| *watched != id);
-                HOOK.detach();
-            }
+        routes.topics.remove(inbox);
+        if M::__WATCH.0.is_some() && !routes.topics.has(id) {
+            Arc::make_mut(&mut routes.subjects).retain(|(watched, _)| *watched != id);
+            HOOK.detach();
         }
-        self.0.has_topics.store(!routes.topics.is_empty(), Ordering::Relaxed);
+        self.note_demand(&routes);
+    }
+
+    pub(crate) fn keep_early_mail(&self) -> Keeper {
+        let mut routes = self.routes();
+        routes.backlog.get_or_insert_default();
+        self.note_demand(&routes);
+        Keeper(self.clone())
+    }
+
+    fn note_demand(&self, routes: &Routes) {
+        self.0.is_wanted.store(!routes.topics.is_empty() || routes.backlog.is_some(), Ordering::Relaxed);
     }
 
     /// Publishes only while a mailbox of this very type exists.
     pub(super) fn announce<M: Message>(&self, message: M) {
-        let routes = self.routes();
-        if routes.topics.contains_key(&TypeId::of::<M>()) {
+        let mut routes = self.routes();
+        if routes.topics.has(TypeId::of::<M>()) {
             routes.deliver(&message);
         }
     }
@@ -138,11 +156,6 @@ impl Post {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    /// The number of clones, that of each mailbox included.
-    pub(super) fn holders(&self) -> usize {
-        Arc::strong_count(&self.0)
-    }
-
     /// A `Clone` or a `Hash` that panics under the lock leaves the routes as they were.
     #[inline]
     fn routes(&self) -> MutexGuard<'_, Routes> {
@@ -151,32 +164,32 @@ impl Post {
 }
 
 impl Routes {
-    fn deliver<M: Message>(&self, message: &M) {
-        if let Some(topic) = self.topics.get(&TypeId::of::<M>()) {
-            topic.deliver(message);
-        }
-        if TypeId::of::<M>() != TypeId::of::<AnyMessage>()
-            && let Some(logs) = self.topics.get(&TypeId::of::<AnyMessage>())
-        {
-            deliver_to_logs(logs, message);
+    #[inline]
+    fn deliver<M: Message>(&mut self, message: &M) {
+        self.topics.deliver(message);
+        if let Some(backlog) = &mut self.backlog {
+            backlog.keep(message);
         }
     }
 }
 
-#[inline(never)]
-fn deliver_to_logs<M: Message>(logs: &Topic, message: &M) {
-    let mut erased = None;
-    let mut make = || erased.get_or_insert_with(|| AnyMessage::new(message.clone())).clone();
-    logs.deliver_to(Shape(0), |_| None, &mut make);
+/// While it lives, its post keeps what is published.
+pub(crate) struct Keeper(Post);
 
-    message.__with_keys(|keys| {
-        for (place, &key) in keys.iter().enumerate() {
-            // A message that names its subject twice is still one message.
-            if !keys[..place].iter().any(|earlier| earlier.equals(key)) {
-                logs.deliver_to(Shape(1), |_| Some(key), &mut make);
-            }
-        }
-    });
+impl EarlyMail for Keeper {
+    fn count(&self) -> usize {
+        self.0.routes().backlog.as_ref().map_or(0, Backlog::len)
+    }
+}
+
+impl Drop for Keeper {
+    fn drop(&mut self) {
+        let mut routes = self.0.routes();
+        let backlog = routes.backlog.take();
+        self.0.note_demand(&routes);
+        // A message's `Drop` may use the post.
+        drop((routes, backlog));
+    }
 }
 
 impl fmt::Debug for Post {

@@ -1,19 +1,26 @@
 //! `#[subscribe]`: mailboxes that belong to one system.
 //!
-//! The system keeps them, so that they end with it. Each post lists those on it by the name of their
+//! Each is part of its system's memory of one world. Each post lists those on it by the name of their
 //! system, through which a snapshot reaches them and hands their messages to the next run's system.
 
-use std::{any::Any, sync::Arc};
+use std::{
+    any::Any,
+    ops::{Deref, DerefMut},
+    sync::Arc,
+};
 
-use super::{Mailbox, Message, Post, mailbox::Inbox};
+use super::{
+    Mailbox, Message, Pattern, Post,
+    mailbox::{Inbox, Keeps},
+};
 use crate::{
     backend::Store,
+    journal::{Alarm, Journal, Lent, Memory},
     system::{
         SystemAccess,
-        param::{Binding, Context, Param},
+        param::{Binding, Context, Param, Visit},
         resource::{ResourceParam, resource},
     },
-    types::Resources,
     world,
 };
 
@@ -29,37 +36,48 @@ struct Listed {
 }
 
 /// A mailbox that is on its post's list for as long as it lives.
-struct Owned<M: Message> {
+pub struct Owned<M: Message> {
     mailbox: Mailbox<M>,
     /// These two are kept apart, as the system is free to swap the mailbox for another.
     post: Post,
     inbox: Arc<Inbox<M>>,
+    alarm: Alarm,
 }
 
 impl<M: Message> Owned<M> {
-    fn open(post: &Post, system: &'static str, pattern: M::Pattern) -> Self {
-        let mailbox = post.subscribe(pattern);
+    /// `first` is the number of the first start-up message that it is to get.
+    fn open(post: &Post, wish: &Wish<M>, first: Option<usize>) -> Self {
+        let mailbox = post.open_from(Inbox::new((wish.pattern)().__into_keys()).keeping(wish.keeps), first);
         let inbox = mailbox.inbox.clone();
         let mut register = post.register();
-        let is_saved =
-            |listed: &Listed| !listed.is_owned && listed.system == system && listed.inbox.is::<Inbox<M>>();
+        let is_saved = |listed: &Listed| {
+            !listed.is_owned && listed.system == wish.system && listed.inbox.is::<Inbox<M>>()
+        };
         let saved = register.0.iter().position(is_saved).map(|place| register.0.remove(place).inbox);
-        register.0.push(Listed { system: system.to_owned(), inbox: inbox.clone(), is_owned: true });
+        register.0.push(Listed { system: wish.system.to_owned(), inbox: inbox.clone(), is_owned: true });
         drop(register);
 
         // The messages move over, as the program's pattern may no longer be the saved one.
         if let Some(saved) = saved.and_then(|saved| saved.downcast::<Inbox<M>>().ok()) {
-            let mut saved = Mailbox { inbox: saved, post: post.clone() };
-            saved.read().for_each(|message| inbox.receive(|| message));
+            post.close(&saved);
+            inbox.take_over(&saved);
+            inbox.note_left_out(saved.counts().0);
         }
-        Self { mailbox, post: post.clone(), inbox }
+        Self { mailbox, post: post.clone(), inbox, alarm: Alarm::default() }
     }
+}
 
-    /// Whether only such mailboxes hold the post, so that nothing can publish on it or run with it again.
-    fn is_abandoned(&self) -> bool {
-        const HOLDERS_EACH: usize = 2;
-        self.post.holders()
-            == HOLDERS_EACH * self.post.register().0.iter().filter(|listed| listed.is_owned).count()
+impl<M: Message> Deref for Owned<M> {
+    type Target = Mailbox<M>;
+
+    fn deref(&self) -> &Mailbox<M> {
+        &self.mailbox
+    }
+}
+
+impl<M: Message> DerefMut for Owned<M> {
+    fn deref_mut(&mut self) -> &mut Mailbox<M> {
+        &mut self.mailbox
     }
 }
 
@@ -72,36 +90,51 @@ impl<M: Message> Drop for Owned<M> {
     }
 }
 
-pub struct Subscription<M: Message> {
+/// What a system asks for.
+struct Wish<M: Message> {
     system: &'static str,
     pattern: fn() -> M::Pattern,
+    keeps: Keeps,
+}
+
+pub struct Subscription<M: Message> {
+    wish: Wish<M>,
     post: ResourceParam<Post, false>,
-    /// One for each world that the system has met.
-    mailboxes: Vec<Owned<M>>,
+    memory: Memory<Owned<M>>,
 }
 
-/// `#[subscribe(PATTERN)] &mut Mailbox<M>`.
-pub fn subscription<M: Message>(system: &'static str, pattern: fn() -> M::Pattern) -> Subscription<M> {
-    Subscription { system, pattern, post: resource(), mailboxes: Vec::new() }
+/// `#[subscribe(PATTERN)] &mut Mailbox<M>`, with `recent` or without.
+pub fn subscription<M: Message>(
+    system: &'static str,
+    pattern: fn() -> M::Pattern,
+    is_recent: bool,
+) -> Subscription<M> {
+    let keeps = if is_recent { Keeps::Recent } else { Keeps::Oldest };
+    Subscription { wish: Wish { system, pattern, keeps }, post: resource(), memory: Memory::new() }
 }
 
-/// The mailbox on this post, which is opened if need be.
-fn mailbox_on<'a, M: Message>(
-    mailboxes: &'a mut Vec<Owned<M>>,
-    post: &Post,
-    open: impl FnOnce() -> Owned<M>,
-) -> &'a mut Mailbox<M> {
-    let place = mailboxes.iter().position(|owned| owned.post.is(post)).unwrap_or_else(|| {
-        mailboxes.retain(|owned| !owned.is_abandoned());
-        mailboxes.push(open());
-        mailboxes.len() - 1
-    });
-    &mut mailboxes[place].mailbox
+impl<M: Message> Wish<M> {
+    /// The mailbox for this world, which is opened if need be. If the world has got another post, it moves there.
+    fn mailbox<'a>(
+        &self,
+        memory: &'a mut Memory<Owned<M>>,
+        journal: &Arc<Journal>,
+        post: &Post,
+        first: impl FnOnce() -> Option<usize>,
+    ) -> Lent<'a, Owned<M>> {
+        let mut owned = memory.on(journal, || Owned::open(post, self, first()));
+        if !owned.post.is(post) {
+            let moved = Owned::open(post, self, None);
+            moved.inbox.take_over(&owned.inbox);
+            *owned = moved;
+        }
+        owned
+    }
 }
 
 // SAFETY: it reads the post, which it declares. The item reaches nothing else in the context.
 unsafe impl<S: Store, M: Message> Param<S> for Subscription<M> {
-    type Item<'w> = &'w mut Mailbox<M>;
+    type Item<'w> = Lent<'w, Owned<M>>;
 
     const HAS_STAGES: bool = true;
 
@@ -116,9 +149,25 @@ unsafe impl<S: Store, M: Message> Param<S> for Subscription<M> {
     }
 
     /// Without a post there is nothing to open, and the system's run says so.
-    fn prepare(&mut self, store: &S, resources: &Resources) {
-        if let Ok(post) = world::resource(store, resources) {
-            mailbox_on(&mut self.mailboxes, post, || Owned::open(post, self.system, (self.pattern)()));
+    fn visit(&mut self, visit: &Visit<'_, S>) {
+        match *visit {
+            Visit::Before { system, store, resources, journal } => {
+                if let Ok(post) = world::resource(store, resources) {
+                    self.wish
+                        .mailbox(&mut self.memory, journal, post, || journal.start_up.first_missed(system));
+                }
+            }
+            Visit::After { journal, failure } => {
+                let Some(mut owned) = self.memory.if_any(journal) else { return };
+                if self.wish.keeps == Keeps::Recent {
+                    owned.inbox.expire();
+                } else if let Some(failure) = failure {
+                    let remedy =
+                        "have the system read them, or write `#[subscribe(recent)]` to let old ones expire";
+                    let (left_out, unread) = owned.inbox.counts();
+                    failure.report_overflow::<Mailbox<M>>(remedy, || owned.alarm.goes_off(left_out, unread));
+                }
+            }
         }
     }
 
@@ -126,7 +175,7 @@ unsafe impl<S: Store, M: Message> Param<S> for Subscription<M> {
     unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Item<'w>> {
         // SAFETY: passed on to the caller.
         let post = unsafe { self.post.fetch(context) }?;
-        Some(mailbox_on(&mut self.mailboxes, post, || Owned::open(post, self.system, (self.pattern)())))
+        Some(self.wish.mailbox(&mut self.memory, context.journal, post, || None))
     }
 }
 
@@ -143,7 +192,7 @@ impl Post {
 
     /// Keeps a loaded mailbox open until its system takes the messages over.
     pub(crate) fn keep_for<M: Message>(&self, system: String, inbox: Inbox<M>) {
-        let inbox = self.route_to(inbox);
+        let inbox = self.route_to(inbox.keeping(Keeps::Oldest), None);
         self.register().0.push(Listed { system, inbox, is_owned: false });
     }
 }

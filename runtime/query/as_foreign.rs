@@ -3,8 +3,8 @@
 use std::marker::PhantomData;
 
 use super::{
-    Data, Fetch, FilterShape, NativeData, NativeFilter, OurFilter, QueryData,
-    filter::{Changed, With, Without},
+    Data, Fetch, FilterShape, Mut, NativeData, NativeFilter, OurFilter, QueryData, Spot,
+    filter::{Changed, With, Without, Written},
     select::{Leaf, OurData},
 };
 use crate::{
@@ -33,9 +33,12 @@ impl_wrap! {
     &mut T => &'static mut Foreign<T>,
     Option<&T> => Option<&'static Foreign<T>>,
     Option<&mut T> => Option<&'static mut Foreign<T>>,
+    Mut<'_, T> => &'static mut Foreign<T>,
+    Option<Mut<'_, T>> => Option<&'static mut Foreign<T>>,
     With<T> => With<Foreign<T>>,
     Without<T> => Without<Foreign<T>>,
     Added<T> => Added<Foreign<T>>,
+    Written<T> => Written<Foreign<T>>,
     Changed<T> => Changed<Foreign<T>>,
 }
 
@@ -48,9 +51,11 @@ impl<D: Fetch> Fetch for AsForeign<D> {
     type Item<'a> = D::Item<'a>;
     type ReadItem<'a> = D::ReadItem<'a>;
 
-    unsafe fn item<'a>(row: D::Pointers, entity: Entity) -> D::Item<'a> {
+    const TRACKED: u32 = D::TRACKED;
+
+    unsafe fn item<'a>(row: D::Pointers, spot: &Spot, first: usize) -> D::Item<'a> {
         // SAFETY: passed on to the caller.
-        unsafe { D::item(row, entity) }
+        unsafe { D::item(row, spot, first) }
     }
 
     unsafe fn read<'a>(row: D::Pointers, entity: Entity) -> D::ReadItem<'a> {

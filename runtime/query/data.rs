@@ -1,13 +1,16 @@
 //! The data that users ask for in a query, and the items that they get back.
 
-use super::select::{OurData, ReadOnly};
+use super::{
+    select::{OurData, ReadOnly},
+    tracked::{Mut, Spot, Trace},
+};
 use crate::{
-    backend::{EntityPointer, Pointer, Pointers},
+    backend::{EntityPointer, Pointer, Pointers, join_bits},
     types::{Component, Entity},
 };
 
-/// What a [`Query`](crate::Query) can ask for: `&T`, `&mut T`, `Option<&T>` or `Option<&mut T>` of
-/// a [`Component`], an [`Entity`], or a tuple of these. The trait is sealed.
+/// What a [`Query`](crate::Query) can ask for: `&T`, `&mut T` or [`Mut<T>`] of a [`Component`], an `Option` of
+/// one of those, an [`Entity`], or a tuple of these. The trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not something that a `Query` can ask for",
     note = "write `&T`, `&mut T`, `Option<&T>`, `Option<&mut T>`, `Entity` or a tuple of these, where each `T` derives `Component`",
@@ -33,10 +36,16 @@ pub trait Fetch: Data {
     type Item<'a>;
     type ReadItem<'a>;
 
+    /// A bit for each `Mut`, by the number of its term.
+    const TRACKED: u32 = 0;
+    /// A bit for each term that counts as written as soon as it is lent.
+    const LENT: u32 = <Self::Pointers as Pointers>::WRITTEN & !Self::TRACKED;
+
     /// # Safety
     ///
-    /// `row` must point to live values, which the caller may access for `'a` as the terms say.
-    unsafe fn item<'a>(row: Self::Pointers, entity: Entity) -> Self::Item<'a>;
+    /// `row` must point to live values, which the caller may access for `'a` as the terms say. They must be those
+    /// of the spot from its term `first` on, and its view must be fresh for `'a`.
+    unsafe fn item<'a>(row: Self::Pointers, spot: &Spot, first: usize) -> Self::Item<'a>;
 
     /// # Safety
     ///
@@ -55,7 +64,7 @@ macro_rules! impl_reference {
             type ReadItem<'a> = &'a T;
 
             #[inline(always)]
-            unsafe fn item<'a>($($mut)? row: Self::Pointers, _: Entity) -> Self::Item<'a> {
+            unsafe fn item<'a>($($mut)? row: Self::Pointers, _: &Spot, _: usize) -> Self::Item<'a> {
                 // SAFETY: as the caller promises.
                 unsafe { row.0.$borrow() }
             }
@@ -76,7 +85,7 @@ macro_rules! impl_reference {
             type ReadItem<'a> = Option<&'a T>;
 
             #[inline(always)]
-            unsafe fn item<'a>(row: Self::Pointers, _: Entity) -> Self::Item<'a> {
+            unsafe fn item<'a>(row: Self::Pointers, _: &Spot, _: usize) -> Self::Item<'a> {
                 // SAFETY: as the caller promises.
                 Some(unsafe { row?.0.$borrow() })
             }
@@ -99,6 +108,55 @@ impl_reference!(true, as_mut, mut);
 impl<T: Component> ReadOnlyQueryData for &T {}
 impl<T: Component> ReadOnlyQueryData for Option<&T> {}
 
+impl<T: Send + Sync + 'static> Data for Mut<'_, T> {
+    type Pointers = Pointer<T, true>;
+}
+
+impl<T: Send + Sync + 'static> Fetch for Mut<'_, T> {
+    type Item<'a> = Mut<'a, T>;
+    type ReadItem<'a> = &'a T;
+
+    const TRACKED: u32 = 1;
+
+    #[inline(always)]
+    unsafe fn item<'a>(mut row: Self::Pointers, spot: &Spot, term: usize) -> Self::Item<'a> {
+        // SAFETY: as the caller promises.
+        Mut { value: unsafe { row.0.as_mut() }, trace: Trace::Row(*spot, 1 << term) }
+    }
+
+    #[inline(always)]
+    unsafe fn read<'a>(row: Self::Pointers, _: Entity) -> Self::ReadItem<'a> {
+        // SAFETY: as the caller promises.
+        unsafe { row.0.as_ref() }
+    }
+}
+
+impl<T: Send + Sync + 'static> Data for Option<Mut<'_, T>> {
+    type Pointers = Option<Pointer<T, true>>;
+}
+
+impl<T: Send + Sync + 'static> Fetch for Option<Mut<'_, T>> {
+    type Item<'a> = Option<Mut<'a, T>>;
+    type ReadItem<'a> = Option<&'a T>;
+
+    const TRACKED: u32 = 1;
+
+    #[inline(always)]
+    unsafe fn item<'a>(row: Self::Pointers, spot: &Spot, term: usize) -> Self::Item<'a> {
+        // SAFETY: as the caller promises.
+        Some(unsafe { Mut::item(row?, spot, term) })
+    }
+
+    #[inline(always)]
+    unsafe fn read<'a>(row: Self::Pointers, entity: Entity) -> Self::ReadItem<'a> {
+        // SAFETY: as the caller promises.
+        Some(unsafe { Mut::read(row?, entity) })
+    }
+}
+
+impl<T: Component> QueryData for Mut<'_, T> {}
+impl<T: Component> QueryData for Option<Mut<'_, T>> {}
+
 impl Data for Entity {
     type Pointers = EntityPointer;
 }
@@ -108,8 +166,8 @@ impl Fetch for Entity {
     type ReadItem<'a> = Entity;
 
     #[inline(always)]
-    unsafe fn item<'a>(_: EntityPointer, entity: Entity) -> Self::Item<'a> {
-        entity
+    unsafe fn item<'a>(_: EntityPointer, spot: &Spot, _: usize) -> Self::Item<'a> {
+        spot.entity
     }
 
     #[inline(always)]
@@ -132,10 +190,16 @@ macro_rules! impl_tuple {
             type Item<'a> = ($($type::Item<'a>,)*);
             type ReadItem<'a> = ($($type::ReadItem<'a>,)*);
 
+            const TRACKED: u32 = join_bits(&[$(($type::TRACKED, $type::Pointers::TERMS)),*]);
+
             #[inline(always)]
-            unsafe fn item<'a>(($($value,)*): Self::Pointers, entity: Entity) -> Self::Item<'a> {
-                // SAFETY: as the caller promises.
-                unsafe { ($($type::item($value, entity),)*) }
+            unsafe fn item<'a>(($($value,)*): Self::Pointers, spot: &Spot, mut first: usize) -> Self::Item<'a> {
+                $(
+                    // SAFETY: as the caller promises, and terms are numbered from the left.
+                    let $value = unsafe { $type::item($value, spot, first) };
+                    first += $type::Pointers::TERMS;
+                )*
+                ($($value,)*)
             }
 
             #[inline(always)]

@@ -1,7 +1,7 @@
 //! Conditions on the components that an entity has, for queries and for systems' loops.
 //!
 //! A filter is [`With`], [`Without`], [`Or`], or a tuple of filters, all of which must hold. In a system it
-//! can also be [`Added`] or [`Changed`]. They nest freely, and none conflicts with a `&mut T`.
+//! can also be [`Added`], [`Written`] or [`Changed`]. They nest freely, and none conflicts with a `&mut T`.
 //!
 //! ```
 //! use polyecs::{filter::{Or, With, Without}, prelude::*};
@@ -41,7 +41,7 @@ use crate::types::Component;
     message = "`{Self}` is not a filter that a `World` can apply",
     label = "not such a filter",
     note = "write `With<T>`, `Without<T>`, `Or<(..)>` or a tuple of these, from `polyecs::filter`, where each `T` derives `Component`",
-    note = "`Added` and `Changed` compare with a system's last run, so only a system can use them"
+    note = "`Added`, `Written` and `Changed` compare with a system's last run, so only a system can use them"
 )]
 pub trait QueryFilter: OurFilter + FilterShape<__Written = Self> {}
 
@@ -56,11 +56,40 @@ pub struct Without<T>(PhantomData<fn() -> T>);
 /// Nothing inside it counts as required or excluded, so it does not keep two uses of a component apart.
 pub struct Or<F>(PhantomData<fn() -> F>);
 
-/// The entity's `T` is [`Added`], or differs from what it was at the end of this system's last run.
+/// The entity's `T` has been inserted, overwritten or lent as `&mut T` since this system's last run. Through a
+/// [`Mut<T>`](crate::Mut), only a write counts. This is bevy's `Changed`.
 ///
-/// The system keeps a clone of every `T` and compares it with `!=`, so it sees native writes too, and
-/// writing an equal value is no change. It does not see its own writes, and misses nothing while it is
-/// skipped or fails. A value that differs from itself, as NaN does, always counts as changed.
+/// Only bevy notes the writes of native code. With another library, a system that has this filter gives an
+/// [`Error`](crate::Error) on a world that native code has had.
+///
+/// ```
+/// use polyecs::{filter::Written, prelude::*};
+///
+/// #[derive(Component)] struct Path(Vec<u32>);
+/// #[derive(Resource)] struct Plans(u32);
+///
+/// #[system(filter(Written<Path>))]
+/// fn replan(#[resource] plans: &mut Plans) {
+///     plans.0 += 1;
+/// }
+///
+/// polyecs::for_each_backend!(B => {
+///     let (mut world, mut schedule) = (World::<B>::new(), Schedule::new());
+///     world.insert_resource(Plans(0));
+///     world.spawn_batch([(Path(vec![]),), (Path(vec![7]),)]);
+///     schedule.add(ReplanSystem).run(&mut world).unwrap();
+///
+///     world.query_mut::<Mut<Path>>().for_each_mut(|mut path| if path.0.is_empty() { path.0.push(1) });
+///     schedule.run(&mut world).unwrap();
+///     assert_eq!(world.resource::<Plans>().unwrap().0, 2 + 1);
+/// });
+/// ```
+pub struct Written<T>(PhantomData<fn() -> T>);
+
+/// The entity's `T` is [`Added`], or has been [`Written`] and differs from what this system last saw.
+///
+/// The system keeps a clone of every `T`, so writing an equal value is no change. In a world that native code has had,
+/// every value is compared before each run, so the writes of that code count too.
 ///
 /// ```
 /// use polyecs::{filter::Changed, prelude::*};
@@ -112,4 +141,4 @@ macro_rules! impl_debug {
     )*};
 }
 
-impl_debug!(With Without Or Changed);
+impl_debug!(With Without Or Written Changed);

@@ -1,31 +1,51 @@
 use std::{fmt, iter::FusedIterator, marker::PhantomData};
 
-use super::{Fetch, Route, view::AnyView};
-use crate::{
-    backend::{Cursor, Pointers, Start, Stretch},
-    types::Entity,
-};
+use super::{Fetch, Route, Spot, view::AnyView};
+use crate::backend::{Cursor, Pointers, Start, Stretch};
 
 /// Walks a view stretch by stretch, so that a backend is asked once per stretch and not per row.
 /// With `WRITES`, each row is marked as changed when it is given out.
-struct Walk<P, const WRITES: bool> {
+struct Walk<Q: Fetch, const WRITES: bool> {
     view: AnyView,
     /// If there is one, its steps stand in for the view's stretches.
-    route: Option<Route<P>>,
+    route: Option<Route<Q::Pointers>>,
     cursor: Cursor,
-    stretch: Stretch<P>,
+    stretch: Stretch<Q::Pointers>,
     offset: usize,
+    /// The rows before this offset can be given out without a word to the scribe.
+    end: usize,
 }
 
-impl<P: Pointers, const WRITES: bool> Walk<P, WRITES> {
+impl<Q: Fetch, const WRITES: bool> Walk<Q, WRITES> {
+    const MARKED: u32 = if WRITES { Q::LENT } else { 0 };
+
     /// # Safety
     ///
-    /// `view` must be fresh for `P`, and outlive the result. With `WRITES`, the caller must have it to itself.
+    /// `view` must be fresh for `Q`, and outlive the result. With `WRITES`, the caller must have it to itself.
     /// The route must be of that view.
     #[inline]
-    pub(super) unsafe fn new(view: AnyView, route: Option<Route<P>>) -> Self {
-        let stretch = Stretch { pointers: P::DANGLING, start: Start::NOWHERE, len: 0 };
-        Self { view, route, cursor: Cursor::default(), stretch, offset: 0 }
+    pub(super) unsafe fn new(view: AnyView, route: Option<Route<Q::Pointers>>) -> Self {
+        let stretch = Stretch { pointers: Q::Pointers::DANGLING, start: Start::NOWHERE, len: 0 };
+        Self { view, route, cursor: Cursor::default(), stretch, offset: 0, end: 0 }
+    }
+
+    /// Moves `end` on. The scribe is told of the next row, or of the rest of the stretch if all of it will be taken.
+    #[inline]
+    fn advance(&mut self, takes_all: bool) -> Option<()> {
+        // SAFETY: see `new`.
+        let is_recorded = Self::MARKED != 0 && unsafe { self.view.scribe() }.is_some();
+        if !is_recorded || self.offset == self.stretch.len {
+            self.next_stretch()?;
+        }
+        self.end = if is_recorded && !takes_all { self.offset + 1 } else { self.stretch.len };
+        // SAFETY: the stretch has these rows, and see `new`.
+        unsafe {
+            self.view.reach::<Q::Pointers>(self.stretch.start);
+            if is_recorded {
+                self.view.record(self.stretch.start, self.offset..self.end, Self::MARKED);
+            }
+        }
+        Some(())
     }
 
     #[inline]
@@ -51,26 +71,28 @@ impl<P: Pointers, const WRITES: bool> Walk<P, WRITES> {
     ///
     /// The current stretch must reach this far.
     #[inline(always)]
-    unsafe fn at(&self, offset: usize) -> (P, Entity) {
+    unsafe fn at(&self, offset: usize) -> (Q::Pointers, Spot) {
+        let Stretch { pointers, start, .. } = self.stretch;
         // SAFETY: as the caller promises, and see `new`.
-        unsafe { (self.stretch.pointers.at(offset), self.view.entity::<P>(self.stretch.start, offset)) }
+        let (row, entity) = unsafe { (pointers.at(offset), self.view.entity::<Q::Pointers>(start, offset)) };
+        (row, Spot::new::<Q::Pointers>(self.view, start, offset, entity))
     }
 }
 
-impl<P: Pointers, const WRITES: bool> Iterator for Walk<P, WRITES> {
-    type Item = (P, Entity);
+impl<Q: Fetch, const WRITES: bool> Iterator for Walk<Q, WRITES> {
+    type Item = (Q::Pointers, Spot);
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        if self.offset == self.stretch.len {
-            self.next_stretch()?;
+        if self.offset == self.end {
+            self.advance(false)?;
         }
         let offset = self.offset;
         self.offset += 1;
         // SAFETY: no stretch is empty, so the offset is below its length. For the rest, see `new`.
         unsafe {
-            if WRITES {
-                self.view.mark::<P>(self.stretch.start, offset..offset + 1);
+            if const { Self::MARKED != 0 } {
+                self.view.mark(self.stretch.start, Q::Pointers::TERMS, offset..offset + 1, Self::MARKED);
             }
             Some(self.at(offset))
         }
@@ -79,17 +101,18 @@ impl<P: Pointers, const WRITES: bool> Iterator for Walk<P, WRITES> {
     #[inline]
     fn fold<T, F: FnMut(T, Self::Item) -> T>(mut self, mut total: T, mut add: F) -> T {
         loop {
-            let offsets = self.offset..self.stretch.len;
+            let offsets = self.offset..self.end;
             // SAFETY: the offsets are below the stretch's length. For the rest, see `new`.
             unsafe {
-                if WRITES && !offsets.is_empty() {
-                    self.view.mark::<P>(self.stretch.start, offsets.clone());
+                if const { Self::MARKED != 0 } && !offsets.is_empty() {
+                    self.view.mark(self.stretch.start, Q::Pointers::TERMS, offsets.clone(), Self::MARKED);
                 }
                 for offset in offsets {
                     total = add(total, self.at(offset));
                 }
             }
-            if self.next_stretch().is_none() {
+            self.offset = self.end;
+            if self.advance(true).is_none() {
                 return total;
             }
         }
@@ -97,11 +120,11 @@ impl<P: Pointers, const WRITES: bool> Iterator for Walk<P, WRITES> {
 }
 
 macro_rules! query_iterator {
-    ($(#[$doc:meta])* $name:ident, $item:ident, $borrow:ident, $writes:literal) => {
+    ($(#[$doc:meta])* $name:ident, $item:ident, $writes:literal, |$row:ident, $spot:ident| $borrow:expr) => {
         $(#[$doc])*
         #[must_use = "iterators are lazy"]
         pub struct $name<'a, Q: Fetch> {
-            walk: Walk<Q::Pointers, $writes>,
+            walk: Walk<Q, $writes>,
             _borrow: PhantomData<&'a ()>,
         }
 
@@ -121,15 +144,15 @@ macro_rules! query_iterator {
 
             #[inline(always)]
             fn next(&mut self) -> Option<Self::Item> {
-                let (row, entity) = self.walk.next()?;
+                let ($row, $spot) = self.walk.next()?;
                 // SAFETY: each row comes once, and the query is borrowed in the way the item is.
-                Some(unsafe { Q::$borrow(row, entity) })
+                Some(unsafe { $borrow })
             }
 
             #[inline]
             fn fold<T, F: FnMut(T, Self::Item) -> T>(self, total: T, mut add: F) -> T {
                 // SAFETY: as in `next`.
-                self.walk.fold(total, |total, (row, entity)| add(total, unsafe { Q::$borrow(row, entity) }))
+                self.walk.fold(total, |total, ($row, $spot)| add(total, unsafe { $borrow }))
             }
         }
 
@@ -145,9 +168,9 @@ macro_rules! query_iterator {
 
 query_iterator!(
     /// The iterator of [`Query::iter`](crate::Query::iter).
-    QueryIter, ReadItem, read, false
+    QueryIter, ReadItem, false, |row, spot| Q::read(row, spot.entity)
 );
 query_iterator!(
     /// The iterator of [`Query::iter_mut`](crate::Query::iter_mut).
-    QueryIterMut, Item, item, true
+    QueryIterMut, Item, true, |row, spot| Q::item(row, &spot, 0)
 );

@@ -84,7 +84,7 @@ unsafe impl<S: Store, V: View<S>> View<S> for LazyView<S, V> {
         unsafe { self.caught_up::<P>().locate(entity, is_filtered) }
     }
 
-    unsafe fn stretch_at<P: Pointers>(&self, entity: &Entity) -> Option<Stretch<P>> {
+    unsafe fn stretch_at<P: Pointers>(&self, entity: Entity) -> Option<Stretch<P>> {
         // SAFETY: passed on to the caller.
         unsafe { self.caught_up::<P>().stretch_at(entity) }
     }
@@ -112,6 +112,17 @@ unsafe impl<S: Store, V: View<S>> View<S> for LazyView<S, V> {
         unsafe { self.settled().entity(start, offset) }
     }
 
+    unsafe fn any_entity(&self, start: Start, offset: usize) -> Entity {
+        // SAFETY: passed on to the caller.
+        unsafe { self.settled().any_entity(start, offset) }
+    }
+
+    #[inline(always)]
+    unsafe fn is_newer(&self, start: Start, offset: usize, tick: u32) -> bool {
+        // SAFETY: passed on to the caller.
+        unsafe { self.settled().is_newer(start, offset, tick) }
+    }
+
     #[inline]
     unsafe fn seat(&self, start: Start) -> Option<Seat> {
         // SAFETY: passed on to the caller.
@@ -119,8 +130,8 @@ unsafe impl<S: Store, V: View<S>> View<S> for LazyView<S, V> {
     }
 
     #[inline(always)]
-    unsafe fn mark<P: Pointers>(&self, start: Start, offsets: Range<usize>, terms: u32) {
+    unsafe fn mark(&self, start: Start, width: usize, offsets: Range<usize>, terms: u32) {
         // SAFETY: passed on to the caller.
-        unsafe { self.settled().mark::<P>(start, offsets, terms) }
+        unsafe { self.settled().mark(start, width, offsets, terms) }
     }
 }

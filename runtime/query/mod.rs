@@ -2,7 +2,6 @@
 
 mod as_foreign;
 mod changes;
-mod copies;
 mod data;
 pub mod filter;
 mod iter;
@@ -18,6 +17,7 @@ mod set_view;
 mod sorter;
 #[allow(dead_code, reason = "only a library of tables needs it")]
 mod table_view;
+mod tracked;
 mod view;
 
 pub use self::{
@@ -26,10 +26,11 @@ pub use self::{
     iter::{QueryIter, QueryIterMut},
     order::Order,
     public::Query,
+    tracked::Mut,
 };
 #[allow(unused_imports, reason = "each backend needs some")]
 pub(crate) use self::{
-    changes::{Changes, Picked},
+    changes::{Changes, Picked, Scribe},
     data::{Data, Fetch},
     lazy_view::LazyView,
     matches::{Match, Matches},
@@ -41,5 +42,6 @@ pub(crate) use self::{
     },
     set_view::SetView,
     table_view::TableView,
-    view::{Queryable, View},
+    tracked::{Spot, Trace},
+    view::{AnyView, Queryable, View},
 };

@@ -81,6 +81,8 @@ struct Rows {
     sorter: Sorter,
     /// The positions, for an order that is not by serial.
     disturbed: Vec<u32>,
+    /// By position, for the library's own order, in which the sorter takes no part.
+    unsorted: Vec<Entity>,
 }
 
 #[derive(Clone, Copy)]
@@ -112,7 +114,7 @@ impl Sorting {
         self.order.filter(|order| *order != Order::Native)
     }
 
-    /// `order` is by serial, or that of this run.
+    /// `order` is by serial, or that of this run. Only a loop, which asks once per run, can ask for the library's own.
     ///
     /// # Safety
     ///
@@ -159,11 +161,13 @@ impl Sorting {
                 rows.pointers.clear();
                 rows.stretches.clear();
                 list(source, rows);
-                rows.sort::<S>(view, self.cell.cast::<S::Cell<'_>>().read(), self.order);
+                let kept = if order == Order::Native { order } else { self.wanted().unwrap_or(order) };
+                rows.sort::<S>(view, self.cell.cast::<S::Cell<'_>>().read(), kept);
             });
             let rows = (*self.rows.get()).as_deref().unwrap_unchecked();
             let positions = if order == Order::BySerial { &rows.sorter.positions } else { &rows.disturbed };
-            Steps { positions: NonNull::from(&**positions), rows }
+            let entities = if order == Order::Native { &rows.unsorted } else { &rows.sorter.entities };
+            Steps { positions: NonNull::from(&**positions), entities: NonNull::from(&**entities), rows }
         }
     }
 }
@@ -211,19 +215,25 @@ impl Rows {
     ///
     /// The stretches must be all those of the view, which is fresh on this cell.
     #[inline(never)]
-    unsafe fn sort<S: Queryable>(&mut self, view: &S::View, cell: S::Cell<'_>, order: Option<Order>) {
-        let Self { stretches, stretch_of, sorter, disturbed, .. } = self;
+    unsafe fn sort<S: Queryable>(&mut self, view: &S::View, cell: S::Cell<'_>, order: Order) {
+        let Self { stretches, stretch_of, sorter, disturbed, unsorted, .. } = self;
         stretch_of.clear();
-        let list = |entities: &mut Vec<Entity>| {
+        let mut list = |entities: &mut Vec<Entity>| {
             for (&Span { start, first, end }, number) in stretches.iter().zip(0..) {
                 // SAFETY: the stretch has these rows.
                 entities.extend((0..end - first).map(|offset| unsafe { view.entity(start, offset) }));
                 stretch_of.resize(end, number);
             }
         };
+        if order == Order::Native {
+            unsorted.clear();
+            list(unsorted);
+            disturbed.resize(unsorted.len(), 0);
+            return disturbed.iter_mut().zip(0..).for_each(|(position, step)| *position = step);
+        }
         // SAFETY: a world is not edited during a run.
         sorter.update(list, &|entity| unsafe { sort_key::<S>(cell, entity) });
-        if let Some(order @ (Order::Reversed | Order::Shuffled(_))) = order {
+        if order != Order::BySerial {
             disturbed.clone_from(&sorter.positions);
             order.disturb(disturbed);
         }
@@ -237,6 +247,8 @@ pub(crate) struct Route<P>(Steps, PhantomData<P>);
 #[derive(Clone, Copy)]
 struct Steps {
     positions: NonNull<[u32]>,
+    /// By position.
+    entities: NonNull<[Entity]>,
     rows: *const Rows,
 }
 
@@ -249,7 +261,7 @@ impl Steps {
             let (rows, position) = (&*self.rows, *self.positions.as_ref().get_unchecked(step) as usize);
             let number = *rows.stretch_of.get_unchecked(position) as usize;
             let Span { start, first, .. } = *rows.stretches.get_unchecked(number);
-            let entity = *rows.sorter.entities.get_unchecked(position);
+            let entity = *self.entities.as_ref().get_unchecked(position);
             (rows.pointers.as_ptr().byte_add(number * size), start, position - first, entity)
         }
     }
@@ -259,6 +271,17 @@ impl<P: Pointers> Route<P> {
     #[inline(always)]
     pub(crate) fn len(self) -> usize {
         self.0.positions.len()
+    }
+
+    /// In the library's order.
+    ///
+    /// # Safety
+    ///
+    /// It must be in the route's run.
+    #[inline]
+    pub(crate) unsafe fn entities<'a>(self) -> &'a [Entity] {
+        // SAFETY: as the caller promises.
+        unsafe { self.0.entities.as_ref() }
     }
 
     /// The stretch of the entity at this step, cut off after its row. Then its offset there, and its handle.

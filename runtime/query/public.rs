@@ -11,13 +11,15 @@ use std::{
 };
 
 use super::{
-    Fetch, FilterShape, Order, Picked, QueryData, QueryIter, QueryIterMut, Queryable, Route, Sorting, View,
+    Fetch, FilterShape, Order, Picked, QueryData, QueryIter, QueryIterMut, Queryable, Route, Scribe, Sorting,
+    Spot, View,
     filter::QueryFilter,
     mistake, selection,
     view::{AnyView, on_view},
 };
 use crate::{
     backend::{ComponentType, Cursor, Pointers, Selection, Start, Storages, Stretch},
+    journal::Journal,
     types::{Entity, Error, QueryName},
 };
 
@@ -27,8 +29,8 @@ pub(crate) type Invariant<T> = PhantomData<fn(T) -> T>;
 /// The entities that have the data `Q` and pass the [filter](crate::filter) `F`, to look up by handle
 /// or to iterate over.
 ///
-/// `Q` is `&T`, `&mut T`, `Option<&T>`, `Option<&mut T>`, [`Entity`] or a tuple of these. A query needs
-/// a component that all its entities have: a `&T`, a `&mut T`, or a `With<T>` outside any `Or`. Through
+/// `Q` is `&T`, `&mut T`, [`Mut<T>`](crate::Mut), an `Option` of one, [`Entity`] or a tuple of these. A query needs
+/// a component that all its entities have: one that is not in an `Option`, or a `With<T>` outside any `Or`. Through
 /// `&Query` every component is read-only.
 ///
 /// ```
@@ -56,6 +58,7 @@ pub struct Query<'w, Q, F = ()> {
 struct Owner<S: Queryable> {
     view: S::View,
     sorting: Sorting,
+    scribe: Option<Scribe>,
     /// It is the cell of the query, which does not outlive it.
     cell: MaybeUninit<S::Cell<'static>>,
 }
@@ -68,10 +71,13 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
         view: S::View,
         cell: S::Cell<'w>,
         order: Option<Order>,
+        journal: &Journal,
     ) -> Self {
+        let may_be_watched = Q::Pointers::WRITTEN != 0 && journal.is_watched();
+        let scribe = may_be_watched.then(|| Scribe::of(&selection::<S, Q, F>(), journal)).flatten();
         let (sorting, kept_cell) = (Sorting::new(), MaybeUninit::uninit());
-        let mut owner = Rc::new(Owner::<S> { view, sorting, cell: kept_cell });
-        let Owner { view, sorting, cell: kept_cell } = Rc::get_mut(&mut owner).expect("it is new");
+        let mut owner = Rc::new(Owner::<S> { view, sorting, scribe, cell: kept_cell });
+        let Owner { view, sorting, cell: kept_cell, .. } = Rc::get_mut(&mut owner).expect("it is new");
         // SAFETY: as the caller promises. The two cells differ only in their lifetimes.
         unsafe {
             view.refresh::<Q::Pointers>(cell);
@@ -80,7 +86,7 @@ impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
             sorting.begin::<S>(&*kept_cell, order);
         }
         Self {
-            view: AnyView::new::<S>(&owner.view),
+            view: AnyView::new::<S>(&owner.view).recorded_by(owner.scribe.as_ref()),
             sorting: NonNull::from(&owner.sorting),
             _owner: Some(owner),
             _borrow: PhantomData,
@@ -109,14 +115,15 @@ impl<'w, Q, F> Query<'w, Q, F> {
     /// # Safety
     ///
     /// `view` must be a fresh one for `Q` and `F`, and the access that `Q` names be this query's for `'w`.
-    /// `P` must be the pointers of `Q`, and `picked` and `sorting` be of this view and this run.
+    /// `P` must be the pointers of `Q`, and the other three be of this view and this run.
     #[inline(always)]
     pub(crate) unsafe fn borrowing<S: Queryable, P>(
         view: &'w S::View,
         picked: Option<&'w Picked<P>>,
+        scribe: Option<&'w Scribe>,
         sorting: &'w Sorting,
     ) -> Self {
-        let view = AnyView::new::<S>(view).limited_to(picked);
+        let view = AnyView::new::<S>(view).limited_to(picked).recorded_by(scribe);
         let sorting = NonNull::from(sorting);
         Self { view, sorting, _owner: None, _borrow: PhantomData, _invariant: PhantomData }
     }
@@ -293,8 +300,9 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     fn locate(&self, entity: Entity) -> Option<(Q::Pointers, Start)> {
         // SAFETY: the constructors were given a fresh view for `Q` and `F`.
         unsafe {
-            if const { F::__WATCHES } && !self.view.picked::<Q::Pointers>()?.contains(entity) {
-                return None;
+            if const { F::__WATCHES } {
+                let Stretch { pointers, start, .. } = self.view.stretch_at(entity)?;
+                return self.view.picked::<Q::Pointers>()?.reach(start).then_some((pointers, start));
             }
             self.view.locate(entity, !F::__IS_EMPTY)
         }
@@ -314,7 +322,10 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
             return Err(Error::SeveralMatches { data, filter });
         }
         // SAFETY: as in `locate`, and the stretch has a row.
-        Ok(((first.pointers, first.start), unsafe { self.view.entity::<Q::Pointers>(first.start, 0) }))
+        unsafe {
+            self.view.reach::<Q::Pointers>(first.start);
+            Ok(((first.pointers, first.start), self.view.entity::<Q::Pointers>(first.start, 0)))
+        }
     }
 
     /// # Safety
@@ -322,10 +333,11 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     /// The row must be one of this query, which the caller has to itself for `'a`.
     #[inline(always)]
     unsafe fn write<'a>(&self, (pointers, start): (Q::Pointers, Start), entity: Entity) -> Q::Item<'a> {
+        let spot = Spot::new::<Q::Pointers>(self.view, start, 0, entity);
         // SAFETY: as the caller promises.
         unsafe {
-            self.view.mark::<Q::Pointers>(start, 0..1);
-            Q::item(pointers, entity)
+            spot.write(Q::LENT);
+            Q::item(pointers, &spot, 0)
         }
     }
 }

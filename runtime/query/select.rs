@@ -7,8 +7,9 @@
 use std::sync::Arc;
 
 use super::{
-    copies::{self, Watch},
-    filter::{Changed, Or, With, Without},
+    Mut,
+    changes::Watch,
+    filter::{Changed, Or, With, Without, Written},
 };
 use crate::{
     backend::{Access, ComponentType, Filter, MAX_TERMS, Pointers, Presence, Selection, Store, Stores},
@@ -36,7 +37,7 @@ pub trait FilterShape {
     const __REQUIRES_COMPONENT: bool;
     /// Whether every entity passes.
     const __IS_EMPTY: bool = false;
-    /// Whether it has an `Added` or a `Changed`.
+    /// Whether it has an `Added`, a `Written` or a `Changed`.
     const __WATCHES: bool = false;
 }
 
@@ -123,6 +124,8 @@ impl_data!(&T, Read, Required);
 impl_data!(&mut T, Write, Required);
 impl_data!(Option<&T>, Read, Optional);
 impl_data!(Option<&mut T>, Write, Optional);
+impl_data!(Mut<'_, T>, Write, Required);
+impl_data!(Option<Mut<'_, T>>, Write, Optional);
 
 impl OurData for Entity {
     fn __select<S: Store>(_: &mut Selection<S>) {}
@@ -185,8 +188,9 @@ macro_rules! impl_filter {
 
 impl_filter!(With<T>, With, true, false, None);
 impl_filter!(Without<T>, Without, false, false, None);
-impl_filter!(Added<T>, With, true, true, Some(copies::ADDITIONS));
-impl_filter!(Changed<T: Clone, PartialEq>, With, true, true, Some(copies::changes::<T>()));
+impl_filter!(Added<T>, With, true, true, Some(Watch::Additions));
+impl_filter!(Written<T>, With, true, true, Some(Watch::Writes));
+impl_filter!(Changed<T: Clone, PartialEq>, With, true, true, Some(Watch::changes::<T>()));
 
 macro_rules! impl_filter_tuple {
     ($($type:ident $value:ident,)*) => {

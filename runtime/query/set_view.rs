@@ -37,10 +37,14 @@ unsafe impl<S: Store, X: Sets<Store = S>> View<S> for SetView<X> {
         Some((unsafe { self.sets.fetch(self.backend.handle(entity)?, is_filtered) }?, Start::NOWHERE))
     }
 
-    unsafe fn stretch_at<P: Pointers>(&self, entity: &Entity) -> Option<Stretch<P>> {
+    #[inline]
+    unsafe fn stretch_at<P: Pointers>(&self, entity: Entity) -> Option<Stretch<P>> {
         // SAFETY: passed on to the caller.
-        let (pointers, _) = unsafe { self.locate(*entity, true) }?;
-        Some(Stretch { pointers, start: X::start_at(entity), len: 1 })
+        unsafe {
+            let handle = self.backend.handle(entity)?;
+            let pointers = self.sets.fetch(handle, true)?;
+            Some(Stretch { pointers, start: self.backend.start_at(&self.sets, handle), len: 1 })
+        }
     }
 
     #[inline]

@@ -93,19 +93,6 @@ impl<T: Tables> TableView<T> {
         Some((Row(&self.columns[start.table * terms..][..terms], start.row), start, len))
     }
 
-    /// [`View::mark`], for a query of so many terms. An unoptimised build has one copy for all queries.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    unsafe fn mark_rows(&self, start: Start, width: usize, offsets: Range<usize>, terms: u32) {
-        for term in (0..width).filter(|term| terms >> term & 1 == 1) {
-            // SAFETY: passed on to the caller. `refresh` made room for the terms of every table.
-            unsafe {
-                if let Some(column) = *self.columns.get_unchecked(start.table * width + term) {
-                    T::mark(self.world(), column, start.row + offsets.start..start.row + offsets.end);
-                }
-            }
-        }
-    }
-
     /// # Safety
     ///
     /// Must be fresh. The table must match, and have these columns and `len` entities, more than `skipped`.
@@ -169,9 +156,10 @@ unsafe impl<S: Store, T: Tables<Store = S>> View<S> for TableView<T> {
         }
     }
 
-    unsafe fn stretch_at<P: Pointers>(&self, entity: &Entity) -> Option<Stretch<P>> {
+    #[inline]
+    unsafe fn stretch_at<P: Pointers>(&self, entity: Entity) -> Option<Stretch<P>> {
         // SAFETY: passed on to the caller.
-        let ((pointers, start), world) = unsafe { (self.locate(*entity, true)?, self.world()) };
+        let ((pointers, start), world) = unsafe { (self.locate(entity, true)?, self.world()) };
         let handles = self.tables.handles(world, start.table, start.row);
         Some(Stretch { pointers, start: Start { handles, ..start }, len: 1 })
     }
@@ -228,14 +216,33 @@ unsafe impl<S: Store, T: Tables<Store = S>> View<S> for TableView<T> {
         unsafe { T::entity(self.world(), start.handles, offset) }
     }
 
+    unsafe fn any_entity(&self, start: Start, offset: usize) -> Entity {
+        // SAFETY: passed on to the caller.
+        unsafe { T::entity(self.world(), self.tables.handles(self.world(), start.table, start.row), offset) }
+    }
+
+    #[inline(always)]
+    unsafe fn is_newer(&self, start: Start, offset: usize, tick: u32) -> bool {
+        let column = self.columns[start.table * self.selection.data.len()];
+        // SAFETY: passed on to the caller.
+        column.is_some_and(|column| unsafe { T::is_newer(self.world(), column, start.row + offset, tick) })
+    }
+
     #[inline]
     unsafe fn seat(&self, start: Start) -> Option<Seat> {
         Some(self.tables.seat(start.table).after(start.row))
     }
 
-    #[inline(always)]
-    unsafe fn mark<P: Pointers>(&self, start: Start, offsets: Range<usize>, terms: u32) {
-        // SAFETY: the view is fresh, and the caller may write these rows.
-        unsafe { self.mark_rows(start, P::TERMS, offsets, terms) }
+    /// An unoptimised build has one copy for all queries.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn mark(&self, start: Start, width: usize, offsets: Range<usize>, terms: u32) {
+        for term in (0..width).filter(|term| terms >> term & 1 == 1) {
+            // SAFETY: passed on to the caller. `refresh` made room for the terms of every table.
+            unsafe {
+                if let Some(column) = *self.columns.get_unchecked(start.table * width + term) {
+                    T::mark(self.world(), column, start.row + offsets.start..start.row + offsets.end);
+                }
+            }
+        }
     }
 }

@@ -59,7 +59,7 @@ pub mod obstacles {
         TakesNoCommands "`{Self}` cannot be fused, as its commands must apply before the next system starts"
         TakesNoQuery "`{Self}` cannot be fused, as its `Query` would see entities that other systems are half through"
         WritesNoResource "`{Self}` cannot be fused, as it writes a resource"
-        KeepsNoState "`{Self}` cannot be fused, as it has a `#[state]` or a `#[subscribe]`"
+        KeepsNoState "`{Self}` cannot be fused, as it has a `#[state]`, a `#[scratch]`, a `#[subscribe]` or a `#[removed]`"
         ReturnsNothing "`{Self}` cannot be fused, as its error must stop the next system before that starts"
         SuitsAllBackends "`{Self}` cannot be fused, as it is limited by `backends(..)`"
     }
@@ -104,15 +104,13 @@ impl<B: Backend> Fusion<B> {
         } else if self.obstacle().is_none()
             && self.pass.as_mut().is_some_and(|pass| pass.try_run(place, world))
         {
+            self.members.iter().for_each(|entry| world.tally.journal().start_up.note_run(entry.id));
             return Ok(());
         } else {
             self.rest = RUNS_OF_REST;
         }
         // This also gives any error its system, after the effects of those before it.
-        self.members
-            .iter_mut()
-            .filter(|entry| entry.is_enabled)
-            .try_for_each(|entry| entry.runner.run(place, world))
+        self.members.iter_mut().filter(|entry| entry.is_enabled).try_for_each(|entry| entry.run(place, world))
     }
 }
 

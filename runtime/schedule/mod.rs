@@ -14,7 +14,7 @@ use std::{
     fmt, mem, slice,
 };
 
-pub(crate) use self::runner::{Place, Runner};
+pub(crate) use self::runner::{Beside, Place, Runner};
 use self::{fusion::Fusion, groups::Member, parallel::Team};
 pub use self::{
     fusion::{Fusable, obstacles},
@@ -25,13 +25,13 @@ pub use self::{
 use crate::{
     system::{System, outcome::Returned},
     types::{Error, Resources},
-    world::{Backend, World},
+    world::{Backend, Editor, World},
 };
 
 /// Systems that run one after another, each with its kept queries and its `#[state]`.
 ///
-/// A schedule belongs to no world: it can run on several, and outlive them. It is `Send` and not
-/// `Sync` on every backend.
+/// A schedule belongs to no world: it can run on several, and outlive them. What a system remembers is kept apart
+/// for each, and goes with it. A schedule is `Send` and not `Sync` on every backend.
 ///
 /// ```
 /// # use polyecs::prelude::*;
@@ -55,7 +55,7 @@ use crate::{
 /// ```
 pub struct Schedule<B: Backend> {
     steps: Vec<Step<B>>,
-    /// Whether some system has something to do before the first one runs.
+    /// Whether some system has something to do before and after each run.
     prepares: bool,
     /// For `run_parallel`, until the steps change.
     teams: Option<Vec<Team>>,
@@ -71,6 +71,7 @@ enum Step<B: Backend> {
         len: usize,
     },
     Exclusive {
+        id: TypeId,
         name: &'static str,
         call: Exclusive<B>,
     },
@@ -105,6 +106,12 @@ impl<B: Backend> Entry<B> {
         entries
     }
 
+    #[inline]
+    fn run(&mut self, place: Place, world: &mut Editor<'_, B::__Store>) -> Result<(), Error> {
+        world.tally.journal().start_up.note_run(self.id);
+        self.runner.run(place, world)
+    }
+
     fn is<S: System>(&self) -> bool {
         self.id == TypeId::of::<S>()
     }
@@ -133,7 +140,7 @@ impl<B: Backend> Schedule<B> {
     /// the processor's cache. Their filters may differ, and components end bit for bit as after [`add`](Self::add).
     ///
     /// They run one after another where a pass would not pay, as on scattered entities, and while one of them is off,
-    /// ordered, watches for changes or takes the `Post`. They are timed as one, under a name such as `fall+grow`.
+    /// ordered, takes the `Post`, or filters by or writes a type that is watched for changes. They are timed as one, under a name such as `fall+grow`.
     ///
     /// ```
     /// # use polyecs::prelude::*;
@@ -207,7 +214,11 @@ impl<B: Backend> Schedule<B> {
     {
         let call = Box::new(move |world: &mut World<B>| system(world).into_result());
         self.teams = None;
-        self.steps.push(Step::Exclusive { name: function_name(type_name::<F>()), call });
+        self.steps.push(Step::Exclusive {
+            id: TypeId::of::<F>(),
+            name: function_name(type_name::<F>()),
+            call,
+        });
         self
     }
 

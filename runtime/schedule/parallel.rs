@@ -1,13 +1,13 @@
 //! Runs the systems of a stage at once.
 
 use std::{
+    panic,
     sync::Mutex,
     time::{Duration, Instant},
 };
 
 use super::{Schedule, Step, plan::Stage, run::Target, runner::Ended};
 use crate::{
-    backend::Store,
     system::threads::{self, WORTH_SHARING},
     types::Error,
     world::{Backend, World},
@@ -59,7 +59,7 @@ impl<B: Backend> Schedule<B> {
     ///
     /// # Panics
     ///
-    /// As [`run`](Self::run), but the later systems of that stage may have run. Their commands are dropped.
+    /// As [`run`](Self::run), but the later systems of that stage may have run, each to its end and with its commands.
     pub fn run_parallel(&mut self, world: &mut World<B>) -> Result<(), Error> {
         if !threads::may_share() {
             return self.run(world);
@@ -67,8 +67,7 @@ impl<B: Backend> Schedule<B> {
         let mut teams = self.teams.take().unwrap_or_else(|| self.form_teams());
         let outcome = self.run_teams(&mut teams, world);
         self.teams = Some(teams);
-        world.tidy();
-        outcome
+        self.conclude(world, outcome)
     }
 
     #[cold]
@@ -105,11 +104,11 @@ impl<B: Backend> Schedule<B> {
 
 fn in_turn<B: Backend>(steps: &mut [Step<B>], world: &mut World<B>) -> Result<Vec<Duration>, Error> {
     let (place, mut world) = world.lend();
-    let runners = steps.iter_mut().filter_map(Step::enabled_mut).map(|entry| &mut entry.runner);
-    runners
-        .map(|runner| {
+    let entries = steps.iter_mut().filter_map(Step::enabled_mut);
+    entries
+        .map(|entry| {
             let began = Instant::now();
-            runner.run(place, &mut world).map(|()| began.elapsed())
+            entry.run(place, &mut world).map(|()| began.elapsed())
         })
         .collect()
 }
@@ -117,6 +116,7 @@ fn in_turn<B: Backend>(steps: &mut [Step<B>], world: &mut World<B>) -> Result<Ve
 /// Binds each system. If one would fail before its loop, those after it must not start.
 fn can_start<B: Backend>(steps: &mut [Step<B>], world: &mut World<B>) -> bool {
     let (place, mut world) = world.lend();
+    // A binding that adds a watcher outdates the earlier ones, which `at_once` therefore makes again.
     steps.iter_mut().filter_map(Step::enabled_mut).all(|entry| {
         entry.runner.ready(place, &mut world).is_ok()
             && entry.runner.access.needs.iter().all(|is_met| is_met(world.store, world.resources))
@@ -128,27 +128,32 @@ fn at_once<B: Backend>(steps: &mut [Step<B>], world: &mut World<B>) -> Result<Ve
     let mut jobs = Vec::new();
     for entry in steps.iter_mut().filter_map(Step::enabled_mut) {
         let order = entry.runner.ready(place, &mut world)?;
+        world.tally.journal().start_up.note_run(entry.id);
         jobs.push(Mutex::new((&mut entry.runner, order, None::<(Ended, Duration)>)));
     }
 
-    let lent = AcrossThreads((world.store.exclusive(), &*world.resources));
+    let lent = AcrossThreads(world.for_run());
     threads::spread(jobs.len(), &|number| {
         let (runner, order, result) = &mut *jobs[number].lock().expect("a job is locked once");
-        let ((cell, resources), began) = (lent.get(), Instant::now());
+        let ((cell, beside), began) = (lent.get(), Instant::now());
         // SAFETY: it is bound to this world. The plan gives it no conflict with another system of the stage, and only
         // the last has commands.
-        *result = Some((unsafe { runner.attempt(cell, resources, *order) }, began.elapsed()));
+        *result = Some((unsafe { runner.attempt(cell, beside, *order) }, began.elapsed()));
     });
 
     let jobs = jobs.into_iter().map(|job| job.into_inner().expect("`attempt` catches panics"));
-    let mut jobs = jobs.map(|(runner, _, result)| (runner, result.expect("every job has run")));
-    let mut times = Vec::new();
-    while let Some((runner, (ended, time))) = jobs.next() {
-        if !matches!(ended, Ok(Some(()))) {
-            jobs.by_ref().for_each(|(later, _)| later.abandon(&mut world));
-        }
-        runner.finish(ended, &mut world)?;
+    let (mut times, mut outcome, mut first_panic) = (Vec::new(), Ok(()), None);
+    for (runner, _, result) in jobs {
+        let (ended, time) = result.expect("every job has run");
         times.push(time);
+        // A system that has ended beside one that panics has written and read as usual, so its commands apply too.
+        match ended {
+            Ok(_) => outcome = outcome.and(runner.finish(ended, &mut world)),
+            Err(payload) => {
+                runner.abandon(&mut world);
+                first_panic.get_or_insert(payload);
+            }
+        }
     }
-    Ok(times)
+    first_panic.map_or(outcome.map(|()| times), |payload| panic::resume_unwind(payload))
 }

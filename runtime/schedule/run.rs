@@ -2,12 +2,14 @@
 
 use std::{
     ops::Range,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
-use super::{Call, Place, Schedule, Step};
+use super::{Beside, Call, Place, Schedule, Step};
 use crate::{
-    backend::Epoch,
+    backend::{Epoch, Store},
+    journal::Journal,
     types::{Error, Resources},
     world::{Backend, Editor, Tally, World},
 };
@@ -21,7 +23,7 @@ pub(super) trait Target<B: Backend> {
 impl<B: Backend> Target<B> for World<B> {
     #[inline]
     fn lend(&mut self) -> (Place, Editor<'_, B::__Store>) {
-        (Place { birth: Some(self.birth), epoch: self.epoch }, self.editor())
+        (Place { epoch: self.epoch, is_native: false }, self.editor())
     }
 
     fn whole(&mut self) -> Option<&mut World<B>> {
@@ -32,7 +34,7 @@ impl<B: Backend> Target<B> for World<B> {
 impl<B: Backend> Target<B> for (Epoch, Editor<'_, B::__Store>) {
     fn lend(&mut self) -> (Place, Editor<'_, B::__Store>) {
         let (epoch, Editor { store, resources, tally }) = self;
-        (Place { birth: None, epoch: *epoch }, Editor { store, resources, tally })
+        (Place { epoch: *epoch, is_native: true }, Editor { store, resources, tally })
     }
 
     fn whole(&mut self) -> Option<&mut World<B>> {
@@ -41,23 +43,45 @@ impl<B: Backend> Target<B> for (Epoch, Editor<'_, B::__Store>) {
 }
 
 impl<B: Backend> Schedule<B> {
-    /// Opens the mailbox of each `#[subscribe]` on this world, as the first run would. Call it before
-    /// publishing messages that the systems should find on that run.
+    /// Opens each `#[subscribe]` and `#[removed]` on this world, as the first run would. A schedule that starts after
+    /// the world's start-up hears of nothing before that.
     pub fn prepare(&mut self, world: &mut World<B>) {
-        self.prepare_on(world);
+        self.prepare_if_needed(world);
     }
 
     #[inline]
     pub(super) fn prepare_if_needed(&mut self, world: &mut impl Target<B>) {
         if self.prepares {
-            self.prepare_on(world);
+            self.prepare_all(world.lend().1);
         }
     }
 
+    /// Ends a run, whether or not it has failed.
+    #[inline]
+    pub(super) fn conclude(
+        &mut self,
+        world: &mut impl Target<B>,
+        mut outcome: Result<(), Error>,
+    ) -> Result<(), Error> {
+        if self.prepares {
+            outcome = self.conclude_all(world.lend().1.tally.journal(), outcome);
+        }
+        world.whole().into_iter().for_each(World::tidy);
+        outcome
+    }
+
     #[inline(never)]
-    fn prepare_on(&mut self, world: &mut impl Target<B>) {
-        let (_, world) = world.lend();
-        self.entries().for_each(|entry| entry.runner.prepare(world.store, world.resources));
+    fn prepare_all(&mut self, world: Editor<'_, B::__Store>) {
+        let beside = Beside { resources: world.resources, journal: world.tally.journal() };
+        self.entries().for_each(|entry| entry.runner.prepare(entry.id, world.store, beside));
+    }
+
+    #[inline(never)]
+    fn conclude_all(&mut self, journal: &Arc<Journal>, outcome: Result<(), Error>) -> Result<(), Error> {
+        self.entries().fold(outcome, |outcome, entry| {
+            let concluded = entry.runner.conclude(journal, outcome.is_err());
+            outcome.and(concluded)
+        })
     }
 
     /// Runs each system that is on, once, in the order added, and applies its commands before the next.
@@ -65,7 +89,8 @@ impl<B: Backend> Schedule<B> {
     /// # Errors
     ///
     /// If a system cannot start, as when a resource is missing, or returns an error. The run stops there:
-    /// what that system has done stands, its commands included, and later systems do not run.
+    /// what that system has done stands, its commands included, and later systems do not run. After a run that has gone
+    /// to its end, an [`Error::Overflow`] says that a system has missed messages or removals.
     ///
     /// # Panics
     ///
@@ -103,10 +128,8 @@ impl<B: Backend> Schedule<B> {
         {
             return Err(Error::Exclusive { system: name });
         }
-        self.run_on(
-            &mut (Epoch::next(), Editor { store, resources, tally: &mut Tally::default() }),
-            |_, world, run| run(world),
-        )
+        let tally = &mut Tally::new(store.journal(resources, || Journal::new(true)));
+        self.run_on(&mut (Epoch::next(), Editor { store, resources, tally }), |_, world, run| run(world))
     }
 
     /// `around` is given each system, the world, and a function that runs the one on the other.
@@ -118,8 +141,7 @@ impl<B: Backend> Schedule<B> {
     ) -> Result<(), Error> {
         self.prepare_if_needed(world);
         let outcome = self.run_steps(0..self.steps.len(), world, around).map(drop);
-        world.whole().into_iter().for_each(World::tidy);
-        outcome
+        self.conclude(world, outcome)
     }
 
     /// Gives the step that comes next, which a condition may have put beyond these.
@@ -136,7 +158,7 @@ impl<B: Backend> Schedule<B> {
                 Step::System(entry) if entry.is_enabled => {
                     around(Call { name: entry.runner.name(), is_exclusive: false }, world, &mut |world| {
                         let (place, mut world) = world.lend();
-                        entry.runner.run(place, &mut world)
+                        entry.run(place, &mut world)
                     })?;
                 }
                 Step::System(_) => {}
@@ -150,9 +172,10 @@ impl<B: Backend> Schedule<B> {
                     let (_, world) = world.lend();
                     next += if condition(world.store, world.resources)? { 0 } else { *len };
                 }
-                Step::Exclusive { name, call } => {
+                Step::Exclusive { id, name, call } => {
                     around(Call { name, is_exclusive: true }, world, &mut |world| {
                         let whole = world.whole().ok_or(Error::Exclusive { system: name })?;
+                        whole.tally.journal().start_up.note_run(*id);
                         call(whole).map_err(|error| error.in_system(name))
                     })?;
                     // It may have put another world in this one's place.

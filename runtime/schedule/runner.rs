@@ -1,6 +1,7 @@
 //! One system in a schedule.
 
 use std::{
+    any::TypeId,
     cell::UnsafeCell,
     panic::{self, AssertUnwindSafe},
     ptr::NonNull,
@@ -11,22 +12,37 @@ use std::{
 use super::width::Width;
 use crate::{
     backend::{ComponentType, Epoch, Selection, Storages, Store, Witness, known_types},
+    journal::Journal,
     query::Order,
     system::{
         Body, Slot, System, SystemAccess, body_on,
-        param::{Binding, Context, Failure, Reach},
+        param::{Binding, Context, Failure, Reach, Visit},
         rows::RowLoop,
     },
     types::{Error, Resources, wrapped_name},
     world::{Editor, Queue, Serials},
 };
 
-/// Which world a run is on, and when.
+/// When a run is, and on what kind of world.
 #[derive(Clone, Copy)]
 pub(crate) struct Place {
-    /// That of the `World`. All native worlds count as one, as some libraries cannot tell them apart.
-    pub(crate) birth: Option<Epoch>,
     pub(crate) epoch: Epoch,
+    /// Whether the world is a host's, lent for this run.
+    pub(crate) is_native: bool,
+}
+
+/// What a run of a system is lent beside the library's world.
+#[derive(Clone, Copy)]
+pub(crate) struct Beside<'w> {
+    pub(crate) resources: &'w Resources,
+    pub(crate) journal: &'w Arc<Journal>,
+}
+
+impl<S: Store> Editor<'_, S> {
+    #[inline(always)]
+    pub(super) fn for_run(&mut self) -> (S::Cell<'_>, Beside<'_>) {
+        (self.store.exclusive(), Beside { resources: self.resources, journal: self.tally.journal() })
+    }
 }
 
 /// How a system's loop has ended. With `None`, its error is in the runner.
@@ -42,11 +58,10 @@ pub(crate) struct Runner<S: Store> {
     pub(super) is_ordered: bool,
     /// Whether a run has had an order other than the library's, so that each binding has to allow for one.
     may_be_ordered: bool,
-    bound_to: Option<(S::Identity, Option<Epoch>)>,
+    /// The identity of the world, and the revision of its journal.
+    bound_to: Option<(S::Identity, u64)>,
     /// Of the native world that it is bound to.
     witness: Option<Witness<S>>,
-    /// The birth of the world that it was last bound to.
-    last_world: Option<Epoch>,
     queue: UnsafeCell<Queue<S>>,
     width: Width,
     failure: Failure,
@@ -80,7 +95,6 @@ impl<S: Store> Runner<S> {
             may_be_ordered: false,
             bound_to: None,
             witness: None,
-            last_world: None,
             queue,
             width,
             failure: Failure::default(),
@@ -99,10 +113,18 @@ impl<S: Store> Runner<S> {
         access.components().try_for_each(ComponentType::check_alignment)
     }
 
-    pub(crate) fn prepare(&mut self, store: &S, resources: &Resources) {
+    /// Before a run of its schedule. `system` is its type.
+    pub(crate) fn prepare(&mut self, system: TypeId, store: &S, Beside { resources, journal }: Beside<'_>) {
         if let (Ok(body), true) = (&mut self.body, self.access.prepares) {
-            body.prepare(store, resources);
+            body.visit(&Visit::Before { system, store, resources, journal });
         }
+    }
+
+    /// After a run of its schedule. If that has failed, an error of its own waits for a later one.
+    pub(crate) fn conclude(&mut self, journal: &Arc<Journal>, has_failed: bool) -> Result<(), Error> {
+        let (Ok(body), true) = (&mut self.body, self.access.prepares) else { return Ok(()) };
+        body.visit(&Visit::After { journal, failure: (!has_failed).then_some(&self.failure) });
+        self.failure.take().map_err(|error| error.in_system(self.name))
     }
 
     pub(crate) fn name(&self) -> &'static str {
@@ -131,16 +153,18 @@ impl<S: Store> Runner<S> {
     #[inline]
     pub(crate) fn run(&mut self, place: Place, world: &mut Editor<'_, S>) -> Result<(), Error> {
         let order = self.ready(place, world)?;
+        let (cell, beside) = world.for_run();
         // SAFETY: the system is bound to this world, and has it and the resources to itself.
-        let ended = unsafe { self.attempt(world.store.exclusive(), world.resources, order) };
+        let ended = unsafe { self.attempt(cell, beside, order) };
         self.finish(ended, world)
     }
 
     /// For a body without commands. It is false if that has not started, for whatever reason.
     pub(super) fn try_run(&mut self, place: Place, world: &mut Editor<'_, S>) -> bool {
         let Ok(order @ (None | Some(Order::Native))) = self.ready(place, world) else { return false };
+        let (cell, beside) = world.for_run();
         // SAFETY: as in `run`.
-        let ended = unsafe { self.call_body(world.store.exclusive(), world.resources, order) };
+        let ended = unsafe { self.call_body(cell, beside, order) };
         ended.or_else(|| self.failure.take().ok().and(None)).is_some()
     }
 
@@ -148,15 +172,17 @@ impl<S: Store> Runner<S> {
     #[inline(always)]
     pub(super) fn ready(&mut self, place: Place, world: &mut Editor<'_, S>) -> Result<Option<Order>, Error> {
         let is_plain = !self.is_ordered && world.tally.serials.is_none();
-        if is_plain && self.is_bound(place, world.store) && (!S::WRAPS_FOREIGN || self.storages.is_empty()) {
+        let (store, journal) = (&mut *world.store, world.tally.journal());
+        if is_plain && self.is_bound(place, store, journal) && (!S::WRAPS_FOREIGN || self.storages.is_empty())
+        {
             return Ok(None);
         }
-        self.make_ready(place, world.store, world.tally.serials)
+        self.make_ready(place, store, journal, world.tally.serials)
     }
 
     #[inline(always)]
-    fn is_bound(&self, place: Place, store: &S) -> bool {
-        self.bound_to == Some((store.identity(place.epoch), place.birth))
+    fn is_bound(&self, place: Place, store: &S, journal: &Journal) -> bool {
+        self.bound_to == Some((store.identity(place.epoch), journal.revision()))
     }
 
     #[inline(never)]
@@ -164,14 +190,15 @@ impl<S: Store> Runner<S> {
         &mut self,
         place: Place,
         store: &mut S,
+        journal: &Arc<Journal>,
         serials: Option<Serials>,
     ) -> Result<Option<Order>, Error> {
         let order = self.order(serials)?;
-        if !self.is_bound(place, store) && !self.recognises(place, store)
+        if !self.is_bound(place, store, journal) && !self.recognises(place, store)
             || S::WRAPS_FOREIGN && !self.storages.still_hold(store)
         {
-            self.bind(Reach::Exclusive(store), place)?;
-            if place.birth.is_none() {
+            self.bind(Reach::Exclusive(store), journal, place.epoch)?;
+            if place.is_native {
                 self.witness = store.witness(&self.located_selections());
             }
         }
@@ -183,11 +210,11 @@ impl<S: Store> Runner<S> {
     pub(super) unsafe fn attempt<'w>(
         &mut self,
         cell: S::Cell<'w>,
-        resources: &'w Resources,
+        beside: Beside<'w>,
         order: Option<Order>,
     ) -> Ended {
         // SAFETY: passed on to the caller.
-        panic::catch_unwind(AssertUnwindSafe(move || unsafe { self.call_body(cell, resources, order) }))
+        panic::catch_unwind(AssertUnwindSafe(move || unsafe { self.call_body(cell, beside, order) }))
     }
 
     /// Applies the commands of an attempt on this world and gives its error, or passes its panic on.
@@ -218,7 +245,7 @@ impl<S: Store> Runner<S> {
     #[inline]
     fn recognises(&mut self, place: Place, store: &mut S) -> bool {
         let has_one_storage = |ty: &ComponentType<S>, store: &S| ty.is_foreign() || ty.meet(store).is_ok();
-        place.birth.is_none()
+        place.is_native
             && self.witness.as_mut().is_some_and(|witness| witness(store))
             && (!S::WRAPS_FOREIGN || self.access.components().all(|ty| has_one_storage(ty, store)))
     }
@@ -239,24 +266,32 @@ impl<S: Store> Runner<S> {
 
     /// With [`Reach::Shared`], it must be the world of an earlier, exclusive binding that succeeded.
     #[cold]
-    pub(crate) fn bind(&mut self, store: Reach<'_, S>, place: Place) -> Result<(), Error> {
+    pub(crate) fn bind(
+        &mut self,
+        store: Reach<'_, S>,
+        journal: &Arc<Journal>,
+        epoch: Epoch,
+    ) -> Result<(), Error> {
         (self.bound_to, self.witness) = (None, None);
-        self.try_bind(store, place).map_err(|error| error.in_system(self.name))
+        self.try_bind(store, journal, epoch).map_err(|error| error.in_system(self.name))
     }
 
-    fn try_bind(&mut self, store: Reach<'_, S>, place: Place) -> Result<(), Error> {
+    fn try_bind(&mut self, store: Reach<'_, S>, journal: &Arc<Journal>, epoch: Epoch) -> Result<(), Error> {
         let (access, name) = (&self.access, self.name);
         let body = self.body.as_mut().map_err(|error| error.clone())?;
-        let is_another_world = self.last_world != place.birth;
         let (storages, may_be_ordered, failure) = (&Storages::NONE, self.may_be_ordered, &self.failure);
-        let mut binding = Binding { store, storages, access, is_another_world, may_be_ordered, failure };
+        let mut binding = Binding { store, storages, access, journal, may_be_ordered, failure };
         self.storages = Storages::of(binding.store(), access.components())?;
         binding.storages = &self.storages;
         if let Some(store) = binding.store_mut() {
             access.components().for_each(|ty| store.register(&self.storages.storage(ty)));
         }
-        body.bind(&mut binding);
-        self.failure.take()?;
+        // A binding that adds a watcher is made again, so that the system's own writes are recorded for it.
+        let mut revision = None;
+        while revision.replace(journal.revision()) != revision {
+            body.bind(&mut binding);
+            self.failure.take()?;
+        }
 
         let store = binding.store();
         if access.has_foreign()
@@ -264,7 +299,7 @@ impl<S: Store> Runner<S> {
         {
             return Err(Error::Aliasing { type_name, system: name });
         }
-        (self.bound_to, self.last_world) = (Some((store.identity(place.epoch), place.birth)), place.birth);
+        self.bound_to = revision.map(|revision| (store.identity(epoch), revision));
         Ok(())
     }
 
@@ -273,17 +308,17 @@ impl<S: Store> Runner<S> {
     /// # Safety
     ///
     /// The last `bind` must have succeeded, on the world of `cell` as it still is identified.
-    /// `cell` and `resources` must grant the system's access. `order` must have been given before that binding, or
+    /// `cell` and `beside` must grant the system's access. `order` must have been given before that binding, or
     /// have needed none.
     #[allow(dead_code, reason = "only a library's own scheduler runs a system without a world")]
     pub(crate) unsafe fn call<'w>(
         &mut self,
         cell: S::Cell<'w>,
-        resources: &'w Resources,
+        beside: Beside<'w>,
         order: Option<Order>,
     ) -> Result<(), Error> {
         // SAFETY: passed on to the caller.
-        let ended = unsafe { self.call_body(cell, resources, order) };
+        let ended = unsafe { self.call_body(cell, beside, order) };
         ended.map_or_else(|| self.failure.take().map_err(|error| error.in_system(self.name)), Ok)
     }
 
@@ -291,14 +326,15 @@ impl<S: Store> Runner<S> {
     unsafe fn call_body<'w>(
         &mut self,
         cell: S::Cell<'w>,
-        resources: &'w Resources,
+        beside: Beside<'w>,
         order: Option<Order>,
     ) -> Option<()> {
         // SAFETY: a cell's lifetime cannot be shortened to this borrow, but a body keeps nothing that it is lent.
         let Self { body, queue, width, failure, .. } = unsafe { NonNull::from(self).as_mut() };
-        let failure = &*failure;
+        let (failure, Beside { resources, journal }) = (&*failure, beside);
         width.choose(move |is_wide| {
-            let context = Context { cell, resources, queue, row_loop: RowLoop { is_wide }, order, failure };
+            let row_loop = RowLoop { is_wide };
+            let context = Context { cell, resources, journal, queue, row_loop, order, failure };
             // SAFETY: `bind` fails without a body, and there is one only if the access has no alias.
             unsafe { body.as_mut().unwrap_unchecked().run(&context) }
         })

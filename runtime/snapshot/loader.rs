@@ -41,6 +41,8 @@ impl<B: Backend> Loader<B> {
         fill: impl FnOnce(&Self) -> Result<(), SnapshotError>,
     ) -> Result<World<B>, SnapshotError> {
         let mut world = World::<B>::new();
+        // The game that was saved has had its start-up.
+        world.tally.journal().start_up.end();
         let leading = world.store.reserve_many(leading);
         let loader = Rc::new(Self {
             world: RefCell::new(world),

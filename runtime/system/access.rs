@@ -16,12 +16,12 @@ use crate::{
 pub struct SystemAccess<S: Store> {
     /// Of the loop, and of each query.
     pub(crate) selections: Vec<Arc<Selection<S>>>,
-    /// What `Added` and `Changed` read. That is before and after a run, so it aliases nothing.
+    /// What the filters for changes and `#[removed]` read. That is before and after a run, so it aliases nothing.
     pub(crate) watched: Vec<Arc<Selection<S>>>,
     pub(crate) resources: Vec<ResourceAccess>,
     /// The number of `Commands` parameters.
     pub(crate) commands: usize,
-    /// Whether a parameter has something to do before the first system of a schedule runs.
+    /// Whether a parameter has something to do before and after each run of its schedule.
     pub(crate) prepares: bool,
     /// Whether it takes the `Post`. Publishing is a write, and its order can be seen.
     pub(crate) publishes: bool,
@@ -84,7 +84,11 @@ impl<S: Store> SystemAccess<S> {
 
     /// Every component that is named, in data or in a filter.
     pub(crate) fn components(&self) -> impl Iterator<Item = &ComponentType<S>> {
-        self.selections.iter().flat_map(|selection| selection.terms()).map(|term| &term.ty)
+        self.selections
+            .iter()
+            .chain(&self.watched)
+            .flat_map(|selection| selection.terms())
+            .map(|term| &term.ty)
     }
 
     pub(crate) fn written(&self) -> impl Iterator<Item = &ComponentType<S>> {

@@ -149,6 +149,19 @@ pub trait IsComparable {}
 #[diagnostic::do_not_recommend]
 impl<T: Clone + PartialEq> IsComparable for T {}
 
+/// What `#[removed]` needs of a component.
+#[diagnostic::on_unimplemented(
+    message = "`#[removed]` cannot report `{Self}`",
+    label = "not `Clone`",
+    note = "each system gets a clone of the value; add `#[derive(Clone)]` to `{Self}`"
+)]
+pub trait IsReportable {}
+#[diagnostic::do_not_recommend]
+impl<T: Clone> IsReportable for T {}
+
+/// Checks the component of a `#[removed]`.
+pub const fn assert_reportable<T: IsReportable + ?Sized>() {}
+
 /// Checks a field of `derive(Bundle)`.
 pub const fn assert_field<T: Component>() {}
 

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use super::{
     SystemAccess,
-    ordered::{Loop, Ordered},
+    by_row::{ByRow, Loop},
     param::{Binding, Context, Failure, Param, Reach},
+    view::{Duties, ViewParam},
 };
 use crate::{
     backend::{Pointers, Selection, Store},
-    query::{Order, Queryable, Sorting, View},
+    query::{Order, Queryable},
     world::Backend,
 };
 
@@ -44,47 +45,19 @@ pub unsafe trait NativeQuery<S: Store>: KeptQuery<S> {
 /// The query `Q` of the library of `B`. It is made for the first world that its system meets, and again
 /// for each other.
 pub fn query<B: Backend, Q: NativeQuery<B::__Store>>() -> QueryParam<B::__Store, Q> {
-    QueryParam { selection: Q::selection(), kept: None, in_order: None }
+    QueryParam { selection: Q::selection(), kept: None, stand_in: None }
 }
 
 pub struct QueryParam<S: Queryable, Q: NativeQuery<S>> {
     selection: Arc<Selection<S>>,
     kept: Option<Q>,
-    /// What stands in for the query in an ordered run.
-    in_order: Option<Box<InOrder<S>>>,
+    /// For what the library's query cannot do, if some run may need that.
+    stand_in: Option<Box<ViewParam<S, Q::Pointers, ()>>>,
 }
 
-struct InOrder<S: Queryable> {
-    view: S::View,
-    sorting: Sorting,
-}
-
-impl<S: Queryable> InOrder<S> {
-    fn new(selection: &Arc<Selection<S>>, binding: &Binding<'_, S>) -> Option<Box<Self>> {
-        Some(Box::new(Self { view: binding.view(selection)?, sorting: Sorting::new() }))
-    }
-
-    /// # Safety
-    ///
-    /// As [`Param::fetch`], for the pointers of the selection.
-    #[cold]
-    unsafe fn lend<'w, P: Pointers>(
-        &'w mut self,
-        context: &Context<'w, S>,
-        order: Order,
-    ) -> Ordered<'w, S, P> {
-        self.sorting.begin::<S>(&context.cell, Some(order));
-        // SAFETY: passed on to the caller.
-        unsafe {
-            self.view.refresh::<P>(context.cell);
-            Ordered::new(&self.view, self.sorting.route_of_all::<S, P>(&self.view, order))
-        }
-    }
-}
-
-// SAFETY: either item keeps to the declared selection.
+// SAFETY: either loop keeps to the declared selection.
 unsafe impl<S: Queryable, Q: NativeQuery<S>> Param<S> for QueryParam<S, Q> {
-    type Item<'w> = Loop<Q::Item<'w>, Ordered<'w, S, Q::Pointers>>;
+    type Item<'w> = QueryLender<'w, S, Q>;
 
     fn declare(&self, access: &mut SystemAccess<S>) {
         access.add_selection(&self.selection);
@@ -94,21 +67,61 @@ unsafe impl<S: Queryable, Q: NativeQuery<S>> Param<S> for QueryParam<S, Q> {
         if let Reach::Exclusive(store) = &mut binding.store {
             self.kept = Q::new(store, &self.selection, binding.failure);
         }
-        if binding.may_be_ordered {
-            self.in_order = InOrder::new(&self.selection, binding);
+        self.stand_in = None;
+        if binding.may_be_ordered || Duties::of(&self.selection, false, binding).are_any() {
+            self.stand_in.insert(Box::new(ViewParam::new(self.selection.clone(), None))).bind(binding);
         }
     }
 
     #[inline]
     unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Item<'w>> {
-        // SAFETY: `bind` made what this order needs for this world, and the caller promises the access.
-        Some(unsafe {
-            match context.order {
-                None | Some(Order::Native) => {
-                    Loop::Native(self.kept.as_mut().unwrap_unchecked().lend(context.cell))
-                }
-                Some(order) => Loop::Ordered(self.in_order.as_mut().unwrap_unchecked().lend(context, order)),
+        // SAFETY: `bind` made both for this world, and the caller promises the access.
+        unsafe {
+            let stand_in = match &mut self.stand_in {
+                Some(view) => open_if_needed(view, context),
+                None => None,
+            };
+            Some(QueryLender { kept: self.kept.as_mut().unwrap_unchecked(), cell: context.cell, stand_in })
+        }
+    }
+}
+
+/// # Safety
+///
+/// As [`Param::fetch`].
+#[cold]
+unsafe fn open_if_needed<'w, S: Queryable, P: Pointers>(
+    view: &'w mut ViewParam<S, P, ()>,
+    context: &Context<'w, S>,
+) -> Option<&'w ViewParam<S, P, ()>> {
+    if matches!(context.order, None | Some(Order::Native)) && !view.has_duties() {
+        return None;
+    }
+    // SAFETY: passed on to the caller.
+    unsafe { view.open(context) };
+    Some(view)
+}
+
+/// A library's query, with the access to its matches.
+pub struct QueryLender<'w, S: Queryable, Q: NativeQuery<S>> {
+    kept: &'w mut Q,
+    cell: S::Cell<'w>,
+    /// It has been opened for this run.
+    stand_in: Option<&'w ViewParam<S, Q::Pointers, ()>>,
+}
+
+impl<'w, S: Queryable, Q: NativeQuery<S>> QueryLender<'w, S, Q> {
+    /// `tracked` has a bit for each `Mut` among the terms.
+    #[inline(always)]
+    pub fn into_loop(self, tracked: u32) -> Loop<Q::Item<'w>, ByRow<'w, S, Q::Pointers>> {
+        // SAFETY: `fetch` was promised the access, which passes to one of the two.
+        unsafe {
+            if let Some(view) = self.stand_in
+                && let Some(rows) = view.lender().by_row(tracked)
+            {
+                return Loop::ByRow(rows);
             }
-        })
+            Loop::Native(self.kept.lend(self.cell))
+        }
     }
 }

@@ -7,15 +7,15 @@ use std::ops::Range;
 
 use super::{
     Body, SystemAccess,
-    param::{Binding, Context, Param},
+    param::{Binding, Context, Param, Visit},
     rows::RowLoop,
     tracked::Marker,
     view::{Handles, ViewParam},
 };
 use crate::{
     backend::{Cursor, Pointers, Seat, Store, Stretch},
-    query::{FilterShape, Queryable, View},
-    types::{Entity, Resources},
+    query::{AnyView, FilterShape, Queryable, Spot, View},
+    types::Entity,
     world::Backend,
 };
 
@@ -139,7 +139,7 @@ where
     }
 
     unsafe fn begin<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Pass<'w>> {
-        if const { F::__WATCHES || R::HAS_STAGES } {
+        if const { F::__WATCHES || R::HAS_STAGES } || self.view.has_duties() {
             return None;
         }
         // SAFETY: passed on to the caller, and neither parameter has stages.
@@ -215,20 +215,21 @@ impl<'a, S: Queryable, P: Pointers> Block<'a, S, P> {
         let Self { view, stretch: Stretch { pointers, start, .. }, rows, len } = self;
         // SAFETY: the stretch has the rows, and no other block is live.
         unsafe {
-            view.mark::<P>(start, rows.clone(), P::WRITTEN);
+            view.mark(start, P::TERMS, rows.clone(), P::WRITTEN);
             body(copy, pointers.at(rows.start).slices(len, Handles { view, start, first: rows.start, len }));
         }
     }
 
     #[inline(always)]
-    pub fn for_each(self, tracked: u32, mut body: impl FnMut(Marker<'a, S, P>, P::Row<'a>)) {
+    pub fn for_each(self, tracked: u32, mut body: impl FnMut(Marker<'a>, P::Row<'a>)) {
         let Self { view, stretch: Stretch { pointers, start, .. }, rows, .. } = self;
         for offset in rows {
             // SAFETY: as above, and each row comes once.
             unsafe {
-                view.mark::<P>(start, offset..offset + 1, P::WRITTEN & !tracked);
                 let entity = if P::WANTS_ENTITY { view.entity(start, offset) } else { Entity::UNUSED };
-                body(Marker::new(view, start, offset), pointers.at(offset).row(entity));
+                let spot = Spot::new::<P>(AnyView::new::<S>(view), start, offset, entity);
+                spot.write(P::WRITTEN & !tracked);
+                body(Marker::new::<P>(spot), pointers.at(offset).row(entity));
             }
         }
     }
@@ -303,7 +304,7 @@ impl<S: Store, K: Kernel<S>> Body<S> for Fused<K> {
         self.0.bind(binding);
     }
 
-    fn prepare(&mut self, _: &S, _: &Resources) {}
+    fn visit(&mut self, _: &Visit<'_, S>) {}
 
     unsafe fn run<'w>(&'w mut self, context: &Context<'w, S>) -> Option<()> {
         // SAFETY: passed on to the caller. Each system that starts at the seat has `len` rows from there.

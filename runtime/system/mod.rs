@@ -1,24 +1,28 @@
 //! What `#[system]` expands to: parameters, which keep what a system needs, and the row loop.
 
 pub(crate) mod access;
+pub(crate) mod by_row;
 pub(crate) mod crew;
 pub(crate) mod diagnostics;
 pub(crate) mod kept;
 pub(crate) mod kernel;
-pub(crate) mod ordered;
 pub(crate) mod outcome;
 pub(crate) mod param;
+pub(crate) mod removals;
 pub(crate) mod resource;
 pub(crate) mod rows;
 pub(crate) mod threads;
 pub(crate) mod tracked;
 pub(crate) mod view;
 
-use std::any::Any;
+use std::{
+    any::Any,
+    panic::{self, AssertUnwindSafe},
+};
 
 pub(crate) use self::access::SystemAccess;
-use self::param::{Binding, Context, Param, Stage};
-use crate::{backend::Store, types::Resources, world::Backend};
+use self::param::{Binding, Context, Param, Stage, Visit};
+use crate::{backend::Store, world::Backend};
 
 /// The type that [`#[system]`](macro@crate::system) puts beside a function, to add to a
 /// [`Schedule`](crate::Schedule). Only that attribute implements it.
@@ -77,7 +81,7 @@ pub(crate) fn body_on<S: Store>(install: fn(&mut Slot<'_>)) -> (Option<Box<dyn B
 pub(crate) trait Body<S: Store>: Send {
     fn declare(&self, access: &mut SystemAccess<S>);
     fn bind(&mut self, binding: &mut Binding<'_, S>);
-    fn prepare(&mut self, store: &S, resources: &Resources);
+    fn visit(&mut self, visit: &Visit<'_, S>);
 
     /// # Safety
     ///
@@ -99,9 +103,9 @@ impl<S: Store, P: Param<S>, F: for<'w> FnMut(P::Item<'w>) + Send> Body<S> for Cl
         self.params.bind(binding)
     }
 
-    fn prepare(&mut self, store: &S, resources: &Resources) {
+    fn visit(&mut self, visit: &Visit<'_, S>) {
         if const { P::HAS_STAGES } {
-            self.params.prepare(store, resources);
+            self.params.visit(visit);
         }
     }
 
@@ -110,14 +114,20 @@ impl<S: Store, P: Param<S>, F: for<'w> FnMut(P::Item<'w>) + Send> Body<S> for Cl
         let params = &raw mut self.params;
         // SAFETY: passed on to the caller, and no item is live at either stage.
         unsafe {
-            if const { P::HAS_STAGES } {
-                (*params).stage(Stage::Begin, context)?;
+            if const { !P::HAS_STAGES } {
+                (self.body)((*params).fetch(context)?);
+                return Some(());
             }
-            (self.body)((*params).fetch(context)?);
-            if const { P::HAS_STAGES } {
-                (*params).stage(Stage::Finish, context)?;
+            (*params).stage(Stage::Begin, context);
+            let items = (*params).fetch(context)?;
+            if const { !P::WATCHES } {
+                (self.body)(items);
+            } else if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| (self.body)(items))) {
+                (*params).stage(Stage::Unwind, context);
+                panic::resume_unwind(payload);
             }
+            (*params).stage(Stage::Finish, context);
         }
-        Some(())
+        (!context.failure.is_set()).then_some(())
     }
 }

@@ -78,7 +78,7 @@ pub(crate) use impl_returned;
 impl_returned!(Box<dyn std::error::Error>, |error| Chain(&*error).to_string().into());
 impl_returned!(Box<dyn std::error::Error + Send>, |error| Chain(&*error).to_string().into());
 
-/// The first error of a run. It is the first of a system's parameters, so that the others do not finish after one.
+/// The first error of a run. It is the first of a system's parameters, so that the others know of one when they finish.
 #[derive(Default)]
 pub struct Outcome(Option<Error>);
 
@@ -88,6 +88,12 @@ pub fn outcome() -> Outcome {
 }
 
 impl Outcome {
+    /// Whether the loop is to go on.
+    #[inline(always)]
+    pub fn is_ok(&self) -> bool {
+        self.0.is_none()
+    }
+
     /// Calls the function for one entity, unless it has failed for another.
     #[inline(always)]
     pub fn attempt<R: Returned<KIND>, const KIND: u8>(&mut self, call: impl FnOnce() -> R) {
@@ -130,10 +136,9 @@ unsafe impl<S: Store> Param<S> for Outcome {
         access.can_fail = true;
     }
 
-    unsafe fn stage(&mut self, stage: Stage, context: &Context<'_, S>) -> Option<()> {
-        match (stage, self.0.take()) {
-            (Stage::Finish, Some(error)) => context.failure.check(Err(error)),
-            _ => Some(()),
+    unsafe fn stage(&mut self, stage: Stage, context: &Context<'_, S>) {
+        if let (Stage::Finish, Some(error)) = (stage, self.0.take()) {
+            context.failure.check::<()>(Err(error));
         }
     }
 

@@ -1,6 +1,7 @@
 //! What a system keeps for each of its parameters, and lends to its loop on each run.
 
 use std::{
+    any::{TypeId, type_name},
     cell::{Cell, UnsafeCell},
     sync::Arc,
 };
@@ -8,6 +9,7 @@ use std::{
 use super::{SystemAccess, rows::RowLoop};
 use crate::{
     backend::{Selection, Storages, Store},
+    journal::{Journal, Lent, Memory},
     query::{Order, Queryable, View},
     types::{Error, Resources},
     world::{Commands, Queue},
@@ -30,6 +32,21 @@ impl Failure {
         self.0.set(self.0.take().or(Some(error)));
     }
 
+    /// Leaves the error of a queue that has overflowed, if `goes_off` says so. That is not asked after another error.
+    pub(crate) fn report_overflow<P>(&self, remedy: &'static str, goes_off: impl FnOnce() -> bool) {
+        if !self.is_set() && goes_off() {
+            self.keep(Error::Overflow { system: "", parameter: type_name::<P>(), remedy });
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_set(&self) -> bool {
+        let error = self.0.take();
+        let is_set = error.is_some();
+        self.0.set(error);
+        is_set
+    }
+
     pub(crate) fn take(&self) -> Result<(), Error> {
         self.0.take().map_or(Ok(()), Err)
     }
@@ -40,8 +57,7 @@ pub struct Binding<'a, S: Store> {
     pub(crate) store: Reach<'a, S>,
     pub(crate) storages: &'a Storages<S>,
     pub(crate) access: &'a SystemAccess<S>,
-    /// Whether it is another `World` than that of the last run, and not only in another epoch.
-    pub(crate) is_another_world: bool,
+    pub(crate) journal: &'a Arc<Journal>,
     /// Whether a run may have an order other than the library's.
     pub(crate) may_be_ordered: bool,
     pub(crate) failure: &'a Failure,
@@ -84,14 +100,32 @@ impl<S: Store> Binding<'_, S> {
 pub enum Stage {
     /// Before anything is lent.
     Begin,
-    /// After the loop, unless that panicked or an earlier parameter failed at this stage.
+    /// After the loop. If that has returned an error, the first parameter leaves it in the context for the others.
     Finish,
+    /// After a panic, if some parameter `WATCHES`.
+    Unwind,
+}
+
+/// A moment around a schedule's run, at which each of its systems is visited, on or off, and bound or not.
+pub enum Visit<'a, S> {
+    Before {
+        system: TypeId,
+        store: &'a S,
+        resources: &'a Resources,
+        journal: &'a Arc<Journal>,
+    },
+    /// A parameter may leave an error in `failure`, which is there unless the run has one already.
+    After {
+        journal: &'a Arc<Journal>,
+        failure: Option<&'a Failure>,
+    },
 }
 
 /// What one run of a system can reach.
 pub struct Context<'w, S: Store> {
     pub(crate) cell: S::Cell<'w>,
     pub(crate) resources: &'w Resources,
+    pub(crate) journal: &'w Arc<Journal>,
     pub(crate) queue: &'w UnsafeCell<Queue<S>>,
     pub(crate) row_loop: RowLoop,
     /// `None` in a world without serials.
@@ -106,25 +140,23 @@ pub struct Context<'w, S: Store> {
 pub unsafe trait Param<S: Store>: Send + 'static {
     type Item<'w>;
 
-    /// Whether `prepare` or `stage` does anything. If no parameter's does, they are not even compiled.
+    /// Whether `visit` or `stage` does anything. If no parameter's does, they are not even compiled.
     const HAS_STAGES: bool = false;
+    /// Whether it has to hear of a panic.
+    const WATCHES: bool = false;
 
     fn declare(&self, _: &mut SystemAccess<S>) {}
 
     /// Forgets any other world, and prepares for this one, in which the declared components are registered.
     fn bind(&mut self, _: &mut Binding<'_, S>) {}
 
-    /// Is called before the first system of a schedule runs, bound or not, if the access says `prepares`.
-    fn prepare(&mut self, _: &S, _: &Resources) {}
+    /// Is called if the access says `prepares`.
+    fn visit(&mut self, _: &Visit<'_, S>) {}
 
-    /// `None` as for `fetch`.
-    ///
     /// # Safety
     ///
-    /// As `fetch`, and no parameter's item may be live.
-    unsafe fn stage(&mut self, _: Stage, _: &Context<'_, S>) -> Option<()> {
-        Some(())
-    }
+    /// As `fetch`, and no parameter's item may be live. `Finish` must follow this run's `fetch`.
+    unsafe fn stage(&mut self, _: Stage, _: &Context<'_, S>) {}
 
     /// `None` if it has left an error in the context.
     ///
@@ -132,24 +164,23 @@ pub unsafe trait Param<S: Store>: Send + 'static {
     ///
     /// The last `bind` must have succeeded, on the context's world as it still is identified. The
     /// access of the whole system must have no alias, and the context must grant it and outlive the item.
-    /// With `HAS_STAGES`, this run's `Begin` must have succeeded. The context's order must be one that `bind` allowed for.
+    /// With `HAS_STAGES`, this run's `Begin` must have come first. The context's order must be one that `bind` allowed for.
     unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Item<'w>>;
 }
 
 pub struct StateParam<S> {
     first: fn() -> S,
-    /// Made for the first run, as each backend is offered a parameter and only one is kept.
-    value: Option<S>,
+    memory: Memory<S>,
 }
 
-/// `#[state] &mut S`.
+/// `#[state] &mut S`, or `#[scratch]`.
 pub fn state<S: Default + Send + 'static>() -> StateParam<S> {
     state_from(S::default)
 }
 
 /// `#[state(FIRST)] &mut S`.
 pub fn state_from<S: Send + 'static>(first: fn() -> S) -> StateParam<S> {
-    StateParam { first, value: None }
+    StateParam { first, memory: Memory::new() }
 }
 
 /// Gives the expression of `#[state(..)]` or `#[subscribe(..)]` its type, once for all backends.
@@ -159,11 +190,11 @@ pub fn typed<T>(expression: fn() -> T) -> fn() -> T {
 
 // SAFETY: the item reaches nothing in the context.
 unsafe impl<S: Store, T: Send + 'static> Param<S> for StateParam<T> {
-    type Item<'w> = &'w mut T;
+    type Item<'w> = Lent<'w, T>;
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, _: &Context<'w, S>) -> Option<&'w mut T> {
-        Some(self.value.get_or_insert_with(self.first))
+    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Lent<'w, T>> {
+        Some(self.memory.on(context.journal, self.first))
     }
 }
 
@@ -197,6 +228,7 @@ macro_rules! impl_params {
             type Item<'w> = ($($type::Item<'w>,)*);
 
             const HAS_STAGES: bool = false $(|| $type::HAS_STAGES)*;
+            const WATCHES: bool = false $(|| $type::WATCHES)*;
 
             fn declare(&self, access: &mut SystemAccess<S>) {
                 let ($($value,)*) = self;
@@ -208,16 +240,15 @@ macro_rules! impl_params {
                 $($value.bind(binding);)*
             }
 
-            fn prepare(&mut self, store: &S, resources: &Resources) {
+            fn visit(&mut self, visit: &Visit<'_, S>) {
                 let ($($value,)*) = self;
-                $($value.prepare(store, resources);)*
+                $($value.visit(visit);)*
             }
 
-            unsafe fn stage(&mut self, stage: Stage, context: &Context<'_, S>) -> Option<()> {
+            unsafe fn stage(&mut self, stage: Stage, context: &Context<'_, S>) {
                 let ($($value,)*) = self;
                 // SAFETY: passed on to the caller.
-                $(unsafe { $value.stage(stage, context) }?;)*
-                Some(())
+                $(unsafe { $value.stage(stage, context) };)*
             }
 
             #[inline]

@@ -1,34 +1,19 @@
-//! The argument for a `Mut<T>`, on a library that notes changes row by row.
+//! The argument for a `Mut<T>` of a loop.
 
-use std::marker::PhantomData;
+use std::{cell::Cell, marker::PhantomData};
 
 use crate::{
-    backend::{Pointers, Start},
-    query::{Queryable, View},
-    types::{Mut, Same},
+    backend::Pointers,
+    query::{Mut, Spot, Trace},
+    types::Same,
 };
 
-/// A component that is not marked as changed until it is told to be.
+/// A component of a library's own query, which is not marked as changed until it is told to be.
 pub trait Unmarked {
     type Value;
 
     fn value(&mut self) -> &mut Self::Value;
     fn mark(&mut self);
-}
-
-/// A value, and the function that marks it.
-impl<T, M: FnMut()> Unmarked for (&mut T, M) {
-    type Value = T;
-
-    #[inline(always)]
-    fn value(&mut self) -> &mut T {
-        self.0
-    }
-
-    #[inline(always)]
-    fn mark(&mut self) {
-        self.1();
-    }
 }
 
 /// It marks the component when it is dropped, so a panic does not hide a write.
@@ -50,7 +35,7 @@ impl<C: Unmarked> Tracked<C> {
     where
         C::Value: Same<User>,
     {
-        Mut { value: self.component.value().as_user_mut(), written: Some(&mut self.is_written) }
+        Mut { value: self.component.value().as_user_mut(), trace: Trace::Flag(&mut self.is_written) }
     }
 }
 
@@ -63,30 +48,27 @@ impl<C: Unmarked> Drop for Tracked<C> {
     }
 }
 
-/// Marks the components of one row of a view as changed.
-pub struct Marker<'w, S: Queryable, P> {
-    view: &'w S::View,
-    start: Start,
-    offset: usize,
-    _pointers: PhantomData<fn(P) -> P>,
+/// Makes the `Mut`s of one row of a view.
+pub struct Marker<'w> {
+    spot: Spot,
+    /// A bit for each mutable term that has no `Mut` yet. Two for one term could mark it from two threads.
+    written: Cell<u32>,
+    _run: PhantomData<&'w ()>,
 }
 
-impl<'w, S: Queryable, P: Pointers> Marker<'w, S, P> {
+impl Marker<'_> {
     /// # Safety
     ///
-    /// The view must be fresh for `P`, and the caller must be free to write the mutable terms of this row of it.
+    /// The spot's view must be fresh for `P` while this lives, and the caller must be free to write its mutable terms.
     #[inline(always)]
-    pub(super) unsafe fn new(view: &'w S::View, start: Start, offset: usize) -> Self {
-        Self { view, start, offset, _pointers: PhantomData }
+    pub(super) unsafe fn new<P: Pointers>(spot: Spot) -> Self {
+        Self { spot, written: Cell::new(P::WRITTEN), _run: PhantomData }
     }
 
     /// `value` is the row's component for the term with this number.
     #[inline(always)]
-    pub fn track<'a, T>(&'a self, term: u32, value: &'a mut T) -> Tracked<(&'a mut T, impl FnMut())> {
-        let Self { view, start, offset, .. } = *self;
-        // SAFETY: see `new`.
-        Tracked::new((value, move || unsafe {
-            view.mark::<P>(start, offset..offset + 1, 1 << term & P::WRITTEN)
-        }))
+    pub fn track<'a, User, T: Same<User>>(&'a self, term: u32, value: &'a mut T) -> Mut<'a, User> {
+        let bit = 1 << term & self.written.replace(self.written.get() & !(1 << term));
+        Mut { value: value.as_user_mut(), trace: Trace::Row(self.spot, bit) }
     }
 }

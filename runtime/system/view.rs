@@ -4,17 +4,18 @@ use std::{marker::PhantomData, ops::Deref, sync::Arc};
 
 use super::{
     SystemAccess,
+    by_row::{ByRow, Loop},
     crew::{Crew, Divisible},
-    ordered::{Loop, Ordered},
     param::{Binding, Context, Param, Stage},
     rows::{Column, Columns, RowLoop},
     tracked::Marker,
 };
 use crate::{
-    backend::{Filter, Pointers, Selection, Start, Stretch},
+    backend::{Filter, Pointers, Selection, Start, Store, Stretch},
     query::{
-        Changes, Data, Fetch, FilterShape, Invariant, Leaf, NativeData, NativeFilter, OurFilter, Picked,
-        Query, QueryData, Queryable, Sorting, View, assert_shape, native_selection, selection,
+        AnyView, Changes, Data, Fetch, FilterShape, Invariant, Leaf, NativeData, NativeFilter, Order,
+        OurFilter, Picked, Query, QueryData, Queryable, Scribe, Sorting, Spot, View, assert_shape,
+        native_selection, selection,
     },
     types::{Entity, Same},
     world::Backend,
@@ -30,7 +31,7 @@ where
     F: WrittenAs<G>,
 {
     assert_shape!(P, G);
-    ViewParam::new(selection::<_, Q, F>(), F::__filter)
+    ViewParam::new(selection::<_, Q, F>(), G::__WATCHES.then_some(F::__filter))
 }
 
 /// As [`view`], for components that only the library of `B` may know, or in that library's own types.
@@ -40,14 +41,14 @@ where
     F: FilterShape<__Written = G> + NativeFilter<B::__Store>,
 {
     assert_shape!(P, G);
-    ViewParam::new(native_selection::<_, D, F>(), F::filter)
+    ViewParam::new(native_selection::<_, D, F>(), G::__WATCHES.then_some(F::filter))
 }
 
 /// `OurFilter<__Written = G>`, in a form that fails once for a type that is no filter.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a filter",
     label = "not a filter",
-    note = "write `With<T>`, `Without<T>`, `Added<T>`, `Changed<T>`, `Or<(..)>` or a tuple of these, from `polyecs::filter`"
+    note = "write `With<T>`, `Without<T>`, `Added<T>`, `Written<T>`, `Changed<T>`, `Or<(..)>` or a tuple of these, from `polyecs::filter`"
 )]
 pub trait WrittenAs<G>: OurFilter {}
 #[diagnostic::do_not_recommend]
@@ -66,6 +67,32 @@ struct Kept<S: Queryable> {
     selection: Arc<Selection<S>>,
     view: Option<S::View>,
     changes: Option<Box<Changes<S>>>,
+    duties: Duties,
+}
+
+/// What a view has to do for the systems that look for changes, its own included.
+#[derive(Default)]
+pub(super) struct Duties {
+    scribe: Option<Scribe>,
+    /// Whether a loop has to stop at the row that fails, as the later ones would count as written or reached.
+    stops_at_failure: bool,
+}
+
+impl Duties {
+    pub(super) fn of<S: Store>(selection: &Selection<S>, watches: bool, binding: &Binding<'_, S>) -> Self {
+        let scribe = Scribe::of(selection, binding.journal);
+        let leaves_ticks =
+            S::KEEPS_TICKS && binding.journal.is_shared() && selection.written().next().is_some();
+        Self {
+            stops_at_failure: binding.access.can_fail && (watches || scribe.is_some() || leaves_ticks),
+            scribe,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn are_any(&self) -> bool {
+        self.scribe.is_some() || self.stops_at_failure
+    }
 }
 
 impl<S: Queryable> Kept<S> {
@@ -75,22 +102,60 @@ impl<S: Queryable> Kept<S> {
     }
 
     fn bind(&mut self, binding: &Binding<'_, S>) {
-        let (store, Binding { storages, access, failure, .. }) = (binding.store(), binding);
+        let Binding { storages, journal, access, failure, .. } = *binding;
         if let Some(changes) = &mut self.changes {
-            if binding.is_another_world {
-                changes.forget();
-            }
-            failure.check(changes.bind(store, storages, |id| access.written().any(|ty| ty.id == id)));
+            let writes = |id| access.written().any(|ty| ty.id == id);
+            failure.check(changes.bind((binding.store(), storages, journal), access.can_fail, writes));
         }
         self.view = binding.view(&self.selection);
+        self.duties = Duties::of(&self.selection, self.changes.is_some(), binding);
     }
 }
 
 impl<S: Queryable, P: Pointers, F: FilterShape> ViewParam<S, P, F> {
-    fn new(selection: Arc<Selection<S>>, filter: fn() -> Filter<Leaf<S>>) -> Self {
-        let changes = if const { F::__WATCHES } { Some(Box::new(Changes::new(filter()))) } else { None };
-        let kept = Kept { selection, view: None, changes };
-        Self { kept, picked: Picked::NONE, sorting: Sorting::new(), _types: PhantomData }
+    /// The filter is given if it watches.
+    pub(super) fn new(selection: Arc<Selection<S>>, filter: Option<fn() -> Filter<Leaf<S>>>) -> Self {
+        let changes = match filter {
+            Some(filter) if const { F::__WATCHES } => Some(Box::new(Changes::new(filter()))),
+            _ => None,
+        };
+        let kept = Kept { selection, view: None, changes, duties: Duties::default() };
+        Self { kept, picked: Picked::new(), sorting: Sorting::new(), _types: PhantomData }
+    }
+
+    pub(super) fn has_duties(&self) -> bool {
+        self.kept.duties.are_any()
+    }
+
+    /// Makes the view fresh, for `lender`.
+    ///
+    /// # Safety
+    ///
+    /// As [`Param::fetch`].
+    #[inline]
+    pub(super) unsafe fn open(&mut self, context: &Context<'_, S>) {
+        // SAFETY: `bind` made the view for this world, and the caller promises the access and the stage.
+        unsafe {
+            let view = self.kept.view.as_mut().unwrap_unchecked();
+            view.refresh::<P>(context.cell);
+            if const { F::__WATCHES } {
+                self.picked.fill(self.kept.changes.as_mut().unwrap_unchecked(), view);
+            }
+        }
+        self.sorting.begin::<S>(&context.cell, context.order);
+    }
+
+    /// # Safety
+    ///
+    /// It must be after `open`, and once in that run.
+    #[inline(always)]
+    pub(super) unsafe fn lender(&self) -> Lender<'_, S, P, F> {
+        // SAFETY: it has been bound.
+        let view = unsafe { self.kept.view.as_ref().unwrap_unchecked() };
+        let Duties { scribe, stops_at_failure } = &self.kept.duties;
+        let scribe = if const { P::WRITTEN != 0 } { scribe.as_ref() } else { None };
+        let (picked, sorting) = (&self.picked, &self.sorting);
+        Lender { view, picked, scribe, stops_at_failure: *stops_at_failure, sorting, _filter: PhantomData }
     }
 }
 
@@ -99,6 +164,7 @@ unsafe impl<S: Queryable, P: Pointers, F: FilterShape + 'static> Param<S> for Vi
     type Item<'w> = Lender<'w, S, P, F>;
 
     const HAS_STAGES: bool = F::__WATCHES;
+    const WATCHES: bool = F::__WATCHES;
 
     fn declare(&self, access: &mut SystemAccess<S>) {
         self.kept.declare(access);
@@ -109,30 +175,32 @@ unsafe impl<S: Queryable, P: Pointers, F: FilterShape + 'static> Param<S> for Vi
         self.sorting = Sorting::new();
     }
 
-    unsafe fn stage(&mut self, stage: Stage, context: &Context<'_, S>) -> Option<()> {
-        // SAFETY: passed on to the caller.
-        self.kept.changes.iter_mut().for_each(|changes| unsafe {
-            match stage {
-                Stage::Begin => changes.begin(context.cell),
-                Stage::Finish => changes.finish(context.cell),
+    unsafe fn stage(&mut self, stage: Stage, context: &Context<'_, S>) {
+        if const { F::__WATCHES }
+            && let Kept { changes: Some(changes), view: Some(view), .. } = &mut self.kept
+        {
+            let Context { cell, journal, failure, .. } = *context;
+            // SAFETY: passed on to the caller.
+            unsafe {
+                match stage {
+                    Stage::Begin => changes.begin(cell, journal),
+                    Stage::Finish => {
+                        let reached = failure.is_set().then(|| self.picked.reached::<S>(view));
+                        changes.finish(cell, journal, reached.as_deref());
+                    }
+                    // The commands are dropped, so all the news has to come again.
+                    Stage::Unwind => changes.finish(cell, journal, Some(&[])),
+                }
             }
-        });
-        Some(())
+        }
     }
 
     #[inline]
     unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Item<'w>> {
-        // SAFETY: `bind` made the view for this world, and the caller promises the access and the stage.
+        // SAFETY: passed on to the caller.
         unsafe {
-            let view = self.kept.view.as_mut().unwrap_unchecked();
-            view.refresh::<P>(context.cell);
-            let mut picked = None;
-            if const { F::__WATCHES } {
-                self.picked.fill(self.kept.changes.as_mut().unwrap_unchecked(), view);
-                picked = Some(&self.picked);
-            }
-            self.sorting.begin::<S>(&context.cell, context.order);
-            Some(Lender { view, picked, sorting: &self.sorting, _filter: PhantomData })
+            self.open(context);
+            Some(self.lender())
         }
     }
 }
@@ -140,7 +208,9 @@ unsafe impl<S: Queryable, P: Pointers, F: FilterShape + 'static> Param<S> for Vi
 /// A fresh view, with the access to its matches, or to those that the filter has picked.
 pub struct Lender<'w, S: Queryable, P, F> {
     pub(super) view: &'w S::View,
-    picked: Option<&'w Picked<P>>,
+    picked: &'w Picked<P>,
+    scribe: Option<&'w Scribe>,
+    stops_at_failure: bool,
     sorting: &'w Sorting,
     _filter: Invariant<F>,
 }
@@ -152,7 +222,7 @@ impl<'w, S: Queryable, P: Pointers, F: FilterShape> Lender<'w, S, P, F> {
     #[inline(always)]
     unsafe fn scan(self, visit: impl FnMut(Stretch<P>)) {
         if const { F::__WATCHES } {
-            self.picked.iter().flat_map(|picked| &picked.rows).copied().for_each(visit);
+            self.picked.rows.iter().copied().for_each(visit);
         } else {
             // SAFETY: passed on to the caller.
             unsafe { self.view.scan(visit) };
@@ -168,7 +238,7 @@ impl<'w, S: Queryable, P: Pointers, F: FilterShape> Lender<'w, S, P, F> {
     {
         // SAFETY: the view is a fresh one for these pointers and this filter, and the exclusive borrow
         // allows one query at a time.
-        unsafe { Query::borrowing::<S, P>(self.view, self.picked(), self.sorting) }
+        unsafe { Query::borrowing::<S, P>(self.view, self.picked(), self.scribe, self.sorting) }
     }
 
     /// For a `parallel` loop.
@@ -182,17 +252,44 @@ impl<'w, S: Queryable, P: Pointers, F: FilterShape> Lender<'w, S, P, F> {
     /// A constant `None` unless the filter watches.
     #[inline(always)]
     fn picked(&self) -> Option<&'w Picked<P>> {
-        if const { F::__WATCHES } { self.picked } else { None }
+        if const { F::__WATCHES } { Some(self.picked) } else { None }
     }
 
-    /// For a system's loop.
+    /// For a system's loop. `tracked` has a bit for each `Mut` among its terms.
     #[inline(always)]
-    pub fn into_loop(self) -> Loop<Self, Ordered<'w, S, P>> {
-        let Some(order) = self.sorting.wanted() else { return Loop::Native(self) };
-        // SAFETY: the view is fresh, the rest is of this run, and the access passes to the result.
-        Loop::Ordered(unsafe {
-            Ordered::new(self.view, self.sorting.route::<S, P>(self.view, self.picked(), order))
-        })
+    pub fn into_loop(self, tracked: u32) -> Loop<Self, ByRow<'w, S, P>> {
+        if self.sorting.wanted().is_none() && self.scribe.is_none() && !self.stops_at_failure {
+            return Loop::Native(self);
+        }
+        // SAFETY: the access passes to one of the two.
+        match unsafe { self.by_row(tracked) } {
+            Some(rows) => Loop::ByRow(rows),
+            None => Loop::Native(self),
+        }
+    }
+
+    /// `None` if the loop can take whole columns. The watchers have then been told that it writes them.
+    ///
+    /// # Safety
+    ///
+    /// It must be called once in a run, and the result takes the access over.
+    #[cold]
+    pub(super) unsafe fn by_row(&self, tracked: u32) -> Option<ByRow<'w, S, P>> {
+        let order = self.sorting.wanted().unwrap_or(Order::Native);
+        // SAFETY: the view is fresh, and the rest is of this run.
+        unsafe {
+            let route = match const { F::__WATCHES } {
+                true => self.sorting.route::<S, P>(self.view, self.picked(), order),
+                false => self.sorting.route_of_all::<S, P>(self.view, order),
+            };
+            if let (Order::Native, false, Some(scribe)) = (order, self.stops_at_failure, self.scribe)
+                && !scribe.covers(tracked)
+            {
+                scribe.record(P::WRITTEN, route.entities());
+                return None;
+            }
+            Some(ByRow::new(self.view, self.picked(), self.scribe, route, tracked))
+        }
     }
 
     /// Calls `body` with the columns of each stretch. The mutable ones count as changed.
@@ -208,7 +305,7 @@ impl<'w, S: Queryable, P: Pointers, F: FilterShape> Lender<'w, S, P, F> {
             self.scan(
                 #[inline(always)]
                 |Stretch::<P> { pointers, start, len }| {
-                    view.mark::<P>(start, 0..len, P::WRITTEN);
+                    view.mark(start, P::TERMS, 0..len, P::WRITTEN);
                     let handles = Handles { view, start, first: 0, len };
                     body(StretchLoop { rows, is_single: len == 1 }, pointers.slices(len, handles));
                 },
@@ -216,17 +313,18 @@ impl<'w, S: Queryable, P: Pointers, F: FilterShape> Lender<'w, S, P, F> {
         }
     }
 
-    /// As [`Ordered::for_each`], in the library's order.
+    /// As [`ByRow::for_each`], for a loop that has no duties but to the library's own marks.
     #[inline(always)]
-    pub fn for_each(self, tracked: u32, mut body: impl FnMut(Marker<'w, S, P>, P::Row<'w>)) {
+    pub fn for_each(self, tracked: u32, mut body: impl FnMut(Marker<'w>, P::Row<'w>)) {
         let view = self.view;
         // SAFETY: as in `for_each_stretch`, and each row of a stretch comes once.
         unsafe {
             self.scan(|Stretch::<P> { pointers, start, len }| {
                 for offset in 0..len {
-                    view.mark::<P>(start, offset..offset + 1, P::WRITTEN & !tracked);
                     let entity = if P::WANTS_ENTITY { view.entity(start, offset) } else { Entity::UNUSED };
-                    body(Marker::new(view, start, offset), pointers.at(offset).row(entity));
+                    let spot = Spot::new::<P>(AnyView::new::<S>(view), start, offset, entity);
+                    spot.write(P::WRITTEN & !tracked);
+                    body(Marker::new::<P>(spot), pointers.at(offset).row(entity));
                 }
             });
         }
@@ -248,7 +346,7 @@ impl<S: Queryable, P: Pointers, F: FilterShape> Reader<'_, S, P, F> {
         F: Same<Written>,
     {
         // SAFETY: as there, and no query from here can write.
-        ReadOnly(unsafe { Query::borrowing::<S, P>(self.0.view, self.0.picked(), self.0.sorting) })
+        ReadOnly(unsafe { Query::borrowing::<S, P>(self.0.view, self.0.picked(), None, self.0.sorting) })
     }
 }
 

@@ -102,6 +102,16 @@ pub enum Error {
         #[doc(hidden)]
         cause: Cause,
     },
+    /// A system had 2²⁰ unread messages or removals, so later ones were left out. The run has gone to its end.
+    #[non_exhaustive]
+    Overflow {
+        /// The system.
+        system: &'static str,
+        /// The type of the parameter that is full.
+        parameter: &'static str,
+        /// In words.
+        remedy: &'static str,
+    },
     /// A schedule with an exclusive system was run on a native world, and has no `World` to give it.
     #[non_exhaustive]
     Exclusive {
@@ -164,7 +174,7 @@ impl Error {
             Self::MissingResource { system, .. }
             | Self::UnsupportedComponent { system, .. }
             | Self::TwoStorages { system, .. } => *system = Some(name),
-            Self::Failed { system, .. } => *system = name,
+            Self::Failed { system, .. } | Self::Overflow { system, .. } => *system = name,
             _ => {}
         }
         self
@@ -217,6 +227,10 @@ impl fmt::Display for Error {
             Self::Failed { system, cause } => {
                 write!(f, "system `{system}` failed")?;
                 if f.alternate() { write!(f, ": {}", Chain(&*cause.0)) } else { Ok(()) }
+            }
+            Self::Overflow { system, parameter, remedy } => {
+                write_system(f, Some(system))?;
+                write!(f, "its `{parameter}` is full, and has left later entries out; {remedy}")
             }
             Self::Exclusive { system } => {
                 write_system(f, Some(system))?;

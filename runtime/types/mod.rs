@@ -4,7 +4,6 @@
 mod tuples;
 
 mod bundle;
-mod change;
 mod component;
 mod entity;
 mod error;
@@ -17,7 +16,6 @@ pub(crate) mod unwind;
 
 pub use self::{
     bundle::Bundle,
-    change::Mut,
     component::{Component, Plain, Resource, Same},
     entity::Entity,
     error::Error,

@@ -50,8 +50,8 @@ notice!(
 notice!(
     /// An entity gained a `T`. Overwriting one does not count.
     ///
-    /// As a system's [filter](crate::filter), it passes an entity that has a `T` and had none at the end of
-    /// that system's last run. The rest is about it as a message.
+    /// As a system's [filter](crate::filter), it passes an entity that has gained its `T` since that system's
+    /// last run, also if it had lost another meanwhile. The rest is about it as a message.
     Added<T>
 );
 notice!(

@@ -218,7 +218,7 @@ impl<T: NativeComponent> Command for Insert<T> {
     unsafe fn apply_run<S: Queryable>(run: Run<Self>, world: &mut Editor<'_, S>) -> bool {
         let (entities, values) = (field(&run, offset_of!(Self, 0)), field(&run, offset_of!(Self, 1)));
         // SAFETY: the values are of the described type, and the caller gives them up.
-        unsafe { insert_run(world.store, S::describe::<T>(), entities, values) }
+        unsafe { insert_run(world, S::describe::<T>(), entities, values) }
     }
 }
 
@@ -245,37 +245,42 @@ impl<T: NativeComponent> Command for Remove<T> {
 
     unsafe fn apply_run<S: Queryable>(run: Run<Self>, world: &mut Editor<'_, S>) -> bool {
         // SAFETY: that field is the entity.
-        unsafe { remove_run(world.store, S::describe::<T>(), field(&run, offset_of!(Self, 0))) }
+        unsafe { remove_run(world, S::describe::<T>(), field(&run, offset_of!(Self, 0))) }
     }
 }
 
 /// Whether the type's edits concern nobody but the store, so that many can be made at once.
-fn is_plain<S: Store>(description: &Description<S>) -> bool {
-    !hooks::any_attached() && !description.ty.is_foreign() && description.ty.check_writable().is_ok()
+fn is_plain<S: Store>(world: &mut Editor<'_, S>, Description { ty, .. }: &Description<S>) -> bool {
+    !hooks::any_attached() && !world.watches(ty.id) && !ty.is_foreign() && ty.check_writable().is_ok()
 }
 
 /// # Safety
 ///
 /// As [`Command::apply_run`], with a value of the described type for each entity.
 unsafe fn insert_run<S: Store>(
-    store: &mut S,
+    world: &mut Editor<'_, S>,
     description: &'static Description<S>,
     entities: Run<Entity>,
     values: Run<u8>,
 ) -> bool {
-    let insert =
-        description.insert_run.filter(|_| is_plain(description) && description.ty.meet(store).is_ok());
+    let insert = description
+        .insert_run
+        .filter(|_| is_plain(world, description) && description.ty.meet(world.store).is_ok());
     // SAFETY: passed on to the caller.
-    insert.map(|insert| unsafe { insert(store, entities, values) }).is_some()
+    insert.map(|insert| unsafe { insert(world.store, entities, values) }).is_some()
 }
 
 /// # Safety
 ///
 /// As [`Command::apply_run`].
-unsafe fn remove_run<S: Store>(store: &mut S, description: &Description<S>, entities: Run<Entity>) -> bool {
-    let remove = description.remove_run.filter(|_| is_plain(description));
+unsafe fn remove_run<S: Store>(
+    world: &mut Editor<'_, S>,
+    description: &Description<S>,
+    entities: Run<Entity>,
+) -> bool {
+    let remove = description.remove_run.filter(|_| is_plain(world, description));
     // SAFETY: passed on to the caller.
-    remove.map(|remove| unsafe { remove(store, entities) }).is_some()
+    remove.map(|remove| unsafe { remove(world.store, entities) }).is_some()
 }
 
 /// One field of each command of a run.

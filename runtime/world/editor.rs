@@ -5,22 +5,25 @@ use std::{
     mem::ManuallyDrop,
     ptr::NonNull,
     slice,
+    sync::Arc,
 };
 
 use super::{
     Serials, hierarchy,
     hooks::{self, Edit},
-    or_panic, serials,
+    or_panic,
+    records::Recorder,
+    serials,
 };
 use crate::{
     backend::{Access, Batch, Description, Listed, MAX_TERMS, Store, Values, foreign},
     backends::{BackendId, NativeBundle, NativeComponent},
+    journal::{Event, Journal},
     query::{Query, Queryable, filter::With},
-    types::{Component, Entity, Error, Resource, Resources, Serial, is_link, is_serial},
+    types::{Component, Entity, Error, Resource, Resources, Serial, id_of, is_link, is_serial},
 };
 
 /// What polyecs has done to one world. It is the whole story while native code has not had the world.
-#[derive(Default)]
 pub(crate) struct Tally {
     /// It wraps, as native code may have spawned what polyecs despawns.
     pub(super) alive: usize,
@@ -29,6 +32,19 @@ pub(crate) struct Tally {
     /// The resources that were inserted, none of which a snapshot may overlook.
     pub(crate) resources: Vec<(TypeId, &'static str)>,
     pub(crate) serials: Option<Serials>,
+    pub(super) recorder: Recorder,
+}
+
+impl Tally {
+    #[inline]
+    pub(crate) fn new(journal: Arc<Journal>) -> Self {
+        Self { alive: 0, despawns: 0, resources: Vec::new(), serials: None, recorder: Recorder::new(journal) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn journal(&self) -> &Arc<Journal> {
+        &self.recorder.journal
+    }
 }
 
 /// A store with what lives beside it. The store may be a host's, lent for one run.
@@ -176,6 +192,7 @@ impl<S: Store> Editor<'_, S> {
         if hooks::any_attached() && self.store.contains(entity) {
             self.call_hooks(Edit::Despawning(entity));
         }
+        self.record(None, Event::Leaving(entity));
         let was_alive = self.store.despawn(entity);
         self.tally.alive = self.tally.alive.wrapping_sub(was_alive.into());
         self.tally.despawns = self.tally.despawns.wrapping_add(was_alive.into());
@@ -226,15 +243,34 @@ impl<S: Store> Editor<'_, S> {
         let description = declared.storage_to_fill(self.store).and_then(with_room);
         // SAFETY: the value is given up, here or below.
         let description = description.inspect_err(|_| unsafe { value.discard() })?;
-        let is_news = hooks::any_attached() && !has(self.store, entity, description);
+        let id = declared.ty.id;
+        let is_noticed = hooks::any_attached() || self.watches(id);
+        let is_added = is_noticed && self.before_insertion(entity, id, description);
         // SAFETY: as above, and a type's storage takes values of its layout.
         if !unsafe { Values { description, ..value }.insert(0, self.store, entity) } {
             return Err(Error::NoSuchEntity(entity));
         }
-        if is_news {
-            self.call_hooks(Edit::Added(entity, declared.ty.id));
+        if is_noticed {
+            self.after_insertion(entity, id, is_added);
         }
         Ok(())
+    }
+
+    /// Says whether the entity has no such value yet.
+    #[cold]
+    fn before_insertion(&mut self, entity: Entity, id: TypeId, storage: &Description<S>) -> bool {
+        let is_added = !has(self.store, entity, storage);
+        // If so, native code may have removed one that the watchers still know of.
+        self.record(Some(id), if is_added { Event::Leaving(entity) } else { Event::Replacing(entity) });
+        is_added
+    }
+
+    #[cold]
+    fn after_insertion(&mut self, entity: Entity, id: TypeId, is_added: bool) {
+        self.record(Some(id), Event::Inserted(&[entity]));
+        if is_added {
+            self.call_hooks(Edit::Added(entity, id));
+        }
     }
 
     #[inline]
@@ -266,7 +302,7 @@ impl<S: Store> Editor<'_, S> {
         Ok(taken)
     }
 
-    /// Tells the hooks, and gives the type's storage.
+    /// Tells the hooks and the watchers, and gives the type's storage.
     #[inline]
     fn before_removal(
         &mut self,
@@ -277,6 +313,7 @@ impl<S: Store> Editor<'_, S> {
         if hooks::any_attached() && has(self.store, entity, storage) {
             self.call_hooks(Edit::Removing(entity, declared.ty.id));
         }
+        self.record(Some(declared.ty.id), Event::Leaving(entity));
         Ok(storage)
     }
 
@@ -288,12 +325,13 @@ impl<S: Store> Editor<'_, S> {
         S::component_type::<T>().check_removable()?;
         let view = Query::<Entity, With<T>>::view_of(self.store)?;
         // SAFETY: the view is for this store, and reads no component.
-        let mut holders: Vec<_> =
-            unsafe { Query::<Entity, With<T>>::owning::<S>(view, self.store.shared(), None) }
-                .iter()
-                .collect();
-        // Only an observer can tell the order.
-        if hooks::any_attached() {
+        let mut holders: Vec<_> = unsafe {
+            Query::<Entity, With<T>>::owning::<S>(view, self.store.shared(), None, self.tally.journal())
+        }
+        .iter()
+        .collect();
+        // Only an observer or a watcher can tell the order.
+        if hooks::any_attached() || self.watches(id_of::<T>()) {
             serials::sort(self.store, self.tally.serials, &mut holders);
         }
         for &entity in &holders {
@@ -319,7 +357,7 @@ impl<S: Store> Editor<'_, S> {
     #[inline]
     fn spawned(&mut self, entities: &[Entity], types: &[TypeId]) {
         self.tally.alive = self.tally.alive.wrapping_add(entities.len());
-        if hooks::any_attached() {
+        if hooks::any_attached() || self.is_watched() {
             self.announce_spawns(entities, types);
         }
         if types.iter().copied().any(is_serial) && self.tally.serials.is_none() {
@@ -332,12 +370,16 @@ impl<S: Store> Editor<'_, S> {
 
     #[cold]
     fn announce_spawns(&mut self, entities: &[Entity], types: &[TypeId]) {
-        if self.tally.serials.is_none() && !types.iter().copied().any(is_serial) {
-            return self.call_hooks(Edit::Spawned(entities, types));
-        }
-        let given = types.iter().copied().filter(|id| !is_serial(*id));
-        let types: Vec<_> = given.chain(self.tally.serials.map(|_| TypeId::of::<Serial>())).collect();
-        self.call_hooks(Edit::Spawned(entities, &types));
+        let with_serial: Vec<_>;
+        let types = if self.tally.serials.is_none() && !types.iter().copied().any(is_serial) {
+            types
+        } else {
+            let given = types.iter().copied().filter(|id| !is_serial(*id));
+            with_serial = given.chain(self.tally.serials.map(|_| TypeId::of::<Serial>())).collect();
+            &with_serial
+        };
+        types.iter().for_each(|id| self.record(Some(*id), Event::Inserted(entities)));
+        self.call_hooks(Edit::Spawned(entities, types));
     }
 
     #[cold]
@@ -358,7 +400,7 @@ pub(crate) fn resource<'w, S: Store, R: Resource>(
 
 /// The entity's value in a storage. It is valid for as long as the store is borrowed.
 #[inline]
-pub(super) fn find<S: Store>(store: &S, entity: Entity, description: &Description<S>) -> Option<NonNull<u8>> {
+pub(crate) fn find<S: Store>(store: &S, entity: Entity, description: &Description<S>) -> Option<NonNull<u8>> {
     // SAFETY: a running system has the store exclusively, so none is running.
     unsafe { (description.find)(store.shared(), entity, Access::Read) }
 }

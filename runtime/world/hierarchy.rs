@@ -196,6 +196,7 @@ impl<S: Store> Editor<'_, S> {
     }
 
     fn list_mut(&mut self, parent: Entity) -> Option<&mut Children> {
+        self.record_write(TypeId::of::<Children>(), parent);
         let find = S::describe::<Children>().find;
         // SAFETY: it is a `Children`, and the store is borrowed exclusively.
         Some(unsafe { find(self.store.exclusive(), parent, Access::Write)?.cast().as_mut() })

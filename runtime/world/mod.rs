@@ -7,21 +7,23 @@ mod hierarchy;
 pub(crate) mod hooks;
 mod queries;
 mod queue;
+mod records;
 mod resources;
 mod serials;
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 pub use self::{backend::Backend, commands::Commands, serials::impose_order};
 pub(crate) use self::{
     backend::Seal,
     commands::Branch,
-    editor::{AnyEditor, Editor, Tally, resource},
+    editor::{AnyEditor, Editor, Tally, find, resource},
     queue::Queue,
     serials::Serials,
 };
 use crate::{
     backend::{Access, Epoch, Listed, Parts, Store, known_types},
+    journal::{Event, Journal},
     types::{
         Bundle, Component, Entity, Error, Resources, Same,
         unwind::{UntilPanic, abort_on_panic},
@@ -56,8 +58,6 @@ pub struct World<B: Backend> {
     pub(crate) store: B::__Store,
     /// Not `Sync`, which makes the world so whatever the library.
     resources: Resources,
-    /// The epoch in which it was made, which tells it from every other world.
-    pub(crate) birth: Epoch,
     pub(crate) epoch: Epoch,
     /// Whether native code has ever had the library's world.
     is_shared: bool,
@@ -68,18 +68,28 @@ pub struct World<B: Backend> {
 
 impl<B: Backend> World<B> {
     /// A world without the resources that services expect, which `setup.rs` adds.
-    pub(crate) fn bare(store: B::__Store, is_shared: bool) -> Self {
-        let (resources, epoch) = (Resources::new(), Epoch::next());
-        let tally = Tally { serials: Serials::imposed(), ..Tally::default() };
-        Self { store, resources, birth: epoch, epoch, is_shared, tally, removals: 0 }
+    pub(crate) fn bare(store: B::__Store, resources: Resources, journal: Arc<Journal>) -> Self {
+        let (is_shared, mut tally) = (journal.is_shared(), Tally::new(journal));
+        tally.serials = Serials::imposed();
+        Self { store, resources, epoch: Epoch::next(), is_shared, tally, removals: 0 }
     }
 
     /// Hands the library's world to code that polyecs knows nothing about.
     #[allow(dead_code, reason = "a reference design has no native access")]
     pub(crate) fn expose(&mut self) -> &mut B::__Store {
         self.epoch = Epoch::next();
-        self.is_shared = true;
+        if !self.is_shared {
+            self.share();
+        }
         &mut self.store
+    }
+
+    #[cold]
+    fn share(&mut self) {
+        self.is_shared = true;
+        self.tally.journal().share();
+        self.editor().record(None, Event::Sharing);
+        self.store.journal(&mut self.resources, || self.tally.journal().clone());
     }
 
     #[inline]
@@ -234,7 +244,7 @@ impl<B: Backend> World<B> {
     pub fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
         let storage = or_panic(B::__Store::describe::<T::__Native>().storage(&self.store));
         // SAFETY: it is a `T`. polyecs never lends the store through `&self`, so nothing writes meanwhile.
-        Some(unsafe { editor::find(&self.store, entity, storage)?.cast().as_ref() })
+        Some(unsafe { find(&self.store, entity, storage)?.cast().as_ref() })
     }
 
     /// Borrows a component mutably, if the entity is alive and has it, and bevy does not hold it immutable.
@@ -248,6 +258,7 @@ impl<B: Backend> World<B> {
         let declared = B::__Store::describe::<T::__Native>();
         or_panic(declared.ty.check_writable());
         let find = or_panic(declared.storage(&self.store)).find;
+        self.editor().record_write(declared.ty.id, entity);
         // SAFETY: it is a `T`, and the world is borrowed exclusively.
         Some(unsafe { find(self.store.exclusive(), entity, Access::Write)?.cast().as_mut() })
     }

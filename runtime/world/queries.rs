@@ -65,18 +65,16 @@ impl<B: Backend> World<B> {
     #[inline]
     fn reading<Q: ReadOnlyQueryData, F: QueryFilter>(&self) -> Query<'_, Q, F> {
         let view = or_panic(Query::<Q, F>::view_of(&self.store));
+        let order = self.tally.serials.map(Serials::order);
         // SAFETY: `Q` only reads, and the query borrows the world.
-        unsafe {
-            Query::owning::<B::__Store>(view, self.store.shared(), self.tally.serials.map(Serials::order))
-        }
+        unsafe { Query::owning::<B::__Store>(view, self.store.shared(), order, self.tally.journal()) }
     }
 
     #[inline]
     fn writing<Q: QueryData, F: QueryFilter>(&mut self) -> Query<'_, Q, F> {
         let view = or_panic(Query::<Q, F>::view_of(&self.store));
+        let order = self.tally.serials.map(Serials::order);
         // SAFETY: the query borrows the world exclusively.
-        unsafe {
-            Query::owning::<B::__Store>(view, self.store.exclusive(), self.tally.serials.map(Serials::order))
-        }
+        unsafe { Query::owning::<B::__Store>(view, self.store.exclusive(), order, self.tally.journal()) }
     }
 }

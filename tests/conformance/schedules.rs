@@ -91,9 +91,9 @@ on_every_backend! {
             .add_if(|total: &Total, limit: &Limit| total.0 < limit.0, (NineSystem, (CountRunsSystem, NineSystem)))
             .add_if(|total: &Total| total.0 % 2 == 0, NineSystem)
             .add((CountRunsSystem, ()));
-        assert_eq!([1, 6, 7, 2].map(|first| digits(&mut schedule, first)), [19191, 692, 73, 29294]);
+        assert_eq!([1, 6, 7, 2].map(|first| digits(&mut schedule, first)), [19191, 691, 71, 29191]);
         schedule.set_enabled(NineSystem, false).unwrap();
-        assert_eq!(digits(&mut schedule, 1), 135);
+        assert_eq!(digits(&mut schedule, 1), 111);
         assert!(matches!(schedule.run(&mut World::new()), Err(Error::MissingResource { .. })));
     }
 
@@ -162,11 +162,39 @@ on_every_backend! {
         schedule.run(&mut world).unwrap();
     }
 
-    fn a_first_value_is_made_once<B>() {
+    fn state_belongs_to_one_place_and_one_world_and_goes_with_either<B>() {
+        #[derive(Resource)]
+        struct Token(std::sync::Arc<()>);
+        #[system]
+        fn hoard(#[scratch] tokens: &mut Vec<std::sync::Arc<()>>, #[resource] token: &Token) {
+            tokens.push(token.0.clone());
+        }
+
+        let (mut schedule, token) = (Schedule::<B>::new(), std::sync::Arc::new(()));
+        schedule.add((CountRunsSystem, CountRunsSystem, HoardSystem));
+        let mut worlds = [(); 2].map(|()| World::new());
+        for world in &mut worlds {
+            world.insert_resource(Total(0));
+            world.insert_resource(Token(token.clone()));
+        }
+        [0, 1, 0].into_iter().for_each(|number| schedule.run(&mut worlds[number]).unwrap());
+        assert_eq!(worlds.each_ref().map(|world| world.resource::<Total>().unwrap().0), [1122, 11]);
+
+        let [first, _second] = worlds;
+        drop(first);
+        assert_eq!(std::sync::Arc::strong_count(&token), 1 + 2);
+        drop(schedule);
+        assert_eq!(std::sync::Arc::strong_count(&token), 1 + 1);
+    }
+
+    fn a_first_value_is_made_once_for_each_world<B>() {
         STARTS.set(0);
         let mut schedule = Schedule::<B>::new();
+        let mut world = World::new();
+        world.insert_resource(Total(0));
         schedule.add(CountDownSystem);
-        assert_eq!(([0; 2].map(|first| digits(&mut schedule, first)), STARTS.get()), ([2, 1], 1));
+        (0..2).for_each(|_| schedule.run(&mut world).unwrap());
+        assert_eq!((world.resource(), digits(&mut schedule, 0), STARTS.get()), (Ok(&Total(21)), 3, 2));
     }
 
     fn systems_can_be_switched_and_replaced_between_runs<B>() {

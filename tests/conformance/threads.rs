@@ -305,6 +305,26 @@ on_every_backend! {
         }
     }
 
+    fn rule_9_a_system_that_has_run_beside_a_panic_keeps_its_commands<B>() {
+        #[system]
+        fn stumble(#[resource] drag: &Drag, #[state] runs: &mut u32) {
+            meet::<0>(drag, runs);
+            assert!(*runs == 1, "stumbled");
+        }
+        #[system]
+        fn build(#[resource] drag: &Drag, #[state] runs: &mut u32, commands: &mut Commands) {
+            meet::<1>(drag, runs);
+            commands.spawn((Tag,));
+        }
+
+        if runs_systems_at_once::<B>() {
+            let (mut world, mut schedule) = (slow_world::<B>(0..0), Schedule::new());
+            schedule.add((StumbleSystem, BuildSystem));
+            let message = panic_message(|| _ = in_pool(2, || (0..2).try_for_each(|_| schedule.run_parallel(&mut world))));
+            assert_eq!((&*message, world.len()), ("stumbled", 2));
+        }
+    }
+
     fn a_loop_that_publishes_stays_on_the_calling_thread<B>() {
         let mut world = slow_world::<B>(0..64);
         let mut notes = world.subscribe(Note::pattern());

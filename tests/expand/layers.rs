@@ -54,7 +54,7 @@ fn assert_layered(folder: &str, layers: &[&str], anywhere: &[&str]) {
 
 #[test]
 fn the_runtime_has_no_import_circle() {
-    let core = ["types", "backend", "query", "world", "system", "schedule"];
+    let core = ["types", "journal", "backend", "query", "world", "system", "schedule"];
     let services = ["encoding", "guard", "messages", "scenario", "snapshot", "setup"];
     assert_layered("runtime", &[&core[..], &services].concat(), &["backends"]);
 }

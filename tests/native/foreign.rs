@@ -78,9 +78,10 @@ mod hecs {
             (world.spawn((Transform(1.0), Velocity(2.0))), world.spawn((Transform(0.0), Count(0))));
         let mut schedule = schedule_of::<Hecs>(IntegrateSystem::<Transform>::default());
         schedule.add(CountMovesSystem);
+        let mut resources = Resources::new();
         for place in [0.0, 0.0, 5.0] {
             world.get::<&mut Transform>(wall).unwrap().0 = place;
-            schedule.run_native(&mut world, &mut Resources::new()).unwrap();
+            schedule.run_native(&mut world, &mut resources).unwrap();
         }
         assert_eq!(
             (world.get::<&Transform>(ball).unwrap().0, world.get::<&Count>(wall).unwrap().0),
@@ -415,7 +416,7 @@ mod bevy {
         (0..2).for_each(|_| world.run_system(id).unwrap());
 
         let mut world = polyecs::World::<Bevy>::from_native(world);
-        assert_eq!(world.len(), 3);
+        assert_eq!(world.len(), 2, "the failed run has spawned, and is not done again");
         world.despawn(root.into()).unwrap();
         assert!(world.is_empty());
     }

@@ -15,6 +15,8 @@ mod foreign;
 mod hecs;
 #[cfg(feature = "legion")]
 mod legion;
+#[allow(dead_code, unused, reason = "a reference design has no native side")]
+mod memory;
 #[cfg(feature = "naive")]
 mod naive;
 mod runs;
@@ -99,6 +101,7 @@ fn both_sides_stay_right<B: Backend>(native: &Native<B>) {
     assert_eq!((counts(&world), world.len()), (vec![7, 100], 2));
 
     native_entities_come_last(native);
+    memory::native_edits_are_noticed(native);
 }
 
 #[system(ordered)]

@@ -23,6 +23,15 @@ fn returns_a_value(heat: &Heat) -> f32 {
     heat.0
 }
 
+#[system]
+fn no_clone(#[removed] _: &mut polyecs::Removals<Glow>) {}
+
+#[system]
+fn not_removals(#[removed] _: &Heat) {}
+
+#[system]
+fn two_patterns(#[subscribe(Spawned::pattern(), latest)] _: &mut Mailbox<polyecs::messages::Spawned>) {}
+
 fn outside_a_system<B: Backend>(world: &World<B>) {
     world.query_filtered::<&Heat, Changed<Heat>>();
 }

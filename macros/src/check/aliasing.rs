@@ -96,7 +96,10 @@ fn sides_and_uses<'a>(system: &'a System<'_>) -> (Vec<Side<'a>>, Vec<Use<'a>>) {
                     let required = required(query.components.iter(), conditions);
                     sides.push(Side { required, conditions, has_opaque_data, is_loop: false });
                 }
-                SharedKind::State { .. } | SharedKind::Subscription { .. } | SharedKind::Commands => {}
+                SharedKind::State { .. }
+                | SharedKind::Subscription { .. }
+                | SharedKind::Removals { .. }
+                | SharedKind::Commands => {}
             },
             Argument::Entity(_) | Argument::Tuple(_) => {}
         }

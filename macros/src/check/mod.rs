@@ -118,7 +118,7 @@ fn parallel(system: &System<'_>) -> syn::Result<()> {
         SharedKind::Resource { mutable, .. } => !mutable,
         SharedKind::Query(query) => !query.mutable,
         SharedKind::Commands => true,
-        SharedKind::State { .. } | SharedKind::Subscription { .. } => false,
+        SharedKind::State { .. } | SharedKind::Subscription { .. } | SharedKind::Removals { .. } => false,
     };
     if let Some(shared) = system.shared().find(|shared| !suits_threads(shared)) {
         let message = "a `parallel` system takes only per-entity parameters, `#[resource] &R`, `&Query` and `Commands`; move this to another system, or remove `parallel`";
@@ -143,6 +143,7 @@ fn foreign(system: &System<'_>) -> syn::Result<()> {
         .loop_types()
         .chain(system.queries().flat_map(Query::types))
         .chain(resources)
+        .chain(system.removed())
         .map(text)
         .collect();
     system.foreign.iter().find(|ty| !taken.contains(&text(ty))).map_or(Ok(()), |ty| {

@@ -39,7 +39,7 @@ fn component(term: &Type) -> Option<&Type> {
     let named = Named::of(term)?;
     match (named.name.as_str(), named.types.as_slice()) {
         ("Option", [inner]) => component(inner),
-        ("With" | "Without" | "Added" | "Changed", [ty]) => Some(ty),
+        ("Mut" | "With" | "Without" | "Added" | "Written" | "Changed", [ty]) => Some(ty),
         _ => None,
     }
 }

@@ -40,7 +40,9 @@ pub fn kernel(system: &System<'_>) -> Result<TokenStream, TokenStream> {
 fn obstacle(system: &System<'_>) -> Option<&'static str> {
     let in_parameters = system.shared().find_map(|shared| match shared.kind {
         SharedKind::Resource { mutable, .. } => mutable.then_some("WritesNoResource"),
-        SharedKind::State { .. } | SharedKind::Subscription { .. } => Some("KeepsNoState"),
+        SharedKind::State { .. } | SharedKind::Subscription { .. } | SharedKind::Removals { .. } => {
+            Some("KeepsNoState")
+        }
         SharedKind::Commands => Some("TakesNoCommands"),
         SharedKind::Query(_) => Some("TakesNoQuery"),
     });

@@ -17,7 +17,7 @@ pub fn expressions(system: &System<'_>) -> TokenStream {
     let definitions = system.shared().filter_map(|Shared { name, kind, .. }| {
         let (ty, expression) = match kind {
             SharedKind::State { ty, first } => (quote!(#ty), first.as_ref().map(|first| quote!(#first))?),
-            SharedKind::Subscription { message, pattern } => {
+            SharedKind::Subscription { message, pattern, .. } => {
                 let message = quote!(<#message as #krate::Message>);
                 (
                     quote!(#message::Pattern),
@@ -50,11 +50,18 @@ pub fn block(site: &Site<'_>, row_loop: Option<RowLoop>) -> TokenStream {
         quote!(#call;)
     };
     let is_query = |shared: &&Shared| matches!(shared.kind, SharedKind::Query(_));
+    let is_memory = |shared: &&Shared| {
+        matches!(
+            shared.kind,
+            SharedKind::State { .. } | SharedKind::Subscription { .. } | SharedKind::Removals { .. }
+        )
+    };
     for shared in system.shared() {
         let is_mut = matches!(
             shared.kind,
             SharedKind::Commands | SharedKind::Resource { mutable: true, optional: true, .. }
-        ) || is_query(&shared) && !site.is_parallel;
+        ) || is_memory(&shared)
+            || is_query(&shared) && !site.is_parallel;
         kept.push((&shared.name, keep(site, shared), is_mut));
     }
 
@@ -66,10 +73,12 @@ pub fn block(site: &Site<'_>, row_loop: Option<RowLoop>) -> TokenStream {
     );
     let readers = system.shared().filter(|shared| site.is_parallel && is_query(shared));
     let readers = readers.map(|Shared { name, .. }| quote!(let #name = #name.share();));
+    let memories =
+        system.shared().filter(is_memory).map(|Shared { name, .. }| quote!(let #name = &mut *#name;));
     let (slot, marker) = (&system.slot, site.marker());
     quote!({
         #(#definitions)*
-        #slot.install(#marker, #values, |#lent| { #(#readers)* #run });
+        #slot.install(#marker, #values, |#lent| { #(#readers)* #(#memories)* #run });
     })
 }
 
@@ -88,9 +97,14 @@ pub fn keep(site: &Site<'_>, Shared { name, kind, .. }: &Shared) -> TokenStream 
         }
         SharedKind::State { ty, first: None } => quote!(#private::state::<#ty>()),
         SharedKind::State { first: Some(_), .. } => quote!(#private::state_from(#name)),
-        SharedKind::Subscription { message, .. } => {
+        SharedKind::Subscription { message, is_recent, .. } => {
             let system = system.function.unraw().to_string();
-            quote!(#private::subscription::<#message>(#system, #name))
+            quote!(#private::subscription::<#message>(#system, #name, #is_recent))
+        }
+        SharedKind::Removals { ty } => {
+            let marker = site.marker();
+            let component = if system.is_foreign(ty) { quote!(#krate::Foreign<#ty>) } else { quote!(#ty) };
+            quote!(#private::removed::<#marker, #component, #ty>())
         }
         SharedKind::Commands => quote!(#private::commands()),
         SharedKind::Query(query) => {
@@ -112,7 +126,9 @@ pub fn argument(system: &System<'_>, Shared { name, kind, .. }: &Shared) -> Toke
                 (true, true) => quote!(#lent.map(|#name| #borrow #name.0)),
             }
         }
-        SharedKind::State { .. } | SharedKind::Subscription { .. } => quote!(#name),
+        SharedKind::State { .. } | SharedKind::Subscription { .. } | SharedKind::Removals { .. } => {
+            quote!(#name)
+        }
         SharedKind::Commands => quote!(&mut #name),
         SharedKind::Query(query) if query.mutable => quote!(&mut #name.lend()),
         SharedKind::Query(_) if system.options.parallel.is_some() => quote!(&*#name.lend()),

@@ -115,63 +115,59 @@ impl<'a> Site<'a> {
 
     /// Over what a view lends, in the library's order.
     pub fn plain_loop(&self) -> TokenStream {
-        if self.is_row_by_row() { self.row_by_row(usize::MAX) } else { self.for_each_stretch() }
+        if !self.is_row_by_row() {
+            return self.for_each_stretch();
+        }
+        let (query, tracked, (parameters, call)) =
+            (&self.system.query, self.tracked(), self.one_row(usize::MAX));
+        quote!(#query.for_each(#tracked, #[inline(always)] |#parameters| #call);)
     }
 
     /// Whether the loop never takes whole columns.
     pub fn is_row_by_row(&self) -> bool {
-        self.tracked() != 0
+        self.library.marks_rows && self.tracked() != 0
     }
 
-    /// A bit for each term that counts as changed only if it is written.
+    /// A bit for each term that counts as written only if it is.
     fn tracked(&self) -> u32 {
-        let is_tracked = |component: &Component| self.library.marks_rows && component.mode == Mode::Track;
-        self.system
-            .components()
-            .zip(0..)
-            .map(|(component, term)| u32::from(is_tracked(component)) << term)
-            .sum()
+        let bit = |(component, term): (&Component, u32)| u32::from(component.mode == Mode::Track) << term;
+        self.system.components().zip(0..).map(bit).sum()
     }
 
-    /// The loop over what lends single rows, in tuples of up to `max_width`.
-    fn row_by_row(&self, max_width: usize) -> TokenStream {
-        let (System { query, marker, .. }, tracked) = (self.system, self.tracked());
-        let number = |name: &Ident| {
-            self.system.components().position(|component| component.name == *name).unwrap_or(0) as u32
-        };
+    /// The parameters of a closure that is lent a single row, in tuples of up to `max_width`, and its call of the function.
+    fn one_row(&self, max_width: usize) -> (TokenStream, TokenStream) {
+        let marker = &self.system.marker;
         let call = self.call(|term| match term {
-            Term::Component(Component { name, ty, mode: Mode::Track, optional }) if tracked != 0 => match (number(name), optional) {
-                (number, false) => quote!(#marker.track(#number, #name).lend::<#ty>()),
-                (number, true) => quote!(#name.map(|#name| #marker.track(#number, #name)).as_mut().map(|#name| #name.lend::<#ty>())),
-            },
-            Term::Component(component) => self.convert(component, |reference| self.lend(component, reference)),
+            Term::Component(component @ Component { name, ty, mode: Mode::Track, .. }) => {
+                let number = self.system.components().take_while(|other| other.name != *name).count() as u32;
+                self.convert(component, |reference| quote!(#marker.track::<#ty, _>(#number, #reference)))
+            }
+            Term::Component(component) => {
+                self.convert(component, |reference| self.lend(component, reference))
+            }
             Term::Entity(_) => self.variable(term),
         });
-        let (marker, row) = (if tracked == 0 { quote!(_) } else { quote!(#marker) }, self.pattern(max_width));
-        quote!(#query.for_each(#tracked, #[inline(always)] |#marker, #row| #call);)
+        let (marker, row) =
+            (if self.tracked() == 0 { quote!(_) } else { quote!(#marker) }, self.pattern(max_width));
+        (quote!(#marker, #row), call)
     }
 
-    /// `run`, or in an ordered run the loop by serial. `lent` gives the choice, and `native` is the pattern for `run`.
-    fn either(
-        &self,
-        lent: &TokenStream,
-        native: &TokenStream,
-        run: &TokenStream,
-        max_width: usize,
-    ) -> TokenStream {
-        let (private, query, ordered) =
-            (self.krate.private(), &self.system.query, self.row_by_row(max_width));
+    /// `run`, or in a run that needs it the loop by single rows. `native` is the pattern for `run`.
+    fn either(&self, native: &TokenStream, run: &TokenStream, max_width: usize) -> TokenStream {
+        let (System { query, outcome, returned, .. }, private) = (self.system, self.krate.private());
+        let (tracked, (parameters, call)) = (self.tracked(), self.one_row(max_width));
+        let goes_on = if returned.is_some() { quote!(#outcome.is_ok()) } else { quote!(true) };
         quote! {
-            match #lent {
+            match #query.into_loop(#tracked) {
                 #private::Loop::Native(#native) => { #run }
-                #private::Loop::Ordered(#query) => { #ordered }
+                #private::Loop::ByRow(#query) => #query.for_each(#[inline(always)] |#parameters| { #call; #goes_on }),
             }
         }
     }
 
     fn over_view(&self, query: TokenStream, run: &TokenStream) -> RowLoop {
         let lent = &self.system.query;
-        RowLoop { query, run: self.either(&quote!(#lent.into_loop()), &quote!(#lent), run, usize::MAX) }
+        RowLoop { query, run: self.either(&quote!(#lent), run, usize::MAX) }
     }
 
     /// The loop over a library's sets. `read` and `write` are its types for a borrowed one.
@@ -196,7 +192,7 @@ impl<'a> Site<'a> {
         let pattern = if is_mut { quote!(mut #lent) } else { quote!(#lent) };
         RowLoop {
             query: quote!(#private::query::<#marker, #native>()),
-            run: self.either(&quote!(#lent), &pattern, run, max_width),
+            run: self.either(&pattern, run, max_width),
         }
     }
 

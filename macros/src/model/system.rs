@@ -79,7 +79,8 @@ pub struct Shared {
 pub enum SharedKind {
     Resource { ty: Type, mutable: bool, optional: bool },
     State { ty: Type, first: Option<Box<Expr>> },
-    Subscription { message: Type, pattern: Option<Box<Expr>> },
+    Subscription { message: Type, pattern: Option<Box<Expr>>, is_recent: bool },
+    Removals { ty: Type },
     Commands,
     Query(Box<Query>),
 }
@@ -157,6 +158,14 @@ impl System<'_> {
     pub fn queries(&self) -> impl Iterator<Item = &Query> {
         self.shared().filter_map(|shared| match &shared.kind {
             SharedKind::Query(query) => Some(&**query),
+            _ => None,
+        })
+    }
+
+    /// The component of each `#[removed]`.
+    pub fn removed(&self) -> impl Iterator<Item = &Type> {
+        self.shared().filter_map(|shared| match &shared.kind {
+            SharedKind::Removals { ty } => Some(ty),
             _ => None,
         })
     }

@@ -7,7 +7,8 @@ mod query;
 use quote::ToTokens;
 use syn::{
     Attribute, Error, Expr, FnArg, Generics, ItemFn, Lifetime, Meta, Pat, PatType, ReturnType, Safety,
-    Signature, Type, TypeReference, WherePredicate, ext::IdentExt, spanned::Spanned, visit::Visit,
+    Signature, Token, Type, TypeReference, WherePredicate, ext::IdentExt, punctuated::Punctuated,
+    spanned::Spanned, visit::Visit,
 };
 
 pub use self::{derive::derive, options::options};
@@ -18,7 +19,7 @@ use crate::model::{
     types::{Named, bare},
 };
 
-const MARKERS: [&str; 4] = ["resource", "state", "subscribe", "component"];
+const MARKERS: [&str; 6] = ["resource", "state", "scratch", "subscribe", "removed", "component"];
 
 pub fn marker(attribute: &Attribute) -> Option<&'static str> {
     MARKERS.into_iter().find(|marker| attribute.path().is_ident(marker))
@@ -150,6 +151,23 @@ fn expression(marker: &Attribute, form: &str) -> syn::Result<Option<Box<Expr>>> 
     }
 }
 
+/// The options of `#[subscribe]`, in either order.
+fn pattern_and_recent(marker: &Attribute) -> syn::Result<(Option<Box<Expr>>, bool)> {
+    if let Meta::Path(_) = marker.meta {
+        return Ok((None, false));
+    }
+    let options = marker.parse_args_with(Punctuated::<Expr, Token![,]>::parse_terminated).unwrap_or_default();
+    let is_recent = |option: &Expr| matches!(option, Expr::Path(name) if name.path.is_ident("recent"));
+    let (recent, mut patterns): (Vec<_>, Vec<_>) = options.into_iter().partition(is_recent);
+    match (patterns.len(), recent.len()) {
+        (1, 0 | 1) | (0, 1) => Ok((patterns.pop().map(Box::new), !recent.is_empty())),
+        _ => fail(
+            marker,
+            "write it alone, or with a pattern, `recent` or both, as in `#[subscribe(PATTERN, recent)]`",
+        ),
+    }
+}
+
 struct Parser<'a> {
     generics: &'a Generics,
     variables: Variables,
@@ -163,10 +181,10 @@ impl Parser<'_> {
         if let Some((_, second)) = markers.next() {
             return fail(
                 second,
-                "a parameter takes one of `#[resource]`, `#[state]`, `#[subscribe]` and `#[component]`; keep one",
+                "a parameter takes one of `#[resource]`, `#[state]`, `#[scratch]`, `#[subscribe]`, `#[removed]` and `#[component]`; keep one",
             );
         }
-        if let Some((name @ ("resource" | "component"), attribute)) = first
+        if let Some((name @ ("resource" | "removed" | "component"), attribute)) = first
             && attribute.meta.require_path_only().is_err()
         {
             return fail(attribute, &format!("`#[{name}]` takes no options; write it alone"));
@@ -174,10 +192,11 @@ impl Parser<'_> {
 
         let kind = match first {
             Some(("resource", _)) => self.resource(ty)?,
-            Some(("state", attribute)) => self.state(ty, expression(attribute, "state(FIRST_VALUE)")?)?,
-            Some(("subscribe", attribute)) => {
-                self.subscription(ty, expression(attribute, "subscribe(PATTERN)")?)?
+            Some((name @ ("state" | "scratch"), attribute)) => {
+                self.state(ty, expression(attribute, &format!("{name}(FIRST_VALUE)"))?)?
             }
+            Some(("subscribe", attribute)) => self.subscription(ty, attribute)?,
+            Some(("removed", _)) => self.removals(ty)?,
             Some(_) => return self.per_entity(Some(pat), ty),
             None => match self.commands_or_query(ty)? {
                 Some(kind) => kind,
@@ -220,15 +239,26 @@ impl Parser<'_> {
         }
     }
 
-    fn subscription(&self, ty: &Type, pattern: Option<Box<Expr>>) -> syn::Result<SharedKind> {
-        let mutable = reference(ty)?.filter(|reference| reference.mutability.is_some());
-        match mutable.and_then(|reference| Named::matching(&reference.elem, "Mailbox", 1)) {
-            Some(mailbox) => Ok(SharedKind::Subscription {
-                message: static_type(mailbox.types[0], self.generics),
-                pattern,
-            }),
+    fn subscription(&self, ty: &Type, marker: &Attribute) -> syn::Result<SharedKind> {
+        let (pattern, is_recent) = pattern_and_recent(marker)?;
+        match self.inside_mutable(ty, "Mailbox")? {
+            Some(message) => Ok(SharedKind::Subscription { message, pattern, is_recent }),
             None => fail(ty, "a subscription is written `#[subscribe] name: &mut Mailbox<M>`"),
         }
+    }
+
+    fn removals(&self, ty: &Type) -> syn::Result<SharedKind> {
+        match self.inside_mutable(ty, "Removals")? {
+            Some(ty) => Ok(SharedKind::Removals { ty }),
+            None => fail(ty, "removed values are read through `#[removed] name: &mut Removals<T>`"),
+        }
+    }
+
+    /// The `T` of a `&mut Name<T>`.
+    fn inside_mutable(&self, ty: &Type, name: &str) -> syn::Result<Option<Type>> {
+        let mutable = reference(ty)?.filter(|reference| reference.mutability.is_some());
+        let named = mutable.and_then(|reference| Named::matching(&reference.elem, name, 1));
+        Ok(named.map(|named| static_type(bare(named.types[0]), self.generics)))
     }
 
     fn commands_or_query(&self, ty: &Type) -> syn::Result<Option<SharedKind>> {
@@ -309,6 +339,7 @@ fn by_value_message(ty: &Type) -> &'static str {
         }
         Some("MessageReader" | "EventReader") => "a reader is written `#[subscribe] name: &mut Mailbox<M>`",
         Some("MessageWriter" | "EventWriter") => "messages are published through `#[resource] post: &Post`",
+        Some("RemovedComponents") => "removed values are read through `#[removed] name: &mut Removals<T>`",
         Some("Local") => "a system's own value is written `#[state] name: &mut S`",
         _ => "a component is taken by reference; write `&T` or `&mut T`, or an `Option` of one",
     }

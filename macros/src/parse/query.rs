@@ -18,16 +18,18 @@ pub fn read(data: Type, filter: Option<Type>, mutable: bool) -> Query {
 }
 
 fn read_data(ty: &Type, optional: bool, query: &mut Query) {
+    let mut add = |component: &Type, mode| {
+        let name = proc_macro2::Ident::new("_", ty.span());
+        query.components.push(Component { name, ty: bare(component).clone(), mode, optional });
+    };
     match bare(ty) {
-        Type::Reference(reference) => query.components.push(Component {
-            name: proc_macro2::Ident::new("_", reference.span()),
-            ty: bare(&reference.elem).clone(),
-            mode: if reference.mutability.is_some() { Mode::Write } else { Mode::Read },
-            optional,
-        }),
+        Type::Reference(reference) => {
+            add(&reference.elem, if reference.mutability.is_some() { Mode::Write } else { Mode::Read })
+        }
         Type::Tuple(tuple) if !optional => tuple.elems.iter().for_each(|part| read_data(part, false, query)),
-        _ => match Named::matching(ty, "Option", 1) {
-            Some(option) if !optional => read_data(option.types[0], true, query),
+        _ => match (Named::matching(ty, "Option", 1), Named::matching(ty, "Mut", 1)) {
+            (Some(option), _) if !optional => read_data(option.types[0], true, query),
+            (_, Some(tracked)) => add(tracked.types[0], Mode::Track),
             _ => query.is_opaque |= Named::matching(ty, "Entity", 0).is_none(),
         },
     }
@@ -43,10 +45,10 @@ pub fn read_filter(ty: &Type, in_or: bool, conditions: &mut Conditions) {
     }
     match named.as_ref().map(|named| (named.name.as_str(), named.types.as_slice())) {
         Some(("Or", [parts])) => read_filter(parts, true, conditions),
-        Some(("With" | "Without" | "Added" | "Changed", [component])) if in_or => {
+        Some(("With" | "Without" | "Added" | "Written" | "Changed", [component])) if in_or => {
             conditions.alternatives.push(bare(component).clone())
         }
-        Some(("With" | "Added" | "Changed", [component])) => {
+        Some(("With" | "Added" | "Written" | "Changed", [component])) => {
             conditions.required.push(bare(component).clone())
         }
         Some(("Without", [component])) => conditions.excluded.push(bare(component).clone()),

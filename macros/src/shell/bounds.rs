@@ -25,6 +25,7 @@ enum Role {
     Resource,
     Foreign,
     Compared,
+    Reported,
     DefaultState,
     GivenState,
     Message,
@@ -51,6 +52,7 @@ impl Bounds {
                 Role::Compared => {
                     (quote!(::core::clone::Clone + ::core::cmp::PartialEq), quote!(assert_comparable))
                 }
+                Role::Reported => (quote!(::core::clone::Clone), quote!(assert_reportable)),
                 Role::DefaultState => {
                     (quote!(::core::default::Default + ::core::marker::Send), quote!(assert_state))
                 }
@@ -91,8 +93,11 @@ fn roles<'a>(system: &'a System<'_>) -> Vec<(&'a Type, Role)> {
         SharedKind::State { ty, first: None } => Some((ty, Role::DefaultState)),
         SharedKind::State { ty, first: Some(_) } => Some((ty, Role::GivenState)),
         SharedKind::Subscription { message, .. } => Some((message, Role::Message)),
+        SharedKind::Removals { ty } => Some((ty, Role::Reported)),
         SharedKind::Query(_) | SharedKind::Commands => None,
     }));
+    // `#[removed]` takes a component of polyecs's or a foreign one, also in a limited system.
+    roles.extend(system.removed().map(|ty| stored(ty, Role::Component).unwrap_or((ty, Role::Component))));
     roles.extend(system.returned.iter().map(|ty| (ty, Role::Returned)));
     roles
 }

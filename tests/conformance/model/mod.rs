@@ -1,7 +1,8 @@
-//! Random edits, commands and system runs, played on a backend and on a plain list.
+//! Random edits, commands and system runs, played on a backend and on a plain list. Two worlds share every schedule.
 
 mod filters;
 mod readers;
+mod writers;
 
 use std::sync::Mutex;
 
@@ -48,12 +49,15 @@ enum Step {
     Direct(Edit),
     Commands(Vec<Edit>),
     Batch(usize),
-    Grow,
+    /// Writes `A` in one of the ways of `writers`, maybe for just one entity.
+    Write(Index, usize),
     Cull,
     Take(usize),
     Clear,
-    /// Runs the schedule of `readers`, with its condition true or not.
-    Read(bool),
+    /// Runs the schedule of `readers`.
+    Read(readers::Run),
+    /// Goes on in the other world.
+    Switch,
     /// Checks the filter at this place among all that are generated.
     Filter(Index),
 }
@@ -63,10 +67,10 @@ fn edit() -> impl Strategy<Value = Edit> {
     prop_oneof![
         4 => (0..4_u8, 0..100).prop_map(|(shape, value)| Edit::Spawn { shape, value }),
         2 => target().prop_map(Edit::Despawn),
-        1 => (target(), 0..100).prop_map(|(target, value)| Edit::InsertA(target, value)),
+        3 => (target(), 0..10).prop_map(|(target, value)| Edit::InsertA(target, value)),
         2 => target().prop_map(Edit::InsertCounted),
         1 => target().prop_map(Edit::InsertTag),
-        1 => target().prop_map(Edit::RemoveA),
+        2 => target().prop_map(Edit::RemoveA),
         1 => target().prop_map(Edit::RemoveCounted),
         1 => target().prop_map(Edit::RemoveTag),
         1 => (target(), 0..3_u8).prop_map(|(target, value)| Edit::InsertForeign(target, value)),
@@ -84,11 +88,12 @@ fn step() -> impl Strategy<Value = Step> {
         16 => edit().prop_map(Step::Direct),
         6 => prop::collection::vec(edit(), 0..8).prop_map(Step::Commands),
         1 => (0..5_usize).prop_map(Step::Batch),
-        1 => Just(Step::Grow),
+        5 => (any::<Index>(), 0..64_usize).prop_map(|(way, target)| Step::Write(way, target)),
+        1 => Just(Step::Switch),
         1 => Just(Step::Cull),
         2 => (0..64_usize).prop_map(Step::Take),
         1 => prop_oneof![1 => Just(Step::Clear), 3 => Just(Step::Batch(70))],
-        6 => any::<bool>().prop_map(Step::Read),
+        8 => readers::run().prop_map(Step::Read),
         4 => any::<Index>().prop_map(Step::Filter),
     ]
 }
@@ -102,8 +107,27 @@ struct Row {
     parent: Option<usize>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    A,
+    Tag,
+    Foreign,
+}
+
+/// What has happened to the entity at some place.
+#[derive(Clone, Copy, PartialEq)]
+enum Fact {
+    Gained(Kind),
+    Lost(Kind),
+    WroteA,
+    /// The value was removed or replaced.
+    DroppedA(i32),
+    Died,
+}
+
 #[derive(Default)]
 struct Model {
+    log: Vec<(usize, Fact)>,
     rows: Vec<Option<Row>>,
     made: u32,
     dropped: Vec<u32>,
@@ -155,6 +179,42 @@ impl Model {
 
     /// Whether it is `Ok` on a world.
     fn apply(&mut self, edit: Edit) -> bool {
+        let before = self.rows.clone();
+        let is_ok = self.edit(edit);
+        let overwritten = match edit {
+            Edit::InsertA(target, _) | Edit::InsertBundle(target, _) => Some(target % before.len()),
+            _ => None,
+        };
+        for (place, now) in self.rows.iter().enumerate() {
+            let old = before.get(place).copied().unwrap_or(Some(Row::default()));
+            let mut facts = Vec::from_iter((old.is_some() && now.is_none()).then_some(Fact::Died));
+            let [old, now] = [old, *now].map(Option::unwrap_or_default);
+            let has = |row: Row| {
+                [(Kind::A, row.a.is_some()), (Kind::Tag, row.tag), (Kind::Foreign, row.foreign.is_some())]
+            };
+            for ((kind, had), (_, has)) in has(old).into_iter().zip(has(now)) {
+                facts.extend((had != has).then_some(if has { Fact::Gained(kind) } else { Fact::Lost(kind) }));
+            }
+            if let Some(value) = old.a.filter(|_| now.a.is_none() || overwritten == Some(place)) {
+                facts.push(Fact::DroppedA(value));
+                facts.extend(now.a.map(|_| Fact::WroteA));
+            }
+            self.log.extend(facts.into_iter().map(|fact| (place, fact)));
+        }
+        is_ok
+    }
+
+    fn write(&mut self, place: usize, value: i32) {
+        self.rows[place].as_mut().unwrap().a = Some(value);
+        self.log.push((place, Fact::WroteA));
+    }
+
+    /// The places of the entities that have an `A`, with their rows and that value.
+    fn with_a(&self) -> Vec<(usize, Row, i32)> {
+        self.rows.iter().enumerate().filter_map(|(place, row)| Some((place, (*row)?, (*row)?.a?))).collect()
+    }
+
+    fn edit(&mut self, edit: Edit) -> bool {
         let len = self.rows.len();
         let target = match edit {
             Edit::Spawn { shape, value } => {
@@ -206,7 +266,7 @@ impl Model {
             _ => self.dropped.extend(std::mem::replace(&mut row.counted, new)),
         }
         if matches!(edit, Edit::Despawn(_)) {
-            self.children(place).into_iter().for_each(|child| _ = self.apply(Edit::Despawn(child)));
+            self.children(place).into_iter().for_each(|child| _ = self.edit(Edit::Despawn(child)));
             self.set_parent(place, None);
             self.rows[place] = None;
         }
@@ -287,11 +347,6 @@ fn play_queued(#[resource] shared: &Shared, commands: &mut Commands) {
     }
 }
 
-#[system(without(Tag))]
-fn grow(entity: Entity, a: &mut A, counted: &Query<&Counted>) {
-    a.0 += counted.get(entity).map_or(1, |counted| counted.number as i32);
-}
-
 #[system]
 fn cull(entity: Entity, a: &A, commands: &mut Commands) {
     if a.0 % 3 == 0 {
@@ -330,16 +385,26 @@ fn compare<B: Backend>(world: &World<B>, player: &Player, model: &mut Model) {
     assert_eq!(player.drops.take(), sorted(model.dropped.drain(..)));
 }
 
-fn play_all<B: Backend>(steps: Vec<Step>) {
-    let shared = std::sync::Arc::new(Mutex::new(Player::default()));
-    let mut model = Model::default();
-    let mut world = World::<B>::new();
-    world.insert_resource(Shared(shared.clone()));
-    let (mut queued, mut grow, mut cull) =
-        (schedule_of(PlayQueuedSystem), schedule_of(GrowSystem), schedule_of(CullSystem));
-    let (mut filters, mut readers) = (filters::all::<B>(), readers::Readers::new(&mut world));
+struct Game<B: Backend> {
+    world: World<B>,
+    shared: std::sync::Arc<Mutex<Player>>,
+    model: Model,
+    memory: readers::Memory,
+}
 
-    for step in [Step::Batch(1)].into_iter().chain(steps) {
+fn play_all<B: Backend>(steps: Vec<Step>) {
+    let (mut queued, mut cull) = (schedule_of(PlayQueuedSystem), schedule_of(CullSystem));
+    let (mut filters, mut readers, mut writers) =
+        (filters::all::<B>(), readers::schedule::<B>(), writers::all::<B>());
+    let mut games = [(); 2].map(|()| {
+        let (mut world, shared) = (World::<B>::new(), std::sync::Arc::new(Mutex::new(Player::default())));
+        world.insert_resource(Shared(shared.clone()));
+        readers.prepare(&mut world);
+        Game { world, shared, model: Model::default(), memory: readers::Memory::default() }
+    });
+
+    for step in [Step::Batch(1), Step::Switch, Step::Batch(1)].into_iter().chain(steps) {
+        let Game { world, shared, model, memory } = &mut games[0];
         match step {
             Step::Direct(edit) => {
                 let mut player = shared.lock().unwrap();
@@ -348,7 +413,7 @@ fn play_all<B: Backend>(steps: Vec<Step>) {
             Step::Commands(edits) => {
                 let is_ok = model.apply_commands(&edits);
                 shared.lock().unwrap().queued = edits;
-                assert_eq!(queued.run(&mut world).is_ok(), is_ok);
+                assert_eq!(queued.run(world).is_ok(), is_ok);
             }
             Step::Batch(len) => {
                 let mut player = shared.lock().unwrap();
@@ -356,17 +421,19 @@ fn play_all<B: Backend>(steps: Vec<Step>) {
                 player.handles.extend(entities);
                 (0..len).for_each(|_| _ = model.apply(Edit::Spawn { shape: 3, value: 7 }));
             }
-            Step::Grow => {
-                grow.run(&mut world).unwrap();
-                for row in model.rows.iter_mut().flatten().filter(|row| !row.tag) {
-                    row.a = row.a.map(|a| a + row.counted.map_or(1, |number| number as i32));
-                }
+            Step::Write(way, target) => {
+                let target = target % model.rows.len();
+                way.get_mut(&mut writers).play(world, shared.lock().unwrap().handles[target], model, target);
+            }
+            Step::Switch => {
+                games.reverse();
+                continue;
             }
             Step::Filter(place) => {
-                place.get_mut(&mut filters).check(&mut world, &shared.lock().unwrap().handles, &model.rows)
+                place.get_mut(&mut filters).check(world, &shared.lock().unwrap().handles, &model.rows)
             }
             Step::Cull => {
-                cull.run(&mut world).unwrap();
+                cull.run(world).unwrap();
                 for target in 0..model.rows.len() {
                     if model.rows[target].is_some_and(|row| row.a.is_some_and(|a| a % 3 == 0)) {
                         model.apply(Edit::Despawn(target));
@@ -385,20 +452,18 @@ fn play_all<B: Backend>(steps: Vec<Step>) {
                 world.clear();
                 (0..model.rows.len()).for_each(|target| _ = model.apply(Edit::Despawn(target)));
             }
-            Step::Read(is_open) => {
-                readers.check(&mut world, is_open, &shared.lock().unwrap().handles, &model.rows)
-            }
+            Step::Read(run) => memory.check(&mut readers, world, run, &shared.lock().unwrap().handles, model),
         }
-        compare(&world, &shared.lock().unwrap(), &mut model);
+        compare(world, &shared.lock().unwrap(), model);
     }
 
-    assert_eq!(world.entities().len(), world.len());
-    assert_eq!(world.len(), model.rows.iter().flatten().count());
-    drop(world);
-    assert_eq!(
-        shared.lock().unwrap().drops.take(),
-        sorted(model.rows.iter().flatten().filter_map(|row| row.counted))
-    );
+    for Game { world, shared, model, .. } in games {
+        assert_eq!(world.entities().len(), world.len());
+        assert_eq!(world.len(), model.rows.iter().flatten().count());
+        drop(world);
+        let counted = model.rows.iter().flatten().filter_map(|row| row.counted);
+        assert_eq!(shared.lock().unwrap().drops.take(), sorted(counted));
+    }
 }
 
 on_every_backend! {

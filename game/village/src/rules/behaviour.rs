@@ -87,7 +87,7 @@ pub fn think(
     #[resource] indexes: &mut Indexes,
     #[resource] scenario: &Scenario,
     #[resource] post: &Post,
-    #[state] (order, pathfinder): &mut (IdOrder, Pathfinder),
+    #[scratch] (order, pathfinder): &mut (IdOrder, Pathfinder),
     commands: &mut Commands,
 ) {
     let turns = order.sort(villagers.iter().map(|(entity, id, ..)| (*id, entity)));

@@ -17,7 +17,7 @@ pub fn number_newcomers(
     newcomers: &Query<(Entity, &Newcomer, &Position, Option<&Villager>, Option<&Building>)>,
     #[resource] next_id: &mut NextId,
     #[resource] post: &Post,
-    #[state] order: &mut IdOrder,
+    #[scratch] order: &mut IdOrder,
     commands: &mut Commands,
 ) {
     for &(maker, entity) in

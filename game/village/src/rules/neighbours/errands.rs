@@ -57,7 +57,7 @@ pub fn run_errands(
     #[resource] terrain: &Terrain,
     #[resource] dealings: &mut Dealings,
     #[resource] post: &Post,
-    #[state] (order, pathfinder): &mut (IdOrder, Pathfinder),
+    #[scratch] (order, pathfinder): &mut (IdOrder, Pathfinder),
     commands: &mut Commands,
 ) {
     let rules = &scenario.rules;

@@ -62,7 +62,7 @@ pub struct Front {
 #[system]
 pub fn fight(
     envoys: &mut Query<(Entity, &Id, &mut Errand, &mut Attack), Without<Dead>>,
-    #[state] fronts: &mut FxHashMap<Entity, Front>,
+    #[scratch] fronts: &mut FxHashMap<Entity, Front>,
 ) {
     fronts.clear();
     for (entity, &id, errand, _) in envoys.iter().filter(|(_, _, errand, _)| errand.leg != Leg::Back) {

@@ -1,0 +1,47 @@
+//! Tells the watchers of a type what one loop or query writes.
+
+use std::slice;
+
+use crate::{
+    backend::{Access, Selection, Store},
+    journal::{Journal, Watching},
+    types::Entity,
+};
+
+/// It holds until the journal's revision changes.
+pub(crate) struct Scribe {
+    /// Each with the bit of its data term.
+    watchers: Vec<(u32, Watching)>,
+}
+
+impl Scribe {
+    /// `None` if nothing that the selection writes is watched. In a shared world, the watchers look for themselves.
+    pub(crate) fn of<S: Store>(selection: &Selection<S>, journal: &Journal) -> Option<Self> {
+        if !journal.is_watched() || journal.is_shared() {
+            return None;
+        }
+        let with_bit = |watching: Watching| {
+            let term = selection.data.iter().find(|term| term.ty.id == watching.ty)?;
+            (watching.wants_writes && term.access == Some(Access::Write))
+                .then_some((1 << term.number, watching))
+        };
+        let watchers: Vec<_> = journal.watchers().into_iter().filter_map(with_bit).collect();
+        (!watchers.is_empty()).then_some(Self { watchers })
+    }
+
+    /// Whether one of the terms whose bits are set is watched.
+    pub(crate) fn covers(&self, terms: u32) -> bool {
+        self.watchers.iter().any(|(bit, _)| bit & terms != 0)
+    }
+
+    pub(crate) fn record(&self, terms: u32, entities: &[Entity]) {
+        for (_, watching) in self.watchers.iter().filter(|(bit, _)| bit & terms != 0) {
+            watching.watcher.note_writes(entities);
+        }
+    }
+
+    #[cold]
+    pub(crate) fn record_one(&self, terms: u32, entity: Entity) {
+        self.record(terms, slice::from_ref(&entity));
+    }
+}
