@@ -71,7 +71,7 @@ fn is_users(world: &World, archetype: &Archetype) -> bool {
     !(archetype.contains(IS_RESOURCE) || is_observer || has(TypeId::of::<SystemIdMarker>()))
 }
 
-#[inline]
+#[inline(always)]
 fn user_entity(world: &mut World, entity: Entity) -> Option<EntityWorldMut<'_>> {
     world
         .get_entity_mut(to_native(entity)?)

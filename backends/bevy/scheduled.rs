@@ -73,7 +73,10 @@ fn run<S: System>(Scheduled { state, world, .. }: Scheduled<'_, '_, S>) -> Resul
         }
         // SAFETY: the system has declared that it reads everything.
         runner.bind(Reach::Shared(unsafe { world.world() }), &state.journal, Epoch::next())?;
-        state.is_unbound = false;
+        // This binding cannot register a type, and how an unregistered one will be stored is still open.
+        let is_registered = |id| world.components().get_valid_id(id).is_some();
+        state.is_unbound =
+            !runner.access.components().all(|ty| is_registered(runner.storages.storage(ty).id));
     }
     let beside = Beside { resources: &Resources::new(), journal: &state.journal };
     state.journal.start_up.note_run(TypeId::of::<S>());
@@ -100,7 +103,7 @@ pub struct State {
     runner: Mutex<Runner<World>>,
     journal: Arc<Journal>,
     bound: Result<(), Error>,
-    /// Whether the storage of a foreign type has changed since the last binding that succeeded.
+    /// Whether the storage of a foreign type has changed, or still may, since the last binding that succeeded.
     is_unbound: bool,
     /// Of the last commands. Applying them cannot report an error, so the next run does.
     applied: Result<(), Error>,

@@ -75,11 +75,7 @@ unsafe impl Tables for Archetypes {
         let id = |term: &Term<World>| world.components().get_valid_id(term.ty.id);
         let mut has_sparse_data = false;
         for term in &selection.data {
-            let Some(info) = id(term).and_then(|id| world.components().get_info(id)) else {
-                // It may be registered later, with either storage. Row by row suits both.
-                has_sparse_data = true;
-                continue;
-            };
+            let Some(info) = id(term).and_then(|id| world.components().get_info(id)) else { continue };
             if term.access == Some(Access::Write) && !info.mutable() {
                 return Err(term.ty.unsupported("it is immutable; take it as `&T`"));
             }

@@ -126,7 +126,7 @@ unsafe impl Store for FlecsWorld {
         self.known_id(&ty.key).is_some_and(|id| self.raw().is_held(id))
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_room(&self, ty: &ComponentType<Self>, more: usize) -> Result<(), Error> {
         room::check(self, ty, more)
     }

@@ -199,7 +199,10 @@ impl Results<'_> {
         while !self.ended {
             // SAFETY: the iterator has not ended.
             self.ended = !unsafe { sys::ecs_query_next(&mut self.iter) };
-            if !self.ended && self.iter.count > 0 && !self.is_on_built_in() {
+            if !self.ended
+                && self.iter.count > 0
+                && !(self.compiled.may_meet_built_in && self.is_on_built_in())
+            {
                 return true;
             }
         }
@@ -208,11 +211,10 @@ impl Results<'_> {
 
     // The rest is for an iterator that `advance` has just left on a table.
 
-    #[inline]
+    #[inline(never)]
     fn is_on_built_in(&self) -> bool {
         // SAFETY: the table has a first row.
-        self.compiled.may_meet_built_in
-            && self.world.is_built_in_table(self.iter.table, unsafe { *self.iter.entities })
+        self.world.is_built_in_table(self.iter.table, unsafe { *self.iter.entities })
     }
 
     /// The table of the current rows, and the first of them.

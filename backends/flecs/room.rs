@@ -7,6 +7,7 @@ use super::{FlecsWorld, world::Raw};
 use crate::{backend::ComponentType, types::Error};
 
 /// The most rows that an array of values of this size can have.
+#[inline(always)]
 const fn most_rows(size: usize) -> usize {
     match i32::MAX as usize / if size == 0 { 1 } else { size } {
         // An array has room for two at least.
@@ -34,17 +35,17 @@ impl Raw<'_> {
 }
 
 /// All the values of a type have to fit one column, so that no move between tables can overfill one.
-#[inline]
+#[inline(always)]
 pub(super) fn check(store: &FlecsWorld, ty: &ComponentType<FlecsWorld>, more: usize) -> Result<(), Error> {
     let most = most_rows(ty.size);
     if most >= MOST_ENTITIES || store.raw().alive_count().saturating_add(more) <= most {
         return Ok(());
     }
-    check_by_count(store, ty, more)
+    check_by_count(store, *ty, more)
 }
 
 #[cold]
-fn check_by_count(store: &FlecsWorld, ty: &ComponentType<FlecsWorld>, more: usize) -> Result<(), Error> {
+fn check_by_count(store: &FlecsWorld, ty: ComponentType<FlecsWorld>, more: usize) -> Result<(), Error> {
     // SAFETY: the world and the component are alive.
     let held = store.known_id(&ty.key).map_or(0, |id| unsafe { sys::ecs_count_id(store.raw().ptr, id) });
     if (held as usize).saturating_add(more) <= most_rows(ty.size) {

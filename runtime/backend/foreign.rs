@@ -46,7 +46,8 @@ impl<S: Store> ComponentType<S> {
     pub(crate) fn admit(&self, store: &S, count: usize) -> Result<(), Error> {
         match self.origin {
             Origin::Foreign(locate) => store.check_room(&locate(store)?.ty, count),
-            _ => self.meet(store).and_then(|()| store.check_room(self, count)),
+            // In this order the size is still a constant, so the check of a small type folds away.
+            _ => store.check_room(self, count).and_then(|()| self.meet(store)),
         }
     }
 

@@ -17,7 +17,8 @@ use rustc_hash::FxBuildHasher;
 
 use super::{ComponentType, Origin, Store};
 
-const SLOTS: usize = 4096;
+/// Far more than there are types, as one that misses its first slot makes each edit of it slower.
+const SLOTS: usize = 1 << 15;
 
 /// An open hash table of the keys of `KNOWN`. A type's slot is known at compile time, so meeting it
 /// again is one load.

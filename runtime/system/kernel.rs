@@ -7,10 +7,11 @@ use std::ops::Range;
 
 use super::{
     Body, SystemAccess,
+    lender::Handles,
     param::{Binding, Context, Param, Visit},
     rows::RowLoop,
     tracked::Marker,
-    view::{Handles, ViewParam},
+    view::ViewParam,
 };
 use crate::{
     backend::{Cursor, Pointers, Seat, Store, Stretch},

@@ -6,6 +6,7 @@ pub(crate) mod crew;
 pub(crate) mod diagnostics;
 pub(crate) mod kept;
 pub(crate) mod kernel;
+pub(crate) mod lender;
 pub(crate) mod outcome;
 pub(crate) mod param;
 pub(crate) mod removals;

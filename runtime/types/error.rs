@@ -93,6 +93,8 @@ pub enum Error {
         child: Entity,
         /// The entity that this named, which is `child` or a descendant of it.
         parent: Entity,
+        /// The system whose command it was, if it was one.
+        system: Option<&'static str>,
     },
     /// A system returned an error, which is the [`source`](std::error::Error::source) of this one.
     #[non_exhaustive]
@@ -173,6 +175,7 @@ impl Error {
         match &mut self {
             Self::MissingResource { system, .. }
             | Self::UnsupportedComponent { system, .. }
+            | Self::Cycle { system, .. }
             | Self::TwoStorages { system, .. } => *system = Some(name),
             Self::Failed { system, .. } | Self::Overflow { system, .. } => *system = name,
             _ => {}
@@ -221,7 +224,8 @@ impl fmt::Display for Error {
                      the library knew it; register it with the library, or use it plainly, before that"
                 )
             }
-            Self::Cycle { child, parent } => {
+            Self::Cycle { child, parent, system } => {
+                write_system(f, *system)?;
                 write!(f, "{child:?} cannot be a child of {parent:?}, as it would be its own ancestor")
             }
             Self::Failed { system, cause } => {

@@ -1,26 +1,20 @@
 //! The one way in for every edit: those of a `World`, of commands, of templates and of snapshots.
 
 use std::{
-    any::{Any, TypeId, type_name},
+    any::{TypeId, type_name},
     mem::ManuallyDrop,
     ptr::NonNull,
     slice,
     sync::Arc,
 };
 
-use super::{
-    Serials, hierarchy,
-    hooks::{self, Edit},
-    or_panic,
-    records::Recorder,
-    serials,
-};
+use super::{Serials, hierarchy, hooks, listeners::Recorder, or_panic, serials};
 use crate::{
-    backend::{Access, Batch, Description, Listed, MAX_TERMS, Store, Values, foreign},
-    backends::{BackendId, NativeBundle, NativeComponent},
-    journal::{Event, Journal},
+    backend::{Access, Batch, Description, MAX_TERMS, Store, Values, foreign},
+    backends::{NativeBundle, NativeComponent},
+    journal::Journal,
     query::{Query, Queryable, filter::With},
-    types::{Component, Entity, Error, Resource, Resources, Serial, id_of, is_link, is_serial},
+    types::{Entity, Error, Resource, Resources, Serial, id_of, is_link, is_serial},
 };
 
 /// What polyecs has done to one world. It is the whole story while native code has not had the world.
@@ -189,10 +183,9 @@ impl<S: Store> Editor<'_, S> {
 
     #[inline]
     pub(super) fn despawn_one(&mut self, entity: Entity) -> bool {
-        if hooks::any_attached() && self.store.contains(entity) {
-            self.call_hooks(Edit::Despawning(entity));
+        if self.has_listeners() {
+            self.announce_despawn(entity);
         }
-        self.record(None, Event::Leaving(entity));
         let was_alive = self.store.despawn(entity);
         self.tally.alive = self.tally.alive.wrapping_sub(was_alive.into());
         self.tally.despawns = self.tally.despawns.wrapping_add(was_alive.into());
@@ -243,34 +236,16 @@ impl<S: Store> Editor<'_, S> {
         let description = declared.storage_to_fill(self.store).and_then(with_room);
         // SAFETY: the value is given up, here or below.
         let description = description.inspect_err(|_| unsafe { value.discard() })?;
-        let id = declared.ty.id;
-        let is_noticed = hooks::any_attached() || self.watches(id);
-        let is_added = is_noticed && self.before_insertion(entity, id, description);
+        let value = Values { description, ..value };
         // SAFETY: as above, and a type's storage takes values of its layout.
-        if !unsafe { Values { description, ..value }.insert(0, self.store, entity) } {
-            return Err(Error::NoSuchEntity(entity));
-        }
-        if is_noticed {
-            self.after_insertion(entity, id, is_added);
-        }
-        Ok(())
-    }
-
-    /// Says whether the entity has no such value yet.
-    #[cold]
-    fn before_insertion(&mut self, entity: Entity, id: TypeId, storage: &Description<S>) -> bool {
-        let is_added = !has(self.store, entity, storage);
-        // If so, native code may have removed one that the watchers still know of.
-        self.record(Some(id), if is_added { Event::Leaving(entity) } else { Event::Replacing(entity) });
-        is_added
-    }
-
-    #[cold]
-    fn after_insertion(&mut self, entity: Entity, id: TypeId, is_added: bool) {
-        self.record(Some(id), Event::Inserted(&[entity]));
-        if is_added {
-            self.call_hooks(Edit::Added(entity, id));
-        }
+        let is_alive = unsafe {
+            if self.has_listeners() {
+                self.put_and_tell(entity, declared, value)
+            } else {
+                value.insert(0, self.store, entity)
+            }
+        };
+        if is_alive { Ok(()) } else { Err(Error::NoSuchEntity(entity)) }
     }
 
     #[inline]
@@ -310,10 +285,9 @@ impl<S: Store> Editor<'_, S> {
         declared: &'static Description<S>,
     ) -> Result<&'static Description<S>, Error> {
         let storage = declared.storage(self.store)?;
-        if hooks::any_attached() && has(self.store, entity, storage) {
-            self.call_hooks(Edit::Removing(entity, declared.ty.id));
+        if self.has_listeners() {
+            self.announce_removal(entity, declared, storage);
         }
-        self.record(Some(declared.ty.id), Event::Leaving(entity));
         Ok(storage)
     }
 
@@ -357,7 +331,7 @@ impl<S: Store> Editor<'_, S> {
     #[inline]
     fn spawned(&mut self, entities: &[Entity], types: &[TypeId]) {
         self.tally.alive = self.tally.alive.wrapping_add(entities.len());
-        if hooks::any_attached() || self.is_watched() {
+        if self.has_listeners() {
             self.announce_spawns(entities, types);
         }
         if types.iter().copied().any(is_serial) && self.tally.serials.is_none() {
@@ -366,25 +340,6 @@ impl<S: Store> Editor<'_, S> {
         if types.iter().copied().any(is_link) {
             self.link_spawned(entities);
         }
-    }
-
-    #[cold]
-    fn announce_spawns(&mut self, entities: &[Entity], types: &[TypeId]) {
-        let with_serial: Vec<_>;
-        let types = if self.tally.serials.is_none() && !types.iter().copied().any(is_serial) {
-            types
-        } else {
-            let given = types.iter().copied().filter(|id| !is_serial(*id));
-            with_serial = given.chain(self.tally.serials.map(|_| TypeId::of::<Serial>())).collect();
-            &with_serial
-        };
-        types.iter().for_each(|id| self.record(Some(*id), Event::Inserted(entities)));
-        self.call_hooks(Edit::Spawned(entities, types));
-    }
-
-    #[cold]
-    fn call_hooks(&mut self, edit: Edit<'_>) {
-        hooks::call(&mut AnyEditor { backend: S::ID, store: self.store, resources: self.resources }, edit);
     }
 }
 
@@ -406,31 +361,6 @@ pub(crate) fn find<S: Store>(store: &S, entity: Entity, description: &Descriptio
 }
 
 #[cold]
-fn has<S: Store>(store: &S, entity: Entity, description: &Description<S>) -> bool {
+pub(super) fn has<S: Store>(store: &S, entity: Entity, description: &Description<S>) -> bool {
     find(store, entity, description).is_some()
-}
-
-/// The world that a hook is told of, which is of any backend.
-pub(crate) struct AnyEditor<'w> {
-    backend: BackendId,
-    store: &'w mut dyn Any,
-    resources: &'w mut Resources,
-}
-
-impl AnyEditor<'_> {
-    #[allow(clippy::extra_unused_type_parameters, reason = "it is unused only without a backend")]
-    pub(crate) fn has<T: Component>(&self, entity: Entity) -> bool {
-        dispatch!(self.backend, S => {
-            let store = self.store::<S>();
-            S::describe::<T::__Native>().storage(store).is_ok_and(|storage| has(store, entity, storage))
-        })
-    }
-
-    pub(crate) fn resource<R: Resource>(&self) -> Option<&R> {
-        dispatch!(self.backend, S => resource(self.store::<S>(), self.resources).ok())
-    }
-
-    fn store<S: Store>(&self) -> &S {
-        self.store.downcast_ref().expect("the store of this backend")
-    }
 }

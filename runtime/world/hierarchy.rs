@@ -146,7 +146,7 @@ impl<S: Store> Editor<'_, S> {
         // An entity without children is nobody's ancestor, which spares a growing chain the walk.
         let may_be_ancestor = link::<S, Children>(self.store, child).is_some();
         match child == parent || may_be_ancestor && self.leads_to_cycle(parent, child) {
-            true => Err(Error::Cycle { child, parent }),
+            true => Err(Error::Cycle { child, parent, system: None }),
             false => Ok(()),
         }
     }

@@ -5,9 +5,9 @@ mod commands;
 mod editor;
 mod hierarchy;
 pub(crate) mod hooks;
+mod listeners;
 mod queries;
 mod queue;
-mod records;
 mod resources;
 mod serials;
 
@@ -17,7 +17,8 @@ pub use self::{backend::Backend, commands::Commands, serials::impose_order};
 pub(crate) use self::{
     backend::Seal,
     commands::Branch,
-    editor::{AnyEditor, Editor, Tally, find, resource},
+    editor::{Editor, Tally, find, resource},
+    listeners::AnyEditor,
     queue::Queue,
     serials::Serials,
 };

@@ -239,7 +239,9 @@ unsafe fn consume<S: Queryable, C: Command>(records: &[MaybeUninit<u8>], fate: &
             match fate {
                 Fate::Apply(world, progress) => {
                     let (world, child) = (world.cast().as_mut(), command.child());
-                    progress.born.0.extend(command.reserved());
+                    if let Some(entity) = command.reserved() {
+                        progress.born.0.push(entity);
+                    }
                     if let Err(error) = command.apply::<S>(world) {
                         progress.fail(error, child, world);
                     }

@@ -82,7 +82,7 @@ on_every_backend! {
 
         world.insert_resource(Handles(vec![root, child, dead]));
         let error = Schedule::new().add(MeddleSystem).run(&mut world).unwrap_err();
-        assert!(matches!(error, Error::Cycle { child: refused, parent, .. } if [refused, parent] == [root, child]));
+        assert!(matches!(error, Error::Cycle { child: refused, parent, system: Some("meddle"), .. } if [refused, parent] == [root, child]));
         let [branch, twig] = world.resource::<Handles>().unwrap().0[..] else { panic!() };
         assert_eq!([root, child, twig].map(|entity| parent(&world, entity)), [None, Some(root), Some(branch)]);
         assert_eq!((children(&world, root).unwrap(), world.get(child)), (vec![child, branch], Some(&A(1))));
