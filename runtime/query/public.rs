@@ -336,7 +336,9 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
         let spot = Spot::new::<Q::Pointers>(self.view, start, 0, entity);
         // SAFETY: as the caller promises.
         unsafe {
-            spot.write(Q::LENT);
+            if const { Q::LENT != 0 } {
+                spot.write(Q::LENT);
+            }
             Q::item(pointers, &spot, 0)
         }
     }

@@ -73,7 +73,7 @@ impl Spot {
     /// # Safety
     ///
     /// The view must be fresh, and the caller must be free to write those terms of this row.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) unsafe fn write(self, terms: u32) {
         let Self { view, start, offset, width, entity } = self;
         // SAFETY: passed on to the caller.

@@ -179,7 +179,7 @@ impl AnyView {
         if P::WANTS_ENTITY { on_view!(self.entity(start, offset)) } else { Entity::UNUSED }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn mark(self, start: Start, width: usize, offsets: Range<usize>, terms: u32) {
         if terms != 0 {
             on_view!(self.mark(start, width, offsets, terms))

@@ -1,5 +1,6 @@
 //! Generated loops against hand-written ones. `docs/performance.md` has the method and the figures.
 
+#[macro_use]
 mod baselines;
 mod cases;
 mod components;

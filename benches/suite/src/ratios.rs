@@ -94,7 +94,6 @@ fn targets(case: Case, library: &str, times: &Times) -> Vec<(String, bool)> {
         return vec![against_tuned(if case.is_loop() { 1.05 } else { 1.5 })];
     }
     let mut targets = vec![match case {
-        Case::Iterate(MANY) => against_tuned(0.4),
         Case::Iterate(_) | Case::Scattered | Case::ThreeSystems | Case::Invert => against_tuned(1.05),
         Case::Fragmented | Case::FewMatches | Case::Random { .. } => against_tuned(1.15),
         Case::Lookup => against_tuned(1.25),

@@ -1,5 +1,7 @@
 //! The clones that `Changed` compares with.
 
+use std::ptr::NonNull;
+
 use super::ledger::{Ledger, room_to_keep};
 use crate::{
     backend::{EntityPointer, Pointer, Pointers, Stretch},
@@ -8,6 +10,9 @@ use crate::{
         view::{AnyView, on_view},
     },
 };
+
+/// So many values are looked up before any is compared. In a loop that short, the processor waits for many copies at once.
+const BATCH: usize = 128;
 
 /// Which values are compared.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,11 +53,19 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> Clones<T> {
         // SAFETY: the view is fresh for these pointers, and a stretch has `len` rows.
         unsafe {
             if scope == Scope::DirtyByLookup {
-                for place in 0..ledger.queued() {
-                    if let Some((line, entity)) = ledger.dirty_at(place)
-                        && let Some((value, _)) = view.locate::<Pointer<T, false>>(entity, false)
-                    {
-                        self.update(ledger, line, value.0.as_ref(), is_news);
+                let mut found = [(0, NonNull::dangling()); BATCH];
+                for first in (0..ledger.queued()).step_by(BATCH) {
+                    let mut len = 0;
+                    for place in first..ledger.queued().min(first + BATCH) {
+                        if let Some((line, entity)) = ledger.dirty_at(place)
+                            && let Some((value, _)) = view.locate::<Pointer<T, false>>(entity, false)
+                        {
+                            found[len] = (line, value.0);
+                            len += 1;
+                        }
+                    }
+                    for (line, value) in &found[..len] {
+                        self.update(ledger, *line, value.as_ref(), is_news);
                     }
                 }
                 return;
