@@ -1,13 +1,23 @@
 //! Everything that has to name all backends, made from the list in `mod.rs`.
 
+/// What a report can say of a backend, also of one that is not enabled.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct BackendInfo {
+    /// That of its cargo feature.
+    pub name: &'static str,
+    /// How it stores components, in a few words.
+    pub storage: &'static str,
+    /// Whether it is a design of polyecs's own, and no real library.
+    pub is_reference: bool,
+}
+
 /// The list starts with a `$`, which lets this macro define others.
 macro_rules! backends {
     ($d:tt $($feature:literal $folder:ident $type:ident $keep:ident $design:literal $($library:ident $version:literal)?;)*) => {
-        /// The names of all backends, enabled or not.
-        pub const KNOWN_BACKENDS: &[&str] = &[$($feature),*];
-
-        /// How each of them stores components, and whether it is a reference design and no real library.
-        pub const STORAGE_DESIGNS: &[(&str, bool)] = &[$(($design, <[&str]>::is_empty(&[$($version)?]))),*];
+        /// All the backends of this release, enabled or not.
+        pub const BACKENDS: &[BackendInfo] =
+            &[$(BackendInfo { name: $feature, storage: $design, is_reference: <[&str]>::is_empty(&[$($version)?]) }),*];
 
         /// The backend of a `Query` or of `Commands`, whose types do not name one.
         #[derive(Clone, Copy)]

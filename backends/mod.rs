@@ -31,6 +31,8 @@ pub mod shipyard;
 #[cfg(feature = "specs")]
 pub mod specs;
 
+pub use self::list::BackendInfo;
+
 backends! { $
     // feature, folder, type, keep-or-discard macro, storage design, and any crate with its version
     "hecs"     hecs     Hecs     if_hecs     "archetypes"            hecs      "0.11.2";

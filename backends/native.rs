@@ -55,7 +55,7 @@ macro_rules! native_access {
                 world: &mut $world,
                 resources: &mut $crate::types::Resources,
             ) -> Result<(), $crate::types::Error> {
-                self.run_on_host(world, resources)
+                self.run_on_host(world, resources, $crate::messages::observers::HOOK)
             }
         }
     };

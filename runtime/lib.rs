@@ -78,12 +78,12 @@ mod setup;
 #[path = "private.rs"]
 pub mod __private;
 
-pub use backends::public::*;
+pub use backends::{BACKENDS, BackendInfo, public::*};
 #[doc(inline)]
 pub use messages::{Mailbox, Message, Post};
 pub use polyecs_macros::{Bundle, Component, Message, Resource, system};
-pub use query::{Mut, Query, QueryData, QueryIter, QueryIterMut, ReadOnlyQueryData, filter};
-pub use schedule::{Condition, Fusable, Plan, Schedule, Systems};
+pub use query::{Mut, Order, Query, QueryData, QueryIter, QueryIterMut, ReadOnlyQueryData, filter};
+pub use schedule::{Condition, Fusable, Plan, Run, Schedule, Systems, Timing};
 pub use system::{System, removals::Removals};
 pub use types::{Bundle, Component, Entity, Error, Foreign, Resource, Resources, Serial};
 pub use world::{Backend, Commands, World};

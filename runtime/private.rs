@@ -4,29 +4,23 @@
 
 pub use polyecs_macros::DeprecatedSystem;
 
-#[cfg(feature = "serde")]
-pub use crate::snapshot::difference::Portrait;
 pub use crate::{
-    backends::{KNOWN_BACKENDS, STORAGE_DESIGNS, generated::*},
+    backends::generated::*,
     messages::{diagnostics::*, keys::Key, subscription::subscription},
-    query::{AsForeign, Order},
-    schedule::{Call, names, obstacles::*, run_watched},
+    query::AsForeign,
+    schedule::obstacles::*,
     system::{
-        Slot,
-        by_row::Loop,
-        crew::crew,
+        body::{SystemOn, is_backend},
         diagnostics::*,
-        kept::query,
-        kernel::{Kernel, kernel},
+        fuse::{Kernel, kernel},
+        loops::{each_flag, library_loop, track, view_loop},
         outcome::{KindOf, Returned, UsualKind, outcome},
-        param::{commands, state, state_from, typed},
+        parallel::splitter,
+        param::{commands, state, state_from},
+        query::{limited_query, query},
         removals::removed,
         resource::{optional, resource, resource_mut},
         rows::row_loop,
-        threads::limit_threads,
-        tracked::Tracked,
-        view::{native_view, view},
     },
     types::Same,
-    world::impose_order,
 };

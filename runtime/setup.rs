@@ -3,6 +3,7 @@
 use crate::{
     backend::Store,
     journal::Journal,
+    messages::observers::HOOK,
     types::Resources,
     world::{Backend, World},
 };
@@ -10,7 +11,7 @@ use crate::{
 impl<B: Backend> World<B> {
     /// A world without entities. Its one resource is its [`Post`](crate::Post).
     pub fn new() -> Self {
-        let mut world = Self::bare(B::__Store::empty(), Resources::new(), Journal::new(false));
+        let mut world = Self::bare(B::__Store::empty(), Resources::new(), Journal::new(false), HOOK);
         world.start_up();
         world
     }
@@ -23,7 +24,7 @@ impl<B: Backend> World<B> {
             is_new = true;
             Journal::new(true)
         });
-        let mut world = Self::bare(store, resources, journal);
+        let mut world = Self::bare(store, resources, journal, HOOK);
         if is_new {
             world.start_up()
         } else {

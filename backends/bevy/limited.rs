@@ -14,9 +14,8 @@ use bevy_ecs::{
 use crate::{
     backend::Access,
     system::{
-        SystemAccess,
         access::ResourceAccess,
-        param::{Binding, Context, Param},
+        param::{Context, Param, Phase},
     },
     types::Error,
 };
@@ -34,19 +33,21 @@ macro_rules! resource_param {
         unsafe impl<R: $bound> Param<World> for ResourceParam<R, $mutable> {
             type Item<'w> = $item;
 
-            fn declare(&self, access: &mut SystemAccess<World>) {
-                let (ids, name) = ([TypeId::of::<R>(); 2], type_name::<R>());
-                access.resources.push(ResourceAccess { ids, name, access: Access::$access, is_foreign: false });
-                access.publishes |= ids[0] == TypeId::of::<crate::Post>();
-                access.needs.push(|world, _| world.contains_resource::<R>());
-            }
-
-            fn bind(&mut self, binding: &mut Binding<'_, World>) {
-                self.0 = binding.store_mut().map(World::register_component::<R>).or(self.0);
+            fn handle(&mut self, phase: &mut Phase<'_, World>) {
+                match phase {
+                    Phase::Declare(access) => {
+                        let (ids, name) = ([TypeId::of::<R>(); 2], type_name::<R>());
+                        access.resources.push(ResourceAccess { ids, name, access: Access::$access, is_foreign: false });
+                        access.publishes |= ids[0] == TypeId::of::<crate::Post>();
+                        access.needs.push(|world, _| world.contains_resource::<R>());
+                    }
+                    Phase::Bind(binding) => self.0 = binding.store_mut().map(World::register_component::<R>).or(self.0),
+                    _ => {}
+                }
             }
 
             #[inline]
-            unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, World>) -> Option<Self::Item<'w>> {
+            unsafe fn fetch<'w>(&'w mut self, context: &'w Context<'w, World>) -> Option<Self::Item<'w>> {
                 // SAFETY: the id is that of `R` in this world, and the caller promises the access.
                 let found = unsafe { Some(context.cell).zip(self.0).and_then($fetch) };
                 context.failure.check(found.ok_or_else(|| Error::missing(type_name::<R>())))

@@ -54,7 +54,6 @@ pub mod generated {
     pub use super::{
         limited::{resource, resource_mut},
         resources::require_is_resource,
-        ticks::written,
     };
 }
 

@@ -2,6 +2,7 @@ use std::num::NonZeroU64;
 
 use super::Bevy;
 use crate::{
+    messages::observers::HOOK,
     schedule::Schedule,
     types::{Entity, Error, Resources},
 };
@@ -22,7 +23,7 @@ impl Schedule<Bevy> {
     ///
     /// As [`run`](Self::run).
     pub fn run_native(&mut self, world: &mut bevy_ecs::world::World) -> Result<(), Error> {
-        self.run_on_host(world, &mut Resources::new())
+        self.run_on_host(world, &mut Resources::new(), HOOK)
     }
 }
 

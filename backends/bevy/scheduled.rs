@@ -19,6 +19,7 @@ use super::{Bevy, errors::for_bevy, resources};
 use crate::{
     backend::{Access, Epoch, Origin, Presence, Store},
     journal::Journal,
+    messages::observers::HOOK,
     schedule::{Beside, Runner},
     system::{System, SystemAccess, param::Reach},
     types::{Error, Resources},
@@ -78,7 +79,7 @@ fn run<S: System>(Scheduled { state, world, .. }: Scheduled<'_, '_, S>) -> Resul
         state.is_unbound =
             !runner.access.components().all(|ty| is_registered(runner.storages.storage(ty).id));
     }
-    let beside = Beside { resources: &Resources::new(), journal: &state.journal };
+    let beside = Beside { resources: &Resources::new(), journal: &state.journal, threads: usize::MAX };
     state.journal.start_up.note_run(TypeId::of::<S>());
     // SAFETY: bevy runs a system only on the world that it was set up for, and grants it the access
     // that `init_access` declared.
@@ -166,7 +167,11 @@ fn unsettled(runner: &Runner<World>, world: &World) -> Option<Access> {
 fn apply(queue: &mut Queue<World>, store: &mut World, journal: Arc<Journal>) -> Result<(), Error> {
     // SAFETY: on bevy, spawning at a handle of another world fails or spawns, and does no harm.
     unsafe {
-        queue.apply(&mut Editor { store, resources: &mut Resources::new(), tally: &mut Tally::new(journal) })
+        queue.apply(&mut Editor {
+            store,
+            resources: &mut Resources::new(),
+            tally: &mut Tally::new(journal, HOOK),
+        })
     }
 }
 
@@ -177,11 +182,11 @@ unsafe impl<S: System> SystemParam for Scheduled<'_, '_, S> {
     type Item<'w, 's> = Scheduled<'w, 's, S>;
 
     fn init_state(world: &mut World) -> State {
-        let mut runner = Runner::new::<S>();
+        let mut runner = Runner::new::<Bevy, S>();
         let mut resources = Resources::new();
         let journal = world.journal(&mut resources, || Journal::new(true));
         let bound = runner.bind(Reach::Exclusive(world), &journal, Epoch::next());
-        runner.prepare(TypeId::of::<S>(), world, Beside { resources: &resources, journal: &journal });
+        runner.prepare(TypeId::of::<S>(), world, &resources, &journal);
         let (mut access, mut reads_all) = (FilteredAccessSet::new(), false);
         if bound.is_ok() {
             access = translate(&runner.access.located(&runner.storages), world);

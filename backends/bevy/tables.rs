@@ -15,7 +15,7 @@ use bevy_ecs::{
 
 use super::native::to_native;
 use crate::{
-    backend::{Access, ColumnPointer, Selection, Store, Tables, Term},
+    backend::{Access, ColumnPointer, ListedIds, Selection, Store, Tables, Term},
     types::{Entity, Error},
 };
 
@@ -70,6 +70,7 @@ unsafe impl Tables for Archetypes {
     type Listing<'w> = Listing<'w>;
     type Place = ComponentId;
     type Column = Storage;
+    type Ids<'w> = ListedIds;
 
     fn new(world: &World, selection: &Selection<World>) -> Result<Self, Error> {
         let id = |term: &Term<World>| world.components().get_valid_id(term.ty.id);
@@ -130,8 +131,13 @@ unsafe impl Tables for Archetypes {
     }
 
     #[inline]
-    fn handles(&self, world: Listing<'_>, table: usize, row: usize) -> *const () {
-        world.get(table).1.entities()[row..].as_ptr().cast()
+    fn handles(&self, world: Listing<'_>, table: usize) -> *const () {
+        world.get(table).1.entities().as_ptr().cast()
+    }
+
+    #[inline(always)]
+    fn ids(_: Self::Listing<'_>) -> Self::Ids<'_> {
+        ListedIds
     }
 
     #[inline(always)]

@@ -1,45 +1,38 @@
 //! Keeps bevy's change ticks true while a function works on plain references.
 
 use bevy_ecs::{
-    change_detection::{ContiguousMut, DetectChangesMut, MaybeLocation, Mut, Tick},
+    change_detection::{ContiguousMut, MaybeLocation, Tick},
     component::Component,
 };
 
-use crate::system::{rows::RowLoop, tracked::Unmarked};
+use crate::{
+    backend::{Pointer, Span},
+    system::{rows::row_loop, source::FromColumns},
+};
 
-/// A column for `&mut T`, with every row marked as changed.
-#[inline(always)]
-pub fn written<'a, T: Component>(column: &'a mut ContiguousMut<'_, T>, rows: RowLoop) -> &'a mut [T] {
+/// Every row is marked as changed.
+impl<T: Component> FromColumns<ContiguousMut<'_, T>> for Pointer<T, true> {
+    #[inline(always)]
+    fn from_columns(mut column: ContiguousMut<'_, T>, span: &mut Span) -> Self {
+        // bevy's own marking is not inlined, so it is left for the cases that need more than the ticks.
+        if const { T::HAS_SUMMARY_TICK || size_of::<MaybeLocation>() > 0 } {
+            column.mark_all_as_changed();
+        } else {
+            let now = column.this_run_tick();
+            fill(column.changed_ticks_slice_mut(), now);
+        }
+        Self::from_columns(column.bypass_change_detection(), span)
+    }
+}
+
+#[inline]
+fn fill(ticks: &mut [Tick], now: Tick) {
     /// Below this, the call costs more than AVX2 saves.
     const LONG: usize = 128;
 
-    // bevy's own marking is not inlined, so it is left for the cases that need more than the ticks.
-    if T::HAS_SUMMARY_TICK || size_of::<MaybeLocation>() > 0 {
-        column.mark_all_as_changed();
-    } else {
-        let now = column.this_run_tick();
-        match column.changed_ticks_slice_mut() {
-            ticks if ticks.len() < LONG => ticks.fill(now),
-            ticks => fill_long(ticks, now, rows),
-        }
-    }
-    column.bypass_change_detection()
+    if ticks.len() < LONG { ticks.fill(now) } else { fill_long(ticks, now) }
 }
 
-fn fill_long(ticks: &mut [Tick], now: Tick, rows: RowLoop) {
-    rows.for_each((ticks,), move |(tick,)| *tick = now);
-}
-
-impl<T> Unmarked for Mut<'_, T> {
-    type Value = T;
-
-    #[inline]
-    fn value(&mut self) -> &mut T {
-        self.bypass_change_detection()
-    }
-
-    #[inline]
-    fn mark(&mut self) {
-        self.set_changed();
-    }
+fn fill_long(ticks: &mut [Tick], now: Tick) {
+    row_loop().for_each((ticks,), move |(tick,)| *tick = now);
 }

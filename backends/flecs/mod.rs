@@ -30,7 +30,7 @@ use crate::{
         layouts_by,
     },
     journal::Journal,
-    query::{LazyView, Queryable, TableView},
+    query::{Queryable, TableView},
     types::{Entity, Error, Resources},
 };
 
@@ -72,7 +72,9 @@ impl FlecsWorld {
 }
 
 impl Queryable for FlecsWorld {
-    type View = LazyView<Self, TableView<tables::Matched>>;
+    type View = TableView<tables::Matched>;
+
+    const OPENS_LATE: bool = true;
 }
 
 // SAFETY: no handle reaches flecs unless `Raw::user` has accepted it.

@@ -2,6 +2,7 @@ use std::num::NonZeroU64;
 
 use super::{Flecs, world::FlecsWorld};
 use crate::{
+    messages::observers::HOOK,
     schedule::Schedule,
     types::{Entity, Error, Resources},
     world::World,
@@ -58,7 +59,7 @@ impl Schedule<Flecs> {
         world: &flecs_ecs::core::World,
         resources: &mut Resources,
     ) -> Result<(), Error> {
-        self.run_on_host(&mut FlecsWorld::new(world.clone()), resources)
+        self.run_on_host(&mut FlecsWorld::new(world.clone()), resources, HOOK)
     }
 }
 

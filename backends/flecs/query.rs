@@ -14,7 +14,7 @@ use flecs_ecs::{core::ecs_pair, sys};
 
 use super::{FlecsWorld, world::Raw};
 use crate::{
-    backend::{Access, MAX_TERMS, Presence, Selection, Source, Store, Term, Witness},
+    backend::{Access, MAX_TERMS, Presence, RowSource, Selection, Store, Term, Witness},
     types::{Entity, Error},
 };
 
@@ -240,7 +240,7 @@ impl Results<'_> {
     }
 }
 
-impl Source for Results<'_> {
+impl RowSource for Results<'_> {
     #[inline]
     unsafe fn pointer<T>(&self, term: usize) -> Option<NonNull<T>> {
         self.column(term, size_of::<T>()).map(NonNull::cast)

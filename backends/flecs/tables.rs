@@ -7,7 +7,7 @@ use flecs_ecs::sys;
 
 use super::{FlecsWorld, query::Compiled, world::Raw};
 use crate::{
-    backend::{MAX_TERMS, Presence, Seat, Selection, Store, Tables, Term},
+    backend::{ListedIds, MAX_TERMS, Presence, Selection, Store, Tables, Term},
     types::{Entity, Error},
 };
 
@@ -17,7 +17,7 @@ pub struct Matched {
     sizes: Vec<usize>,
     /// The id of each filter inside an `Or`, if the world has met its type.
     alternatives: Vec<Option<u64>>,
-    // These two borrow the world, and dangle between runs.
+    // Each `list` fills these two anew.
     results: Vec<Found>,
     /// Each result's table and first row, sorted, with its length and its number.
     starts: Vec<((*mut sys::ecs_table_t, usize), usize, usize)>,
@@ -35,6 +35,7 @@ unsafe impl Tables for Matched {
     type Listing<'w> = Raw<'w>;
     type Place = ();
     type Column = NonNull<u8>;
+    type Ids<'w> = ListedIds;
 
     const KEEPS_NUMBERS: bool = false;
 
@@ -99,13 +100,18 @@ unsafe impl Tables for Matched {
 
     /// Each query numbers its results for itself, but an entity's handle is at one address.
     #[inline]
-    fn seat(&self, table: usize) -> Seat {
-        Seat { table: 0, row: self.results[table].entities.addr() / size_of::<Entity>() }
+    fn shared_rank(&self, table: usize) -> (usize, usize) {
+        (0, self.results[table].entities.addr() / size_of::<Entity>())
     }
 
     #[inline]
-    fn handles(&self, _: Raw<'_>, table: usize, row: usize) -> *const () {
-        self.results[table].entities.cast::<Entity>().wrapping_add(row).cast()
+    fn handles(&self, _: Raw<'_>, table: usize) -> *const () {
+        self.results[table].entities.cast()
+    }
+
+    #[inline(always)]
+    fn ids(_: Self::Listing<'_>) -> Self::Ids<'_> {
+        ListedIds
     }
 
     #[inline(always)]

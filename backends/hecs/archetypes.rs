@@ -6,7 +6,7 @@ use std::{any::TypeId, marker::PhantomData, mem, num::NonZeroU64, ops::Range, pt
 use hecs::{Archetype, EntityMeta, Fetch, World};
 
 use crate::{
-    backend::{ColumnPointer, Layout, Selection, Store, Tables, Term},
+    backend::{ColumnPointer, Ids, Layout, Location, Selection, Store, Tables, Term},
     types::{Entity, Error},
 };
 
@@ -74,6 +74,7 @@ unsafe impl<S: OnArchetypes> Tables for Archetypes<S> {
     type Listing<'w> = Listing<'w>;
     type Place = u16;
     type Column = S::Column;
+    type Ids<'w> = &'w [Slot];
 
     fn new(_: &S, _: &Selection<S>) -> Result<Self, Error> {
         LazyLock::force(&LAYOUT);
@@ -111,26 +112,40 @@ unsafe impl<S: OnArchetypes> Tables for Archetypes<S> {
     }
 
     #[inline(always)]
-    fn handles(&self, world: Listing<'_>, table: usize, row: usize) -> *const () {
-        world.get(table).ids().as_ptr().wrapping_add(row).cast()
+    fn handles(&self, world: Listing<'_>, table: usize) -> *const () {
+        world.get(table).ids().as_ptr().cast()
     }
 
-    /// An archetype has the ids of its entities, and the world their generations.
     #[inline(always)]
-    unsafe fn entity(world: Listing<'_>, handles: *const (), offset: usize) -> Entity {
-        // SAFETY: the id is that of a live entity, and no generation is zero.
-        unsafe {
-            let id = *handles.cast::<u32>().add(offset);
-            let generation = world.slots.get_unchecked(id as usize).generation();
-            Entity(NonZeroU64::new_unchecked(u64::from(generation) << 32 | u64::from(id)))
-        }
+    fn ids(world: Self::Listing<'_>) -> Self::Ids<'_> {
+        world.slots
     }
 
-    /// A free or a reserved slot names the archetype without components.
+    /// A free or a reserved slot names the archetype without components. It has no call, for a debug build's sake.
     #[inline(always)]
     fn locate(&self, world: Listing<'_>, entity: Entity) -> Option<(usize, usize)> {
-        let slot = world.slots.get(entity.0.get() as u32 as usize)?;
-        (slot.generation() == (entity.0.get() >> 32) as u32).then(|| slot.location())
+        let bits = entity.0.get();
+        if bits as u32 as usize >= world.slots.len() {
+            return None;
+        }
+        let Slot(words) = &world.slots[bits as u32 as usize];
+        if words[Slot::GENERATION] != (bits >> 32) as u32 {
+            return None;
+        }
+        Some((words[Slot::TABLE] as usize, words[Slot::ROW] as usize))
+    }
+}
+
+/// An archetype has the ids of its entities, and the world their generations.
+impl Ids for &[Slot] {
+    #[inline(always)]
+    unsafe fn entity(self, Location { handles, row, .. }: Location) -> Entity {
+        // SAFETY: the id is that of a live entity, and no generation is zero.
+        unsafe {
+            let id = *handles.cast::<u32>().add(row);
+            let generation = self.get_unchecked(id as usize).0[Slot::GENERATION];
+            Entity(NonZeroU64::new_unchecked(u64::from(generation) << 32 | u64::from(id)))
+        }
     }
 }
 
@@ -144,16 +159,9 @@ impl Slot {
     const GENERATION_IS_FIRST: bool =
         unsafe { mem::transmute::<[u32; 3], Option<EntityMeta>>([0, 1, 1]) }.is_none();
 
-    #[inline(always)]
-    fn generation(&self) -> u32 {
-        self.0[if Self::GENERATION_IS_FIRST { 0 } else { 2 }]
-    }
-
-    #[inline(always)]
-    fn location(&self) -> (usize, usize) {
-        let first = usize::from(Self::GENERATION_IS_FIRST);
-        (self.0[first] as usize, self.0[first + 1] as usize)
-    }
+    const GENERATION: usize = if Self::GENERATION_IS_FIRST { 0 } else { 2 };
+    const TABLE: usize = Self::GENERATION_IS_FIRST as usize;
+    const ROW: usize = Self::TABLE + 1;
 }
 
 /// hecs shows its slots only to a query that is fetching a row, so there are none if the sample is empty.
@@ -187,7 +195,7 @@ static LAYOUT: LazyLock<()> = LazyLock::new(|| {
     let probe = world.spawn((0_u8,));
 
     let slot = &slots(&world, world.archetypes().last().expect("that of the probe"))[probe.id() as usize];
-    let is_as_assumed = (slot.generation(), slot.location()) == (2, (1, 3));
+    let is_as_assumed = [Slot::GENERATION, Slot::TABLE, Slot::ROW].map(|word| slot.0[word]) == [2, 1, 3];
     assert!(is_as_assumed, "this build lays hecs's entities out in a way that polyecs does not know");
 });
 

@@ -1,20 +1,21 @@
-//! A system's loop on hecs: its query type, kept between runs, as whole columns. hecs's own
-//! `PreparedQuery` lends single rows.
+//! A system's loop on hecs. hecs says which archetypes satisfy its query type, and those are kept between runs and lent as
+//! whole columns. hecs's own `PreparedQuery` lends single rows.
 
 use std::{marker::PhantomData, ptr::NonNull, slice, sync::Arc};
 
 use hecs::{Archetype, World};
 
 use crate::{
-    backend::{ComponentType, EntityPointer, Filter, MAX_TERMS, Pointers, Selection, Source, Tables},
-    backends::archetypes::{self, Archetypes, Listing},
+    backend::{
+        ComponentType, EntityPointer, Filter, Location, MAX_TERMS, Pointers, RowSource, Selection, Stretch,
+        Tables,
+    },
+    backends::archetypes::{self, Archetypes, Listing, Slot},
     query::{Data, Match, Matches, NativeData, native_selection},
     system::{
-        kept::{KeptQuery, NativeQuery},
-        param::Failure,
-        rows::Column,
+        param::Binding,
+        source::{LibraryQuery, Source},
     },
-    types::Entity,
 };
 
 /// The hecs query `Q`, with the archetypes that it has matched.
@@ -23,21 +24,42 @@ pub struct ColumnQuery<Q>(Kept, PhantomData<fn() -> Q>);
 /// The part that is compiled once, and not once per query.
 struct Kept {
     selection: Arc<Selection<World>>,
+    satisfies: fn(&Archetype) -> bool,
     tables: Archetypes<World>,
     matches: Matches<Archetypes<World>>,
 }
 
 impl Kept {
-    fn new(world: &World, selection: &Arc<Selection<World>>, failure: &Failure) -> Option<Self> {
-        let tables = failure.check(Archetypes::new(world, selection))?;
-        Some(Self { selection: selection.clone(), tables, matches: Matches::new() })
+    fn new(
+        binding: &Binding<'_, World>,
+        selection: &Arc<Selection<World>>,
+        satisfies: fn(&Archetype) -> bool,
+    ) -> Self {
+        let tables = Archetypes::new(binding.store(), selection).expect("hecs lends any component");
+        Self { selection: selection.clone(), satisfies, tables, matches: Matches::new() }
+    }
+
+    /// Without `wants_entity`, it has no slots.
+    ///
+    /// # Safety
+    ///
+    /// The world must have the identity that it had in `new`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn open<'w>(&'w mut self, world: &'w World, wants_entity: bool) -> (Found<'w>, &'w [Slot]) {
+        let Self { selection, satisfies, tables, matches } = self;
+        let listed = if wants_entity {
+            // SAFETY: as the caller promises.
+            unsafe { tables.list(world) }
+        } else {
+            (Listing { world, slots: &[] }, world.archetypes().len())
+        };
+        matches.update(tables, listed, selection, &|table| satisfies(listed.0.get(table)));
+        (Found { world, matches: matches.found.iter() }, listed.0.slots)
     }
 }
 
 // SAFETY: both come from `Q`.
-unsafe impl<Q: hecs::Query + Data + NativeData<World> + 'static> NativeQuery<World> for ColumnQuery<Q> {
-    type Pointers = Q::Pointers;
-
+unsafe impl<Q: hecs::Query + Data + NativeData<World> + 'static> LibraryQuery<World> for ColumnQuery<Q> {
     fn selection() -> Arc<Selection<World>> {
         native_selection::<World, Q, ()>()
     }
@@ -68,86 +90,64 @@ macro_rules! impl_filter {
 
 impl_filter!(With Without);
 
-// SAFETY: the item reaches the columns of `Q` in the archetypes that its selection matches.
-unsafe impl<Q: Data + 'static> KeptQuery<World> for ColumnQuery<Q> {
-    type Item<'w> = Matching<'w, Q::Pointers>;
-
-    fn new(world: &mut World, selection: &Arc<Selection<World>>, failure: &Failure) -> Option<Self> {
-        Some(Self(Kept::new(world, selection, failure)?, PhantomData))
-    }
-
-    #[inline]
-    unsafe fn lend<'w>(&'w mut self, world: &'w World) -> Self::Item<'w> {
-        let Kept { selection, tables, matches } = &mut self.0;
-        let listed = match Q::Pointers::WANTS_ENTITY {
-            // SAFETY: passed on to the caller.
-            true => unsafe { tables.list(world) },
-            false => (Listing { world, slots: &[] }, world.archetypes().len()),
-        };
-        matches.update(tables, listed, selection);
-        Matching { world: listed.0, matches: matches.found.iter(), _pointers: PhantomData }
-    }
-}
-
-/// The columns of each matching archetype that is not empty.
-pub struct Matching<'w, P> {
-    world: Listing<'w>,
-    matches: slice::Iter<'w, Match<Archetypes<World>>>,
-    _pointers: PhantomData<P>,
-}
-
-impl<'w, P: Pointers> Iterator for Matching<'w, P> {
-    type Item = P::Slices<'w, Handles<'w>>;
+// SAFETY: it gives the columns of `Q` in each archetype that satisfies `Q`. hecs notes no writes.
+unsafe impl<Q: hecs::Query + Data + 'static> Source<World> for ColumnQuery<Q> {
+    type Pointers = Q::Pointers;
+    type Stretches<'w> = Matching<'w, Q::Pointers>;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Self::Item> {
+    fn new(binding: &mut Binding<'_, World>, selection: &Arc<Selection<World>>) -> Option<Self> {
+        Some(Self(Kept::new(binding, selection, Archetype::satisfies::<Q>), PhantomData))
+    }
+
+    #[inline(always)]
+    unsafe fn open<'w>(&'w mut self, world: &'w World) -> (Self::Stretches<'w>, &'w [Slot]) {
+        // SAFETY: as the caller promises.
+        let (found, slots) = unsafe { self.0.open(world, Q::Pointers::WANTS_ENTITY) };
+        (Matching(found, PhantomData), slots)
+    }
+}
+
+/// The matching archetypes that are not empty.
+struct Found<'w> {
+    world: &'w World,
+    matches: slice::Iter<'w, Match<Archetypes<World>>>,
+}
+
+impl<'w> Found<'w> {
+    /// Its first row, and the start and the length of its stretch.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn next(&mut self) -> Option<(FirstRow<'w>, Location, usize)> {
         loop {
             let Match { table, places } = self.matches.next()?;
-            let archetype = self.world.world.archetypes().nth(*table)?;
+            let archetype = self.world.archetypes().nth(*table)?;
             if let ids @ [_, ..] = archetype.ids() {
-                // SAFETY: the archetype matches and comes once, and `lend` was promised the access.
-                return Some(unsafe {
-                    let pointers = P::fetch(&FirstRow(archetype, places), 0).unwrap_unchecked();
-                    pointers.slices(ids.len(), Handles { ids, world: self.world })
-                });
+                let start = Location { handles: ids.as_ptr().cast(), table: *table, row: 0 };
+                return Some((FirstRow(archetype, places), start, ids.len()));
             }
         }
     }
 }
 
+pub struct Matching<'w, P>(Found<'w>, PhantomData<P>);
+
+impl<P: Pointers> Iterator for Matching<'_, P> {
+    type Item = Stretch<P>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Stretch<P>> {
+        let (row, start, len) = self.0.next()?;
+        // SAFETY: the places are those of these pointers' terms, and the archetype has each required one.
+        Some(Stretch { pointers: unsafe { P::fetch(&row, 0).unwrap_unchecked() }, start, len })
+    }
+}
+
 struct FirstRow<'a>(&'a Archetype, &'a [Option<u16>; MAX_TERMS]);
 
-impl Source for FirstRow<'_> {
+impl RowSource for FirstRow<'_> {
     #[inline(always)]
     unsafe fn pointer<T: Send + Sync + 'static>(&self, term: usize) -> Option<NonNull<T>> {
         // SAFETY: the places are this archetype's, and `T` is the type of this one.
         Some(unsafe { archetypes::column::<T>(self.0, self.1[term]?) }.cast())
-    }
-}
-
-/// An archetype's handles.
-#[derive(Clone, Copy)]
-pub struct Handles<'w> {
-    ids: &'w [u32],
-    world: Listing<'w>,
-}
-
-impl Column for Handles<'_> {
-    type Item = Entity;
-
-    #[inline(always)]
-    fn rows(&self) -> usize {
-        self.ids.len()
-    }
-
-    fn split(self, row: usize) -> (Self, Self) {
-        let (first, second) = self.ids.split_at(row);
-        (Self { ids: first, ..self }, Self { ids: second, ..self })
-    }
-
-    #[inline(always)]
-    unsafe fn row(&mut self, row: usize) -> Entity {
-        // SAFETY: as the caller promises. Only a query that wants entities has this column, and the slots.
-        unsafe { Archetypes::<World>::entity(self.world, self.ids.as_ptr().cast(), row) }
     }
 }

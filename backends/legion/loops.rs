@@ -4,45 +4,66 @@ use std::sync::Arc;
 
 use legion::{
     IntoQuery, Query, World,
-    query::{And, ChunkIter, ComponentFilter, EntityFilter, EntityFilterTuple, Not, Passthrough},
+    query::{
+        And, ChunkIter, ComponentFilter, EntityFilter, EntityFilterTuple, Fetch, Not, Passthrough, View,
+    },
     storage::Component,
 };
 
 use crate::{
-    backend::{ComponentType, EntityPointer, Filter, Selection},
+    backend::{ComponentType, EntityPointer, Filter, ListedIds, Selection, Stretch},
     query::{Data, Leaf, NativeData, NativeFilter, native_selection},
     system::{
-        kept::{KeptQuery, NativeQuery},
-        param::Failure,
+        param::Binding,
+        source::{FromColumns, LibraryQuery, Source},
     },
 };
 
-// SAFETY: both come from `V`.
-unsafe impl<V, F> NativeQuery<World> for Query<V, F>
-where
-    V: IntoQuery + Data + NativeData<World> + Send + 'static,
-    F: EntityFilter + NativeFilter<World> + 'static,
-{
-    type Pointers = V::Pointers;
+type ColumnsOf<'w, V> = <<V as View<'w>>::Fetch as Fetch>::Data;
 
+// SAFETY: both come from `V`.
+unsafe impl<V, F> LibraryQuery<World> for Query<V, F>
+where
+    Self: Source<World, Pointers = V::Pointers>,
+    V: IntoQuery + Data + NativeData<World>,
+    F: EntityFilter + NativeFilter<World>,
+{
     fn selection() -> Arc<Selection<World>> {
         native_selection::<World, V, F>()
     }
 }
 
-// SAFETY: the item reaches the components of `V` in the archetypes that pass `F`. The selection may
-// require more than `F` does, but legion lends nothing of an archetype that lacks a component of `V`.
-unsafe impl<V: IntoQuery + Send + 'static, F: EntityFilter + 'static> KeptQuery<World> for Query<V, F> {
-    type Item<'w> = ChunkIter<'w, 'w, V::View, F>;
+// SAFETY: it gives the columns of `V` in the archetypes that pass `F`. The selection may require more than `F` does, but
+// legion lends nothing of an archetype that lacks a component of `V`. A handle has the bits of ours.
+unsafe impl<V: IntoQuery + Data + Send + 'static, F: EntityFilter + 'static> Source<World> for Query<V, F>
+where
+    V::Pointers: for<'w> FromColumns<ColumnsOf<'w, V::View>>,
+{
+    type Pointers = V::Pointers;
+    type Stretches<'w> = Matching<'w, V, F>;
 
-    fn new(_: &mut World, _: &Arc<Selection<World>>, _: &Failure) -> Option<Self> {
+    fn new(_: &mut Binding<'_, World>, _: &Arc<Selection<World>>) -> Option<Self> {
         Some(Query::new())
     }
 
-    #[inline]
-    unsafe fn lend<'w>(&'w mut self, world: &'w World) -> Self::Item<'w> {
+    #[inline(always)]
+    unsafe fn open<'w>(&'w mut self, world: &'w World) -> (Matching<'w, V, F>, ListedIds) {
         // SAFETY: the caller promises the access.
-        unsafe { self.iter_chunks_unchecked(world) }
+        (Matching(unsafe { self.iter_chunks_unchecked(world) }), ListedIds)
+    }
+}
+
+pub struct Matching<'w, V: IntoQuery, F: EntityFilter>(ChunkIter<'w, 'w, V::View, F>);
+
+impl<'w, V: IntoQuery + Data, F: EntityFilter> Iterator for Matching<'w, V, F>
+where
+    V::Pointers: FromColumns<ColumnsOf<'w, V::View>>,
+{
+    type Item = Stretch<V::Pointers>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(Stretch::of_columns(self.0.next()?.into_components()))
     }
 }
 

@@ -19,7 +19,7 @@ use self::native::{HostResources, to_native};
 use crate::{
     backend::{Access, ComponentType, Description, Epoch, Layout, Store, Stores, Values},
     journal::Journal,
-    query::{LazyView, Queryable, TableView},
+    query::{Queryable, TableView},
     types::{Entity, Error, Plain, Resource, Resources, unwind::abort_on_panic},
 };
 
@@ -37,7 +37,9 @@ pub mod bounds {
 pub mod generated {}
 
 impl Queryable for World {
-    type View = LazyView<Self, TableView<tables::Archetypes>>;
+    type View = TableView<tables::Archetypes>;
+
+    const OPENS_LATE: bool = true;
 }
 
 fn archetypes(world: &World) -> &[Archetype] {

@@ -4,6 +4,7 @@ use polyecs_macros::Resource;
 
 use crate::{
     backend::Access,
+    messages::observers::HOOK,
     schedule::Schedule,
     types::{Entity, Error, Resources},
 };
@@ -24,7 +25,7 @@ impl Schedule<super::Legion> {
     ) -> Result<(), Error> {
         let mut beside = Resources::new();
         beside.insert(HostResources(resources.into()));
-        self.run_on_host(world, &mut beside)
+        self.run_on_host(world, &mut beside, HOOK)
     }
 }
 

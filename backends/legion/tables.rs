@@ -9,7 +9,7 @@ use legion::{
 
 use super::{archetypes, native::to_native};
 use crate::{
-    backend::{Access, Selection, Store, Tables, Term},
+    backend::{Access, ListedIds, Selection, Store, Tables, Term},
     types::{Entity, Error},
 };
 
@@ -24,6 +24,7 @@ unsafe impl Tables for Archetypes {
     /// legion finds a column by its type and its archetype.
     type Place = ();
     type Column = NonNull<u8>;
+    type Ids<'w> = ListedIds;
 
     fn new(_: &World, _: &Selection<World>) -> Result<Self, Error> {
         Ok(Self)
@@ -60,8 +61,13 @@ unsafe impl Tables for Archetypes {
     }
 
     #[inline]
-    fn handles(&self, (_, all): Listing<'_>, table: usize, row: usize) -> *const () {
-        all[table].entities()[row..].as_ptr().cast()
+    fn handles(&self, (_, all): Listing<'_>, table: usize) -> *const () {
+        all[table].entities().as_ptr().cast()
+    }
+
+    #[inline(always)]
+    fn ids(_: Self::Listing<'_>) -> Self::Ids<'_> {
+        ListedIds
     }
 
     #[inline]

@@ -1,20 +1,31 @@
 //! Queries and loops on the naive design: test each entity's mask, then look its components up.
 
-use std::{ops::ControlFlow, ptr, ptr::NonNull};
+use std::ptr::NonNull;
 
 use super::{
     order::Permutation,
     store::{Bit, Record, Records},
 };
 use crate::{
-    backend::{Cursor, OpenSets, Pointers, Selection, Sets, Start, Stretch, Term},
-    types::{Entity, Error},
+    backend::{Cursor, EntityPointer, ListedIds, Location, OpenSets, Pointers, Sets, Store, Stretch, Term},
+    types::Entity,
 };
 
-pub struct Scan {
+pub struct Scan;
+
+#[derive(Clone, Copy)]
+pub struct Listing<'w> {
+    store: &'w Records,
     order: Option<Permutation>,
-    /// It dangles between runs.
-    store: *const Records,
+    /// `None` if nothing can match.
+    test: Option<Test>,
+}
+
+impl Listing<'_> {
+    #[inline(always)]
+    fn location(self, row: usize) -> Location {
+        Location { handles: self.store.entities().as_ptr().cast(), table: 0, row }
+    }
 }
 
 /// What a match has in one word of its mask.
@@ -29,12 +40,11 @@ struct Test {
 
 impl Test {
     /// `None` if nothing can match.
-    #[inline]
-    fn of<P: Pointers>(sets: &OpenSets<Scan>) -> Option<Self> {
+    fn of(sets: &OpenSets<'_, Scan>) -> Option<Self> {
         let word = Some(sets.leader).filter(|bit| *bit != Bit::NONE)?.word();
         let join = |bits, bit: &Bit| if bit.word() == word { bits | bit.mask() } else { bits };
         let (required, excluded) = sets.required_and_excluded();
-        let data = (0..P::TERMS).filter(|term| P::OPTIONAL >> term & 1 == 0).map(|term| &sets.data[term]);
+        let data = sets.required_data::<EntityPointer>();
         let (required, excluded) = (data.chain(required).fold(0, join), excluded.iter().fold(0, join));
         let covers_filters = !sets.has_choices() && sets.filters.iter().all(|bit| bit.word() == word);
         (required & excluded == 0).then_some(Self { word, required, excluded, covers_filters })
@@ -53,20 +63,27 @@ impl Test {
     }
 }
 
-// SAFETY: a permutation has each row once, and `entity` only reads the list of entities.
+// SAFETY: a permutation has each row once, and only `list` writes to the store.
 unsafe impl Sets for Scan {
     type Store = Records;
-    type Set = Bit;
-    type Handle = NonNull<Record>;
+    type Set<'w> = Bit;
+    type Listing<'w> = Listing<'w>;
+    type Handle<'w> = &'w Record;
+    type Ids<'w> = ListedIds;
 
-    const EMPTY: Bit = Bit::NONE;
-
-    fn new(_: &Records, _: &Selection<Records>) -> Result<Self, Error> {
-        Ok(Self { order: None, store: ptr::null() })
+    fn empty<'w>() -> Self::Set<'w> {
+        Bit::NONE
     }
 
-    fn open(store: &Records, term: &Term<Records>) -> Bit {
+    unsafe fn open<'w>(store: <Records as Store>::Cell<'w>, term: &Term<Records>) -> Self::Set<'w> {
         store.bit(term.ty.id).unwrap_or(Bit::NONE)
+    }
+
+    unsafe fn list<'w>(store: <Records as Store>::Cell<'w>, sets: &OpenSets<'w, Self>) -> Self::Listing<'w> {
+        let (order, state) =
+            store.shuffle.get().map(|state| Permutation::draw(state, store.entities().len())).unzip();
+        store.shuffle.set(state);
+        Listing { store, order, test: Test::of(sets) }
     }
 
     /// Every scan goes through all entities.
@@ -75,51 +92,40 @@ unsafe impl Sets for Scan {
     }
 
     #[inline(always)]
-    unsafe fn find<T>(bit: &Bit, record: NonNull<Record>) -> Option<NonNull<T>> {
-        // SAFETY: the sets are open.
-        Some(unsafe { record.as_ref() }.value(*bit)?.cast())
-    }
-
-    fn plan(&mut self, store: &Records, _: &OpenSets<Self>) {
-        let (order, state) =
-            store.shuffle.get().map(|state| Permutation::draw(state, store.entities().len())).unzip();
-        store.shuffle.set(state);
-        *self = Self { order, store };
+    fn ids(_: Self::Listing<'_>) -> Self::Ids<'_> {
+        ListedIds
     }
 
     #[inline]
-    unsafe fn handle(&self, entity: Entity) -> Option<NonNull<Record>> {
-        // SAFETY: the sets are open.
-        unsafe { &*self.store }.record(entity).map(NonNull::from)
-    }
-
-    unsafe fn start_at(&self, _: &OpenSets<Self>, record: NonNull<Record>) -> Start {
-        // SAFETY: the sets are open.
-        let (row, entities) = unsafe { (record.as_ref().row, (*self.store).entities()) };
-        Start { handles: ptr::from_ref(&entities[row]).cast(), table: 0, row }
+    fn handle(world: Self::Listing<'_>, entity: Entity) -> Option<Self::Handle<'_>> {
+        world.store.record(entity)
     }
 
     #[inline(always)]
-    unsafe fn scan<P: Pointers>(
-        &self,
-        sets: &OpenSets<Self>,
-        cursor: Cursor,
-        mut visit: impl FnMut(Stretch<P>, Cursor) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        let Some(test) = Test::of::<P>(sets) else { return ControlFlow::Continue(()) };
-        // SAFETY: the sets are open.
-        unsafe {
-            let (store, order, mut place) = (&*self.store, self.order, cursor.row);
-            let (masks, entities) = (store.masks(test.word), store.entities());
-            while let Some((found, row)) = test.next(masks, order, place) {
-                place = found + 1;
-                let record = store.record(entities[row]).expect("it is listed");
-                if let Some(pointers) = sets.fetch(record.into(), !test.covers_filters) {
-                    let start = Start { handles: ptr::from_ref(&entities[row]).cast(), ..Start::NOWHERE };
-                    visit(Stretch { pointers, start, len: 1 }, Cursor { table: 0, row: place })?;
-                }
+    unsafe fn find<'w, T>(bit: &Self::Set<'w>, record: Self::Handle<'w>) -> Option<NonNull<T>> {
+        Some(record.value(*bit)?.cast())
+    }
+
+    fn location<'w>(world: Self::Listing<'w>, _: &OpenSets<'w, Self>, record: Self::Handle<'w>) -> Location {
+        world.location(record.row)
+    }
+
+    /// The cursor has the next place in the visit order.
+    #[inline(always)]
+    unsafe fn next<'w, P: Pointers>(
+        world: Self::Listing<'w>,
+        sets: &OpenSets<'w, Self>,
+        cursor: &mut Cursor,
+    ) -> Option<Stretch<P>> {
+        let (Listing { store, order, .. }, test) = (world, world.test?);
+        loop {
+            let (place, row) = test.next(store.masks(test.word), order, cursor.row)?;
+            cursor.row = place + 1;
+            let record = store.record(store.entities()[row]).expect("it is listed");
+            // SAFETY: the pointers suit the sets.
+            if let Some(pointers) = unsafe { sets.fetch(record, !test.covers_filters) } {
+                return Some(Stretch { pointers, start: world.location(row), len: 1 });
             }
         }
-        ControlFlow::Continue(())
     }
 }

@@ -1,115 +1,64 @@
 //! Queries and loops on shipyard. The smallest required set leads, and each of its entities is looked
 //! up in the others. From there on, a stretch lasts for as long as all sets list the same entities.
 
-use std::{mem::MaybeUninit, ops::ControlFlow, ptr::NonNull, slice};
+use std::{ptr::NonNull, slice};
 
 use shipyard::{EntityId, World};
 
 use super::{native::to_native, sets::Set};
 use crate::{
-    backend::{Access, Cursor, MAX_TERMS, OpenSets, Pointers, Selection, Sets, Source, Start, Stretch, Term},
+    backend::{
+        Access, Cursor, ListedIds, Location, OpenSets, Pointers, RowSource, Selection, Sets, Store, Stretch,
+        Term,
+    },
     types::{Entity, Error},
 };
 
-/// A shorter stretch is not worth a call of the row loop.
+/// A shorter stretch is not worth looking for.
 const SHORTEST_STRETCH: usize = 8;
-/// Rows that are in no stretch are looked up this many at a time, one set after another.
-const BATCH: usize = u64::BITS as usize;
-
-/// The row of an optional component that an entity lacks.
-const ABSENT: usize = usize::MAX;
+/// Where no stretch starts, so many rows are taken one by one before the next look for one.
+const SINGLE_ROWS: usize = 64;
 
 pub struct Join;
 
-/// Where each term's values start, and a function from a term to its row.
-struct Row<'a, F>(&'a [NonNull<u8>; MAX_TERMS], F);
+/// One of the leader's rows, with its entity.
+struct LeadingRow<'a, 'w>(&'a OpenSets<'w, Join>, usize, EntityId);
 
-impl<F: Fn(usize) -> Option<usize>> Source for Row<'_, F> {
+impl RowSource for LeadingRow<'_, '_> {
     #[inline(always)]
     unsafe fn pointer<T>(&self, term: usize) -> Option<NonNull<T>> {
+        let set = &self.0.data[term];
+        let row = if set.is(&self.0.leader) { self.1 } else { set.row_of(self.2)? };
         // SAFETY: the set is that of `T`, and has this row.
-        Some(unsafe { self.0[term].cast::<T>().add(self.1(term)?) })
+        Some(unsafe { set.values.cast::<T>().add(row) })
     }
 }
 
-// In all of these, the sets must be open.
-impl Join {
-    #[inline(always)]
-    fn start(entities: *const EntityId, row: usize) -> Start {
-        Start { handles: entities.wrapping_add(row).cast(), ..Start::NOWHERE }
-    }
+#[inline(always)]
+fn location(sets: &OpenSets<'_, Join>, row: usize) -> Location {
+    Location { handles: sets.leader.entities.as_ptr().cast(), table: 0, row }
+}
 
-    /// The stretch that starts at a row of the leader, if that is a match.
-    #[inline]
-    unsafe fn stretch_at<P: Pointers>(sets: &OpenSets<Self>, first: usize) -> Option<Stretch<P>> {
-        let rest = sets.leader.len - first;
-        let is_whole = rest == 1 || P::TERMS == 1 && sets.filters.is_empty();
-        // SAFETY: the sets are open, and the leader has the row.
-        unsafe {
-            let pointers = sets.fetch(*sets.leader.entities.add(first), true)?;
-            let len = if is_whole { rest } else { Self::measure(sets, P::TERMS, first) };
-            Some(Stretch { pointers, start: Self::start(sets.leader.entities, first), len })
-        }
-    }
-
-    /// For how many rows every set treats the leader's entities as it does the first.
-    unsafe fn measure(sets: &OpenSets<Self>, terms: usize, first: usize) -> usize {
-        // SAFETY: the sets are open, each slice is within its set, and all sets have the stretch's rows.
-        unsafe {
-            let listed = |set: &Set, row: usize| slice::from_raw_parts(set.entities.add(row), set.len - row);
-            let (ahead, mut len) = (listed(&sets.leader, first), 0);
-            loop {
-                // Each step is as long as the stretch so far, so that finding its end wastes little.
-                let mut step = &ahead[len..ahead.len().min(len + len.max(2 * BATCH))];
-                let whole = step.len();
-                for list in [&sets.data[..terms], &sets.filters] {
-                    for set in list.iter().filter(|set| set.len > 0 && set.entities != sets.leader.entities) {
-                        let agreed = match set.row_of(ahead[0]) {
-                            Some(row) => common_start(step, &listed(set, row)[len..]),
-                            None => step.iter().take_while(|entity| set.row_of(**entity).is_none()).count(),
-                        };
-                        step = &step[..agreed];
-                    }
-                }
-                len += step.len();
-                if step.len() < whole || len == ahead.len() {
-                    return len;
-                }
+/// For how many of the leader's rows, from this one on, every set treats the entities as it does the first.
+#[inline(never)]
+fn measure(sets: &OpenSets<'_, Join>, terms: usize, first: usize) -> usize {
+    let (ahead, mut len) = (&sets.leader.entities[first..], 0);
+    loop {
+        // Each step is as long as the stretch so far, so that finding its end wastes little.
+        let mut step = &ahead[len..ahead.len().min(len + len.max(2 * SINGLE_ROWS))];
+        let whole = step.len();
+        for set in sets.data[..terms].iter().chain(&sets.filters) {
+            if !set.entities.is_empty() && !set.is(&sets.leader) {
+                let agreed = match set.row_of(ahead[0]) {
+                    Some(row) => common_start(step, &set.entities[row + len..]),
+                    None => step.iter().take_while(|entity| set.row_of(**entity).is_none()).count(),
+                };
+                step = &step[..agreed];
             }
         }
-    }
-
-    /// Writes each term's row for up to a batch of the leader's, and gives a bit for each that has the data.
-    unsafe fn look_up(
-        sets: &OpenSets<Self>,
-        first: usize,
-        len: usize,
-        rows: &mut [[MaybeUninit<usize>; BATCH]],
-        optional: u32,
-    ) -> u64 {
-        let mut matches = u64::MAX >> (BATCH - len);
-        // SAFETY: the sets are open, and the leader has these rows.
-        unsafe {
-            let entities = slice::from_raw_parts(sets.leader.entities.add(first), len);
-            for (term, (set, rows)) in sets.data.iter().copied().zip(rows).enumerate() {
-                if set.entities == sets.leader.entities {
-                    rows.iter_mut().zip(first..).for_each(|(place, row)| _ = place.write(row));
-                    continue;
-                }
-                // Only those that every set so far has, and with no branch on a miss, which may be a coin's toss.
-                let (mut left, mut missing) = (matches, 0);
-                while left != 0 {
-                    let place = left.trailing_zeros() as usize;
-                    left &= left - 1;
-                    let row = set.row_of(*entities.get_unchecked(place));
-                    rows[place].write(row.unwrap_or(ABSENT));
-                    missing |= u64::from(row.is_none()) << place;
-                }
-                if optional >> term & 1 == 0 {
-                    matches &= !missing;
-                }
-            }
-            matches
+        len += step.len();
+        if step.len() < whole || len == ahead.len() {
+            return len;
         }
     }
 }
@@ -120,118 +69,101 @@ fn common_start(first: &[EntityId], second: &[EntityId]) -> usize {
         // SAFETY: an id is a transparent `NonZeroU64`. As integers, slices are compared by `memcmp`.
         unsafe { slice::from_raw_parts(ids.as_ptr().cast::<u64>(), ids.len()) }
     };
-    match first.get(1) == second.get(1) && bits(second).starts_with(bits(first)) {
-        true => first.len(),
-        false => first.iter().zip(second).take_while(|(a, b)| a == b).count(),
+    if first.get(1) == second.get(1) && bits(second).starts_with(bits(first)) {
+        return first.len();
     }
+    first.iter().zip(second).take_while(|(a, b)| a == b).count()
 }
 
-// SAFETY: an entity is in the leading set once, and `entity` only reads that set's list.
+// SAFETY: an entity is in the leading set once, and the sets are only read. A handle has the bits of ours.
 unsafe impl Sets for Join {
     type Store = World;
-    type Set = Set;
-    type Handle = EntityId;
+    type Set<'w> = Set<'w>;
+    type Listing<'w> = ();
+    type Handle<'w> = EntityId;
+    type Ids<'w> = ListedIds;
 
-    const EMPTY: Set = Set::EMPTY;
-
-    fn new(world: &World, selection: &Selection<World>) -> Result<Self, Error> {
-        let mut written = selection.data.iter().filter(|term| term.access == Some(Access::Write));
-        match written.find(|term| (term.ty.key.tracks_writes)(world)) {
-            Some(term) => {
-                Err(term.ty.unsupported("its modifications are tracked, and polyecs would not mark them"))
-            }
-            None => Ok(Self),
+    fn check(world: &World, selection: &Selection<World>) -> Result<(), Error> {
+        match selection.written().find(|ty| (ty.key.tracks_writes)(world)) {
+            Some(ty) => Err(ty.unsupported("its modifications are tracked, and polyecs would not mark them")),
+            None => Ok(()),
         }
     }
 
-    #[inline]
-    fn open(world: &World, term: &Term<World>) -> Set {
-        if term.access == Some(Access::Write) {
-            (term.ty.key.write)(world)
-        } else {
-            (term.ty.key.read)(world)
-        }
+    fn empty<'w>() -> Self::Set<'w> {
+        Set::EMPTY
     }
 
     #[inline]
-    fn extent(set: &Set) -> usize {
-        set.len
+    unsafe fn open<'w>(world: <World as Store>::Cell<'w>, term: &Term<World>) -> Self::Set<'w> {
+        let open = if term.access == Some(Access::Write) { term.ty.key.write } else { term.ty.key.read };
+        // SAFETY: as the caller promises.
+        unsafe { open(world) }
     }
 
     #[inline(always)]
-    unsafe fn find<T>(set: &Set, entity: EntityId) -> Option<NonNull<T>> {
-        // SAFETY: the set is open, and has the row.
-        unsafe { Some(set.values.cast().add(set.row_of(entity)?)) }
+    unsafe fn list<'w>(_: <World as Store>::Cell<'w>, _: &OpenSets<'w, Self>) -> Self::Listing<'w> {}
+
+    #[inline]
+    fn extent(set: &Set<'_>) -> usize {
+        set.entities.len()
     }
 
     #[inline(always)]
-    unsafe fn handle(&self, entity: Entity) -> Option<EntityId> {
+    fn ids((): Self::Listing<'_>) -> Self::Ids<'_> {
+        ListedIds
+    }
+
+    #[inline(always)]
+    fn handle((): Self::Listing<'_>, entity: Entity) -> Option<Self::Handle<'_>> {
         to_native(entity)
     }
 
-    #[inline]
-    unsafe fn start_at(&self, sets: &OpenSets<Self>, entity: EntityId) -> Start {
-        // SAFETY: the sets are open.
-        let row = unsafe { sets.leader.row_of(entity) }.expect("the leader has every match");
-        Start { row, ..Self::start(sets.leader.entities, row) }
-    }
-
     #[inline(always)]
-    unsafe fn scan<P: Pointers>(
-        &self,
-        sets: &OpenSets<Self>,
-        cursor: Cursor,
-        mut visit: impl FnMut(Stretch<P>, Cursor) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        let (Set { entities, len, .. }, mut first) = (sets.leader, cursor.row);
-        let values = std::array::from_fn(|term| sets.data[term].values);
-        let mut rows = [[MaybeUninit::uninit(); BATCH]; MAX_TERMS];
-        while first < len {
-            // SAFETY: the sets are open, the rows are the leader's, and `look_up` wrote those of each match.
-            unsafe {
-                let is_long = |stretch: &Stretch<P>| stretch.len >= SHORTEST_STRETCH.min(len - first);
-                if let Some(stretch) = Self::stretch_at(sets, first).filter(is_long) {
-                    first += stretch.len;
-                    visit(stretch, Cursor { table: 0, row: first })?;
-                    continue;
-                }
-                let end = len.min(first + BATCH);
-                let mut matches = Self::look_up(sets, first, end - first, &mut rows[..P::TERMS], P::OPTIONAL);
-                let batch = slice::from_raw_parts(entities.add(first), end - first);
-                matches &= sets.admit(|set| match set.entities == entities {
-                    true => u64::MAX,
-                    false => batch
-                        .iter()
-                        .rfold(0, |bits, entity| bits << 1 | u64::from(set.row_of(*entity).is_some())),
-                });
-                while matches != 0 {
-                    let place = matches.trailing_zeros() as usize;
-                    matches &= matches - 1;
-                    let row = |term: usize| {
-                        Some(rows[term][place].assume_init())
-                            .filter(|row| P::OPTIONAL >> term & 1 == 0 || *row != ABSENT)
-                    };
-                    let pointers = P::fetch(&Row(&values, row), 0).unwrap_unchecked();
-                    let stretch = Stretch { pointers, start: Self::start(entities, first + place), len: 1 };
-                    visit(stretch, Cursor { table: 0, row: first + place + 1 })?;
-                }
-                first = end;
-            }
-        }
-        ControlFlow::Continue(())
+    unsafe fn find<'w, T>(set: &Self::Set<'w>, entity: Self::Handle<'w>) -> Option<NonNull<T>> {
+        // SAFETY: the set is that of `T`, and has the row.
+        Some(unsafe { set.values.cast().add(set.row_of(entity)?) })
     }
 
-    /// `scan` would look a whole batch up for each row.
     #[inline]
-    unsafe fn next<P: Pointers>(&self, sets: &OpenSets<Self>, cursor: &mut Cursor) -> Option<Stretch<P>> {
-        while cursor.row < sets.leader.len {
-            // SAFETY: the sets are open, and the leader has the row.
-            let stretch = unsafe { Self::stretch_at::<P>(sets, cursor.row) };
-            cursor.row += stretch.map_or(1, |stretch| stretch.len);
-            if stretch.is_some() {
-                return stretch;
+    fn location<'w>((): Self::Listing<'w>, sets: &OpenSets<'w, Self>, entity: Self::Handle<'w>) -> Location {
+        location(sets, sets.leader.row_of(entity).expect("the leader has every match"))
+    }
+
+    /// The cursor has the leader's next row, and the row from which on a stretch is looked for again.
+    #[inline(always)]
+    unsafe fn next<'w, P: Pointers>(
+        (): Self::Listing<'w>,
+        sets: &OpenSets<'w, Self>,
+        cursor: &mut Cursor,
+    ) -> Option<Stretch<P>> {
+        loop {
+            let (row, entity) = (cursor.row, *sets.leader.entities.get(cursor.row)?);
+            cursor.row += 1;
+            // SAFETY: the pointers suit the sets.
+            let pointers = unsafe {
+                if const { P::TERMS == 0 } {
+                    sets.fetch(entity, false)
+                } else {
+                    P::fetch(&LeadingRow(sets, row, entity), 0)
+                }
+            };
+            let Some(pointers) = pointers.filter(|_| sets.passes(entity)) else { continue };
+            let start = location(sets, row);
+            if row < cursor.rest {
+                return Some(Stretch { pointers, start, len: 1 });
             }
+            let (terms, left) = (sets.shape::<P>().0, sets.leader.entities.len() - row);
+            let len = if left == 1 || terms == 1 && sets.filters.is_empty() {
+                left
+            } else {
+                measure(sets, terms, row)
+            };
+            cursor.row = row + len;
+            if len < SHORTEST_STRETCH {
+                cursor.rest = row + SINGLE_ROWS;
+            }
+            return Some(Stretch { pointers, start, len });
         }
-        None
     }
 }

@@ -132,7 +132,8 @@ unsafe impl Store for World {
     }
 
     fn holds_any(&self, ty: &ComponentType<Self>) -> bool {
-        (ty.key.read)(self).len > 0
+        // SAFETY: the world is borrowed.
+        !unsafe { (ty.key.read)(self) }.entities.is_empty()
     }
 
     #[inline]

@@ -15,44 +15,46 @@ use shipyard::{
 };
 
 use super::{UNBORROWED, bounds::Component};
-use crate::{backend::Description, query::impl_storage_data, types::Foreign};
+use crate::{backend::Description, types::Foreign};
 
 const PAGE: usize = 32;
 type Page = Option<Box<[EntityId; PAGE]>>;
 
-/// The three arrays of a set. They borrow the world, and dangle once it changes.
+/// The three arrays of a set.
 #[derive(Clone, Copy)]
-pub struct Set {
+pub struct Set<'w> {
     /// By entity index: the entity's generation, with its row in place of the index.
-    pages: *const [Page],
-    pub(super) entities: *const EntityId,
+    pages: &'w [Page],
+    pub(super) entities: &'w [EntityId],
     pub(super) values: NonNull<u8>,
-    pub(super) len: usize,
 }
 
-impl Set {
-    pub(super) const EMPTY: Self =
-        Self { pages: &[], entities: ptr::null(), values: NonNull::dangling(), len: 0 };
+impl Set<'_> {
+    pub(super) const EMPTY: Self = Self { pages: &[], entities: &[], values: NonNull::dangling() };
 
-    /// # Safety
-    ///
-    /// The world must not have changed since the set was opened. `entity` must not be retired.
+    /// `entity` is not retired.
     #[inline(always)]
-    pub(super) unsafe fn row_of(&self, entity: EntityId) -> Option<usize> {
-        // SAFETY: as the caller promises.
-        let page = unsafe { &*self.pages }.get(entity.uindex() / PAGE)?.as_ref()?;
-        let entry = page[entity.uindex() % PAGE];
+    pub(super) fn row_of(&self, entity: EntityId) -> Option<usize> {
+        let entry = self.pages.get(entity.uindex() / PAGE)?.as_ref()?[entity.uindex() % PAGE];
         (entry.r#gen() == entity.r#gen()).then(|| entry.uindex())
     }
+
+    #[inline(always)]
+    pub(super) fn is(&self, other: &Self) -> bool {
+        self.entities.as_ptr() == other.entities.as_ptr()
+    }
 }
+
+/// Nothing may edit the world while the result lives, as that outlasts shipyard's own borrow.
+type OpenSet = for<'w> unsafe fn(&'w World) -> Set<'w>;
 
 #[derive(Clone, Copy)]
 pub struct Key {
     pub(super) storage: TypeId,
     /// For a `Foreign` of the type.
     pub(super) describe: fn() -> &'static Description<World>,
-    pub(super) read: fn(&World) -> Set,
-    pub(super) write: fn(&World) -> Set,
+    pub(super) read: OpenSet,
+    pub(super) write: OpenSet,
     pub(super) tracks_writes: fn(&World) -> bool,
 }
 
@@ -83,34 +85,40 @@ pub(super) fn has_set_named(world: &World, component: &str) -> bool {
     })
 }
 
-fn pages<T: Component>(set: &SparseSet<T>) -> *const [Page] {
+/// # Safety
+///
+/// The set must stay as it is for `'w`, and have `len` entities and values, which start there.
+unsafe fn arrays<'w, T: Component>(
+    set: &SparseSet<T>,
+    entities: NonNull<EntityId>,
+    values: NonNull<T>,
+    len: usize,
+) -> Set<'w> {
     const { assert!(size_of::<SparseArray<EntityId, PAGE>>() == size_of::<Vec<Page>>()) };
     let sparse: &SparseArray<EntityId, PAGE> = set.sparse_array().expect("a sparse set has one");
-    // SAFETY: it has one field, this vector, and no room for anything else.
-    unsafe { &*ptr::from_ref(sparse).cast::<Vec<Page>>() }.as_slice()
+    // SAFETY: as the caller promises. The array has one field, this vector, and no room for anything else.
+    let (pages, entities) = unsafe {
+        (&*ptr::from_ref(sparse).cast::<Vec<Page>>(), NonNull::slice_from_raw_parts(entities, len).as_ref())
+    };
+    Set { pages, entities, values: values.cast() }
 }
 
-fn open<T: Component>(world: &World) -> Set {
+unsafe fn open<T: Component>(world: &World) -> Set<'_> {
     let view = world.borrow::<View<'_, T>>().expect(UNBORROWED);
     let (_, len, entities) = (&view).into_shiperator(&mut Default::default());
-    Set {
-        pages: pages(&view),
-        entities: entities.ptr.as_ptr(),
-        values: NonNull::from(view.as_slice()).cast(),
-        len,
-    }
+    // SAFETY: the caller promises that the world stays as it is.
+    unsafe { arrays(&view, entities.ptr, NonNull::from(view.as_slice()).cast(), len) }
 }
 
-fn open_mut<T: Component>(world: &World) -> Set {
+unsafe fn open_mut<T: Component>(world: &World) -> Set<'_> {
     let mut view = world.borrow::<ViewMut<'_, T>>().expect(UNBORROWED);
     if view.is_empty() {
         return Set::EMPTY;
     }
     let (window, len, entities) = (&mut view).into_shiperator(&mut Default::default());
-    // SAFETY: the set has a first value, and the others follow it. shipyard lends no mutable slice.
-    let values = NonNull::<T>::from(unsafe { window.get_captain_data(0) }).cast();
-    Set { pages: pages(&view), entities: entities.ptr.as_ptr(), values, len }
+    // SAFETY: as in `open`. The set has a first value, and the others follow it. shipyard lends no mutable slice.
+    unsafe {
+        let values = NonNull::<T>::from(window.get_captain_data(0));
+        arrays(&view, entities.ptr, values, len)
+    }
 }
-
-// A system's loop names the views that it borrows.
-impl_storage_data!(World, Component, View, ViewMut);

@@ -1,6 +1,9 @@
 //! Queries and loops on specs: its join of bit sets, a word at a time, so that full words become stretches.
 
-use std::{marker::PhantomData, ops::ControlFlow, ptr::NonNull};
+use std::{
+    marker::PhantomData,
+    ptr::{self, NonNull},
+};
 
 use specs::{World, WorldExt, world::EntitiesRes};
 
@@ -10,173 +13,180 @@ use super::{
     storages::{BITS, Set},
 };
 use crate::{
-    backend::{Access, Cursor, OpenSets, Pointers, Seat, Selection, Sets, Source, Start, Stretch, Term},
-    types::{Entity, Error},
+    backend::{Access, Cursor, Ids, Location, OpenSets, Pointers, RowSource, Sets, Store, Stretch, Term},
+    types::Entity,
 };
 
-/// What knows the generations of ids. It dangles between runs.
-pub enum Join {
-    Ours(*const [u32]),
-    Hosts(*const EntitiesRes),
+pub struct Join;
+
+/// What knows the generations of ids. A location's row is its id.
+#[derive(Clone, Copy)]
+pub enum Entities<'w> {
+    Ours(&'w [u32]),
+    Hosts(&'w EntitiesRes),
 }
 
-/// A matching entity's id.
-struct Row<'a, P>(&'a OpenSets<Join>, usize, PhantomData<P>);
-
-impl<P: Pointers> Source for Row<'_, P> {
+impl Entities<'_> {
     #[inline(always)]
-    unsafe fn pointer<T>(&self, term: usize) -> Option<NonNull<T>> {
-        let (set, id) = (&self.0.data[term], self.1);
-        // SAFETY: the set is open, is that of `T`, and reaches each id in its mask.
-        unsafe { (P::OPTIONAL >> term & 1 == 0 || set.has(id)).then(|| set.values.cast::<T>().add(id)) }
+    fn get(self, id: usize) -> Entity {
+        match self {
+            Self::Ours(generations) => generations::handle(generations, id),
+            Self::Hosts(entities) => entities.entity(id as u32).into(),
+        }
     }
 }
 
-/// In layer 0 the matches of a word, and in layer 1 the words that may hold some. The sets must be open.
+impl Ids for Entities<'_> {
+    #[inline(always)]
+    unsafe fn entity(self, location: Location) -> Entity {
+        self.get(location.row)
+    }
+}
+
+/// A matching entity's id.
+struct MatchingId<'a, 'w, P>(&'a OpenSets<'w, Join>, usize, PhantomData<P>);
+
+impl<P: Pointers> RowSource for MatchingId<'_, '_, P> {
+    #[inline(always)]
+    unsafe fn pointer<T>(&self, term: usize) -> Option<NonNull<T>> {
+        let (set, id) = (&self.0.data[term], self.1);
+        // SAFETY: the set is that of `T`, and reaches each id in its mask.
+        (P::OPTIONAL >> term & 1 == 0 || set.has(id)).then(|| unsafe { set.values.cast::<T>().add(id) })
+    }
+}
+
+/// In layer 0 the matches of a word, and in layer 1 the words that may hold some.
 #[inline(always)]
-unsafe fn matches<P: Pointers>(sets: &OpenSets<Join>, layer: usize, place: usize) -> usize {
-    // SAFETY: the sets are open.
-    let word = move |set: &Set| unsafe { set.word(layer, place) };
-    let required = (0..P::TERMS).filter(|term| P::OPTIONAL >> term & 1 == 0);
-    let bits = required.fold(usize::MAX, |bits, term| bits & word(&sets.data[term]));
+fn matches<P: Pointers>(sets: &OpenSets<'_, Join>, layer: usize, place: usize) -> usize {
+    let word = move |set: &Set<'_>| set.word(layer, place);
+    let bits = sets.required_data::<P>().fold(usize::MAX, |bits, set| bits & word(set));
     match layer {
         0 => bits & sets.admit(move |set| word(set) as u64) as usize,
         _ => sets.required_and_excluded().0.iter().fold(bits, |bits, set| bits & word(set)),
     }
 }
 
-/// The number of words in which every entity matches, with the same optional components. The sets must be open.
-#[inline(never)]
-unsafe fn full_words<P: Pointers>(sets: &OpenSets<Join>, first: usize, end: usize) -> usize {
-    let optional = || (0..P::TERMS).filter(|term| P::OPTIONAL >> term & 1 == 1).map(|term| &sets.data[term]);
-    // SAFETY: the sets are open.
-    unsafe {
-        let is_even = optional().all(|set| [0, usize::MAX].contains(&set.word(0, first)));
-        let is_full = |place: &usize| {
-            matches::<P>(sets, 0, *place) == usize::MAX
-                && optional().all(|set| set.word(0, *place) == set.word(0, first))
-        };
-        if is_even { (first..end).take_while(is_full).count() } else { 0 }
+/// The first word from this one on that has a match, and its matches.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn next_word<P: Pointers>(sets: &OpenSets<'_, Join>, mut place: usize) -> Option<(usize, usize)> {
+    let end = Join::extent(&sets.leader);
+    while place < end {
+        if let bits @ 1.. = matches::<P>(sets, 0, place) {
+            return Some((place, bits));
+        }
+        place += 1;
+        while place < end {
+            match matches::<P>(sets, 1, place / BITS) >> (place % BITS) {
+                0 => place += BITS - place % BITS,
+                ahead => {
+                    place += ahead.trailing_zeros() as usize;
+                    break;
+                }
+            }
+        }
     }
+    None
+}
+
+/// The number of words from this one on in which every entity matches, with the same optional components.
+#[inline(never)]
+fn full_words<P: Pointers>(sets: &OpenSets<'_, Join>, first: usize) -> usize {
+    let (terms, bits) = sets.shape::<P>();
+    let optional = || (0..terms).filter(|term| bits >> term & 1 == 1).map(|term| &sets.data[term]);
+    let is_even = optional().all(|set| [0, usize::MAX].contains(&set.word(0, first)));
+    let is_full = |place: &usize| {
+        matches::<P>(sets, 0, *place) == usize::MAX
+            && optional().all(|set| set.word(0, *place) == set.word(0, first))
+    };
+    if is_even { (first..Join::extent(&sets.leader)).take_while(is_full).count() } else { 0 }
 }
 
 // SAFETY: each id comes once, and `EntitiesRes` is `Sync`.
 unsafe impl Sets for Join {
     type Store = World;
-    type Set = Set;
+    type Set<'w> = Set<'w>;
+    type Listing<'w> = Entities<'w>;
     /// The id of a live entity.
-    type Handle = usize;
+    type Handle<'w> = usize;
+    type Ids<'w> = Entities<'w>;
 
-    const EMPTY: Set = Set::EMPTY;
+    const SHARES_ROWS: bool = true;
 
-    fn new(_: &World, _: &Selection<World>) -> Result<Self, Error> {
-        Ok(Self::Ours(&[]))
+    fn empty<'w>() -> Self::Set<'w> {
+        Set::EMPTY
     }
 
     #[inline]
-    fn open(world: &World, term: &Term<World>) -> Set {
-        if term.access == Some(Access::Write) {
-            (term.ty.key.write)(world)
-        } else {
-            (term.ty.key.read)(world)
+    unsafe fn open<'w>(world: <World as Store>::Cell<'w>, term: &Term<World>) -> Self::Set<'w> {
+        let open = if term.access == Some(Access::Write) { term.ty.key.write } else { term.ty.key.read };
+        // SAFETY: as the caller promises.
+        unsafe { open(world) }
+    }
+
+    #[inline]
+    unsafe fn list<'w>(world: <World as Store>::Cell<'w>, _: &OpenSets<'w, Self>) -> Self::Listing<'w> {
+        // SAFETY: the caller promises that both stay as they are, beyond specs's own borrow.
+        unsafe {
+            match world.try_fetch::<Generations>() {
+                Some(generations) => Entities::Ours(&*ptr::from_ref(generations.0.as_slice())),
+                None => Entities::Hosts(&*ptr::from_ref(&*world.entities())),
+            }
         }
     }
 
     /// In words.
     #[inline]
-    fn extent(set: &Set) -> usize {
+    fn extent(set: &Set<'_>) -> usize {
         set.layers[0].len()
     }
 
     #[inline(always)]
-    unsafe fn find<T>(set: &Set, id: usize) -> Option<NonNull<T>> {
-        // SAFETY: the set is open, and reaches each id in its mask.
-        unsafe { set.has(id).then(|| set.values.cast().add(id)) }
+    fn ids(entities: Self::Listing<'_>) -> Self::Ids<'_> {
+        entities
     }
 
-    #[inline]
-    fn plan(&mut self, world: &World, _: &OpenSets<Self>) {
-        *self = match world.try_fetch::<Generations>() {
-            Some(generations) => Self::Ours(generations.0.as_slice()),
-            None => Self::Hosts(&*world.entities()),
-        };
-    }
-
+    /// An id that is not in use is in none of the sets.
     #[inline(always)]
-    unsafe fn handle(&self, entity: Entity) -> Option<usize> {
+    fn handle(entities: Self::Listing<'_>, entity: Entity) -> Option<Self::Handle<'_>> {
         let id = to_native(entity)?.id() as usize;
-        // SAFETY: the sets are open. An id that is not in use is in none of them.
-        (unsafe { self.entity(Start::NOWHERE, id) } == entity).then_some(id)
+        (entities.get(id) == entity).then_some(id)
     }
 
-    /// A stretch's row is its first id.
     #[inline(always)]
-    unsafe fn entity(&self, start: Start, offset: usize) -> Entity {
-        // SAFETY: the sets are open.
-        unsafe {
-            match *self {
-                Self::Ours(generations) => generations::handle(&*generations, start.row + offset),
-                Self::Hosts(entities) => (*entities).entity((start.row + offset) as u32).into(),
-            }
-        }
+    unsafe fn find<'w, T>(set: &Self::Set<'w>, id: Self::Handle<'w>) -> Option<NonNull<T>> {
+        // SAFETY: the set is that of `T`, and reaches each id in its mask.
+        set.has(id).then(|| unsafe { set.values.cast().add(id) })
     }
 
     #[inline]
-    unsafe fn start_at(&self, _: &OpenSets<Self>, id: usize) -> Start {
-        Start { row: id, ..Start::NOWHERE }
+    fn location<'w>(_: Self::Listing<'w>, _: &OpenSets<'w, Self>, id: Self::Handle<'w>) -> Location {
+        Location::NOWHERE.after(id)
     }
 
-    #[inline]
-    fn seat(start: Start) -> Option<Seat> {
-        Some(Seat { table: 0, row: start.row })
-    }
-
-    /// The cursor's row is the next id.
+    /// The cursor has the number of the next word, and the matches that are left of the one before.
     #[inline(always)]
-    unsafe fn scan<P: Pointers>(
-        &self,
-        sets: &OpenSets<Self>,
-        cursor: Cursor,
-        mut visit: impl FnMut(Stretch<P>, Cursor) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        let (mut place, mut unseen) = (cursor.row / BITS, usize::MAX << (cursor.row % BITS));
-        let end = Self::extent(&sets.leader);
-        // SAFETY: the sets are open, and only matches become stretches.
-        unsafe {
-            let stretch = |id, len| {
-                let pointers = P::fetch(&Row::<P>(sets, id, PhantomData), 0).unwrap_unchecked();
-                Stretch { pointers, start: Start { row: id, ..Start::NOWHERE }, len }
-            };
-            while place < end {
-                let mut bits = matches::<P>(sets, 0, place) & std::mem::replace(&mut unseen, usize::MAX);
-                if bits == usize::MAX
-                    && let words @ 1.. = full_words::<P>(sets, place, end)
-                {
-                    visit(
-                        stretch(place * BITS, words * BITS),
-                        Cursor { table: 0, row: (place + words) * BITS },
-                    )?;
-                    place += words;
-                    continue;
-                }
-                let is_barren = bits == 0;
-                while bits != 0 {
-                    let id = place * BITS + bits.trailing_zeros() as usize;
-                    bits &= bits - 1;
-                    visit(stretch(id, 1), Cursor { table: 0, row: id + 1 })?;
-                }
-                place += 1;
-                while is_barren && place < end {
-                    match matches::<P>(sets, 1, place / BITS) >> (place % BITS) {
-                        0 => place += BITS - place % BITS,
-                        ahead => {
-                            place += ahead.trailing_zeros() as usize;
-                            break;
-                        }
-                    }
-                }
+    unsafe fn next<'w, P: Pointers>(
+        _: Self::Listing<'w>,
+        sets: &OpenSets<'w, Self>,
+        cursor: &mut Cursor,
+    ) -> Option<Stretch<P>> {
+        let stretch = |id, len| {
+            // SAFETY: the pointers suit the sets, and only matches become stretches.
+            let pointers = unsafe { P::fetch(&MatchingId::<P>(sets, id, PhantomData), 0).unwrap_unchecked() };
+            Some(Stretch { pointers, start: Location::NOWHERE.after(id), len })
+        };
+        if cursor.rest == 0 {
+            let (place, bits) = next_word::<P>(sets, cursor.row)?;
+            if bits == usize::MAX
+                && let words @ 1.. = full_words::<P>(sets, place)
+            {
+                cursor.row = place + words;
+                return stretch(place * BITS, words * BITS);
             }
+            (cursor.row, cursor.rest) = (place + 1, bits);
         }
-        ControlFlow::Continue(())
+        let id = (cursor.row - 1) * BITS + cursor.rest.trailing_zeros() as usize;
+        cursor.rest &= cursor.rest - 1;
+        stretch(id, 1)
     }
 }

@@ -144,9 +144,9 @@ unsafe impl Store for World {
 
     fn layouts(&self, known: &[ComponentType<Self>]) -> Vec<Layout> {
         let membership = |ty: &ComponentType<Self>| -> Membership<'_> {
-            let set = (ty.key.read)(self);
             // SAFETY: the world is borrowed.
-            (Some(ty.id), Box::new(move |entity| unsafe { set.has(entity.0.get() as u32 as usize) }))
+            let set = unsafe { (ty.key.read)(self) };
+            (Some(ty.id), Box::new(move |entity| set.has(entity.0.get() as u32 as usize)))
         };
         let mut sets: Vec<_> =
             known.iter().filter(|ty| (ty.key.is_registered)(self)).map(membership).collect();

@@ -10,6 +10,7 @@ use specs::{World, storage::MaskedStorage, world::EntitiesRes};
 
 use crate::{
     backend::{Access, ComponentType, known_types, unsupported},
+    messages::observers::HOOK,
     schedule::Schedule,
     types::{Entity, Error, Foreign, Resources},
 };
@@ -40,7 +41,7 @@ impl Schedule<super::Specs> {
     pub fn run_hosted(&mut self, world: &mut World) -> Result<(), Error> {
         let mut beside = Resources::new();
         beside.insert(Hosted);
-        self.run_on_host(world, &mut beside)
+        self.run_on_host(world, &mut beside, HOOK)
     }
 }
 

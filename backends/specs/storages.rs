@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 use specs::{BitSet, ReadStorage, Storage, World, WorldExt, WriteStorage, storage::MaskedStorage};
 
 use super::bounds::Component;
-use crate::{backend::Description, query::impl_storage_data};
+use crate::backend::Description;
 
 pub(super) const BITS: usize = BitSet::BITS_PER_USIZE;
 
@@ -32,40 +32,41 @@ pub(super) fn change<T: Component, R>(
     edit(&mut world.write_storage())
 }
 
-/// One storage. It borrows the world, and dangles once that changes.
+/// One storage.
 #[derive(Clone, Copy)]
-pub struct Set {
+pub struct Set<'w> {
     /// A bit per entity id, and a bit per word of those that is not zero.
-    pub(super) layers: [*const [usize]; 2],
+    pub(super) layers: [&'w [usize]; 2],
     /// By entity id.
     pub(super) values: NonNull<u8>,
 }
 
-impl Set {
+impl Set<'_> {
     pub(super) const EMPTY: Self = Self { layers: [&[]; 2], values: NonNull::dangling() };
 
-    fn new(values: NonNull<u8>, mask: &BitSet) -> Self {
+    /// # Safety
+    ///
+    /// The mask must stay as it is for as long as the result lives.
+    #[inline]
+    unsafe fn new(values: NonNull<u8>, mask: *const BitSet) -> Self {
+        // SAFETY: as the caller promises.
+        let mask = unsafe { &*mask };
         Self { layers: [mask.layer0_as_slice(), mask.layer1_as_slice()], values }
     }
 
-    /// # Safety
-    ///
-    /// The world must not have changed since the storage was opened.
     #[inline(always)]
-    pub(super) unsafe fn word(&self, layer: usize, place: usize) -> usize {
-        // SAFETY: as the caller promises.
-        unsafe { &*self.layers[layer] }.get(place).copied().unwrap_or(0)
+    pub(super) fn word(&self, layer: usize, place: usize) -> usize {
+        self.layers[layer].get(place).copied().unwrap_or(0)
     }
 
-    /// # Safety
-    ///
-    /// As `word`.
     #[inline(always)]
-    pub(super) unsafe fn has(&self, id: usize) -> bool {
-        // SAFETY: passed on to the caller.
-        unsafe { self.word(0, id / BITS) >> (id % BITS) & 1 == 1 }
+    pub(super) fn has(&self, id: usize) -> bool {
+        self.word(0, id / BITS) >> (id % BITS) & 1 == 1
     }
 }
+
+/// Nothing may edit the world while the result lives, as that outlasts specs's own borrow.
+type OpenSet = for<'w> unsafe fn(&'w World) -> Set<'w>;
 
 #[derive(Clone, Copy)]
 pub struct Key {
@@ -73,8 +74,8 @@ pub struct Key {
     pub(super) describe: fn() -> &'static Description<World>,
     pub(super) register: fn(&mut World),
     pub(super) is_registered: fn(&World) -> bool,
-    pub(super) read: fn(&World) -> Set,
-    pub(super) write: fn(&World) -> Set,
+    pub(super) read: OpenSet,
+    pub(super) write: OpenSet,
 }
 
 impl Key {
@@ -84,13 +85,14 @@ impl Key {
             register: World::register::<T>,
             is_registered: World::has_value::<MaskedStorage<T>>,
             read: |world| {
-                read::<T>(world)
-                    .map_or(Set::EMPTY, |all| Set::new(NonNull::from(all.as_slice()).cast(), all.mask()))
+                let Some(all) = read::<T>(world) else { return Set::EMPTY };
+                // SAFETY: the caller promises that the world stays as it is.
+                unsafe { Set::new(NonNull::from(all.as_slice()).cast(), all.mask()) }
             },
             write: |world| {
-                write::<T>(world).map_or(Set::EMPTY, |mut all| {
-                    Set::new(NonNull::from(all.as_mut_slice()).cast(), all.mask())
-                })
+                let Some(mut all) = write::<T>(world) else { return Set::EMPTY };
+                // SAFETY: as above.
+                unsafe { Set::new(NonNull::from(all.as_mut_slice()).cast(), all.mask()) }
             },
         }
     }
@@ -99,6 +101,3 @@ impl Key {
 fn describe<T: Component>() -> &'static Description<World> {
     const { &Description::with_take::<T>() }
 }
-
-// A system's loop names the storages that it borrows.
-impl_storage_data!(World, Component, ReadStorage, WriteStorage);

@@ -133,21 +133,21 @@ pub struct Description<S: Store> {
     take: Option<Take<S>>,
     /// Only a store that `EDITS_IN_RUNS` has these two. The first takes the values, which the caller gives up.
     pub(crate) insert_run: Option<InsertRun<S>>,
-    pub(crate) remove_run: Option<unsafe fn(&mut S, Run<Entity>)>,
+    pub(crate) remove_run: Option<unsafe fn(&mut S, Strided<Entity>)>,
 }
 
-type InsertRun<S> = unsafe fn(&mut S, Run<Entity>, Run<u8>);
+type InsertRun<S> = unsafe fn(&mut S, Strided<Entity>, Strided<u8>);
 
 /// Values that lie at equal distances, and need not be aligned.
 #[derive(Clone, Copy)]
-pub struct Run<T> {
+pub struct Strided<T> {
     pub(crate) first: *const T,
     /// In bytes.
     pub(crate) stride: usize,
     pub(crate) len: usize,
 }
 
-impl<T> Run<T> {
+impl<T> Strided<T> {
     /// The address of each value.
     #[inline]
     fn places(self) -> impl Iterator<Item = *const T> {
@@ -155,7 +155,7 @@ impl<T> Run<T> {
     }
 }
 
-impl Run<Entity> {
+impl Strided<Entity> {
     /// # Safety
     ///
     /// They must stay there.

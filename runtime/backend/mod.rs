@@ -15,20 +15,20 @@ mod pointers;
 mod selection;
 mod sets;
 mod store;
+mod stretch;
 mod tables;
 
 pub(crate) use self::description::Origin;
 pub use self::{
     batch::{Batch, spawn_in_pieces},
-    description::{ComponentType, Description, Run, Values},
+    description::{ComponentType, Description, Strided, Values},
     foreign::Storages,
     layout::{Layout, Membership, layouts_by, layouts_of_sets},
     parts::Parts,
-    pointers::{
-        Cursor, EntityPointer, MAX_TERMS, Pointer, Pointers, Seat, Source, Start, Stretch, join_bits,
-    },
+    pointers::{EntityPointer, MAX_TERMS, Pointer, Pointers, RowSource, join_bits},
     selection::{Access, Filter, Presence, Selection, Term},
     sets::{OpenSets, Sets},
     store::{Epoch, Listed, Store, Stores, Witness, unsupported},
+    stretch::{Cursor, Ids, ListedIds, Location, Span, Stretch},
     tables::{ColumnPointer, Tables},
 };

@@ -1,13 +1,15 @@
 //! A query's data as raw pointers into a library's storage.
 
-use std::{ptr, ptr::NonNull, slice};
+#![allow(clippy::question_mark, reason = "in a debug build, each `?` of a lookup is a call")]
 
-use crate::types::Entity;
+use std::{ptr::NonNull, slice};
 
 /// The most components that a loop or a query can take.
 pub const MAX_TERMS: usize = 15;
 
 /// A pointer for each data term of a query, in the shape of the query's tuple.
+///
+/// Pointers *suit* a selection if they are those of its data, or if they have no terms.
 pub trait Pointers: Copy + 'static {
     /// The number of components. They are numbered from the left.
     const TERMS: usize;
@@ -24,15 +26,13 @@ pub trait Pointers: Copy + 'static {
 
     /// The columns of a stretch, with `Handles` in the place of each `Entity`.
     type Slices<'a, Handles: Copy>;
-    /// The references to one row.
-    type Row<'a>;
 
     /// `None` if a required component is missing.
     ///
     /// # Safety
     ///
     /// `source` must be for a query in which these terms start at number `first`.
-    unsafe fn fetch(source: &impl Source, first: usize) -> Option<Self>;
+    unsafe fn fetch(source: &impl RowSource, first: usize) -> Option<Self>;
 
     /// # Safety
     ///
@@ -43,64 +43,16 @@ pub trait Pointers: Copy + 'static {
     ///
     /// The stretch must have `len` rows, which the caller may access for `'a` as the terms say.
     unsafe fn slices<'a, Handles: Copy>(self, len: usize, handles: Handles) -> Self::Slices<'a, Handles>;
-
-    /// # Safety
-    ///
-    /// The caller may access the row for `'a` as the terms say.
-    unsafe fn row<'a>(self, entity: Entity) -> Self::Row<'a>;
 }
 
 /// One row, as a backend presents it to [`Pointers::fetch`].
-pub trait Source {
+pub trait RowSource {
     /// The row's component, or `None` if it has none.
     ///
     /// # Safety
     ///
     /// `T` must be the type of the data term with this number, or `()` for a pointer that is never followed.
     unsafe fn pointer<T: Send + Sync + 'static>(&self, term: usize) -> Option<NonNull<T>>;
-}
-
-/// Matching rows that lie next to each other in every column. It may be a single row.
-#[derive(Clone, Copy)]
-pub struct Stretch<P> {
-    pub(crate) pointers: P,
-    pub(crate) start: Start,
-    pub(crate) len: usize,
-}
-
-/// Where a stretch starts, for the backend to find its handles and to mark it as changed.
-#[derive(Clone, Copy)]
-pub struct Start {
-    /// The handles from this row on, in the library's own form, if it has a list of them.
-    pub(crate) handles: *const (),
-    pub(crate) table: usize,
-    pub(crate) row: usize,
-}
-
-impl Start {
-    pub(crate) const NOWHERE: Self = Self { handles: ptr::null(), table: 0, row: 0 };
-}
-
-/// Where an entity is during one run, in a numbering that all views of the world share. The rows of a stretch have
-/// consecutive seats.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Seat {
-    pub(crate) table: usize,
-    pub(crate) row: usize,
-}
-
-impl Seat {
-    #[inline]
-    pub(crate) fn after(self, rows: usize) -> Self {
-        Self { row: self.row + rows, ..self }
-    }
-}
-
-/// How far an iteration has come.
-#[derive(Clone, Copy, Default)]
-pub struct Cursor {
-    pub(crate) table: usize,
-    pub(crate) row: usize,
 }
 
 /// The place of a `&T` or a `&mut T`.
@@ -124,12 +76,12 @@ macro_rules! impl_pointer {
             const DANGLING: Self = Self(NonNull::dangling());
 
             type Slices<'a, Handles: Copy> = &'a $($mut)? [T];
-            type Row<'a> = &'a $($mut)? T;
 
             #[inline(always)]
-            unsafe fn fetch(source: &impl Source, first: usize) -> Option<Self> {
+            unsafe fn fetch(source: &impl RowSource, first: usize) -> Option<Self> {
                 // SAFETY: as the caller promises.
-                Some(Self(unsafe { source.pointer(first) }?))
+                let Some(pointer) = (unsafe { source.pointer(first) }) else { return None };
+                Some(Self(pointer))
             }
 
             #[inline(always)]
@@ -142,12 +94,6 @@ macro_rules! impl_pointer {
             unsafe fn slices<'a, Handles: Copy>(self, len: usize, _: Handles) -> Self::Slices<'a, Handles> {
                 // SAFETY: as the caller promises.
                 unsafe { slice::$from_raw_parts(self.0.as_ptr(), len) }
-            }
-
-            #[inline(always)]
-            unsafe fn row<'a>(self, _: Entity) -> Self::Row<'a> {
-                // SAFETY: as the caller promises.
-                unsafe { &$($mut)? *self.0.as_ptr() }
             }
         }
     };
@@ -167,10 +113,9 @@ where
     const DANGLING: Self = None;
 
     type Slices<'a, Handles: Copy> = Option<<Pointer<T, MUTABLE> as Pointers>::Slices<'a, Handles>>;
-    type Row<'a> = Option<<Pointer<T, MUTABLE> as Pointers>::Row<'a>>;
 
     #[inline(always)]
-    unsafe fn fetch(source: &impl Source, first: usize) -> Option<Self> {
+    unsafe fn fetch(source: &impl RowSource, first: usize) -> Option<Self> {
         // SAFETY: as the caller promises.
         Some(unsafe { Pointer::fetch(source, first) })
     }
@@ -185,12 +130,6 @@ where
     unsafe fn slices<'a, Handles: Copy>(self, len: usize, handles: Handles) -> Self::Slices<'a, Handles> {
         // SAFETY: as the caller promises.
         Some(unsafe { self?.slices(len, handles) })
-    }
-
-    #[inline(always)]
-    unsafe fn row<'a>(self, entity: Entity) -> Self::Row<'a> {
-        // SAFETY: as the caller promises.
-        Some(unsafe { self?.row(entity) })
     }
 }
 
@@ -207,10 +146,9 @@ impl Pointers for EntityPointer {
     const DANGLING: Self = Self;
 
     type Slices<'a, Handles: Copy> = Handles;
-    type Row<'a> = Entity;
 
     #[inline(always)]
-    unsafe fn fetch(_: &impl Source, _: usize) -> Option<Self> {
+    unsafe fn fetch(_: &impl RowSource, _: usize) -> Option<Self> {
         Some(Self)
     }
 
@@ -222,11 +160,6 @@ impl Pointers for EntityPointer {
     #[inline(always)]
     unsafe fn slices<'a, Handles: Copy>(self, _: usize, handles: Handles) -> Self::Slices<'a, Handles> {
         handles
-    }
-
-    #[inline(always)]
-    unsafe fn row<'a>(self, entity: Entity) -> Self::Row<'a> {
-        entity
     }
 }
 
@@ -249,13 +182,12 @@ macro_rules! impl_pointers {
             const DANGLING: Self = ($($type::DANGLING,)*);
 
             type Slices<'a, Handles: Copy> = ($($type::Slices<'a, Handles>,)*);
-            type Row<'a> = ($($type::Row<'a>,)*);
 
             #[inline(always)]
-            unsafe fn fetch(source: &impl Source, mut first: usize) -> Option<Self> {
+            unsafe fn fetch(source: &impl RowSource, mut first: usize) -> Option<Self> {
                 $(
                     // SAFETY: terms are numbered from the left.
-                    let $value = unsafe { $type::fetch(source, first) }?;
+                    let Some($value) = (unsafe { $type::fetch(source, first) }) else { return None };
                     first += $type::TERMS;
                 )*
                 Some(($($value,)*))
@@ -273,13 +205,6 @@ macro_rules! impl_pointers {
                 let ($($value,)*) = self;
                 // SAFETY: as the caller promises.
                 unsafe { ($($value.slices(len, handles),)*) }
-            }
-
-            #[inline(always)]
-            unsafe fn row<'a>(self, entity: Entity) -> Self::Row<'a> {
-                let ($($value,)*) = self;
-                // SAFETY: as the caller promises.
-                unsafe { ($($value.row(entity),)*) }
             }
         }
     };

@@ -1,157 +1,167 @@
 //! The contract of a library that keeps each component type by itself, in a set.
 
-use std::{ops::ControlFlow, ptr::NonNull, sync::Arc};
+use std::{ptr::NonNull, sync::Arc};
 
-use super::{Cursor, MAX_TERMS, Pointers, Presence, Seat, Selection, Source, Start, Store, Stretch, Term};
+use super::{
+    Cursor, Ids, Location, MAX_TERMS, Pointers, Presence, RowSource, Selection, Store, Stretch, Term,
+};
 use crate::types::{Entity, Error};
 
-/// One query's access to the sets of one world.
-///
-/// All the methods after `open` have the same precondition, which they call *open*: the cell of the last
-/// `open` is still live and grants the access of the query's terms, and each set comes from that cell.
-/// Those after `plan` also need its call on the same sets, and `P` to be the query's pointers.
+/// How to reach the sets of a world.
 ///
 /// # Safety
 ///
-/// `scan` and `next` must give each entity that the sets select once, and no other. Pointers must stay
-/// valid for as long as the cell is live, and the methods after `plan` must be safe to call from several threads.
+/// - From a default cursor on, `next` must give each entity that the sets select once, and no other.
+/// - Pointers must stay valid for `'w`.
+/// - The types may differ by `'w` in nothing but their lifetimes.
+/// - The functions after `list` must be safe to call from several threads at once.
 pub unsafe trait Sets: Sized + 'static {
     type Store: Store;
-    /// The values of one component type. It dangles once the world changes.
-    type Set: Copy;
+    /// The values of one component type.
+    type Set<'w>: Copy;
+    /// What else a run needs of the world.
+    type Listing<'w>: Copy;
     /// An entity, in the form that finds it in a set.
-    type Handle: Copy;
+    type Handle<'w>: Copy;
+    type Ids<'w>: Ids;
+
+    /// Whether all the sets have one order, by row. If not, systems are not fused.
+    const SHARES_ROWS: bool = false;
+
+    /// Fails if the library cannot lend a component in the way asked for.
+    fn check(_: &Self::Store, _: &Selection<Self::Store>) -> Result<(), Error> {
+        Ok(())
+    }
 
     /// A set without values.
-    const EMPTY: Self::Set;
+    fn empty<'w>() -> Self::Set<'w>;
 
-    /// # Errors
+    /// # Safety
     ///
-    /// If the library cannot lend a component in the way asked for.
-    fn new(store: &Self::Store, selection: &Selection<Self::Store>) -> Result<Self, Error>;
+    /// For `'w`, the cell must grant the term's access, and nothing may edit the world.
+    unsafe fn open<'w>(cell: Cell<'w, Self>, term: &Term<Self::Store>) -> Self::Set<'w>;
 
-    fn open(cell: Cell<'_, Self>, term: &Term<Self::Store>) -> Self::Set;
+    /// # Safety
+    ///
+    /// For `'w`, nothing may edit the world. The sets must be from this cell.
+    unsafe fn list<'w>(cell: Cell<'w, Self>, sets: &OpenSets<'w, Self>) -> Self::Listing<'w>;
 
     /// How long a scan of the set is, in any unit. It is 0 only for a set without values.
-    fn extent(set: &Self::Set) -> usize;
+    fn extent(set: &Self::Set<'_>) -> usize;
 
-    /// The entity's value. Must be open, and `T` must be the set's type or `()`.
-    unsafe fn find<T>(set: &Self::Set, handle: Self::Handle) -> Option<NonNull<T>>;
+    fn ids(world: Self::Listing<'_>) -> Self::Ids<'_>;
 
-    /// Takes whatever else this run needs from the world.
-    #[inline]
-    fn plan(&mut self, _: Cell<'_, Self>, _: &OpenSets<Self>) {}
+    /// `None` if the handle could be taken for that of another entity.
+    fn handle(world: Self::Listing<'_>, entity: Entity) -> Option<Self::Handle<'_>>;
 
-    /// `None` if the handle could be taken for that of another entity. Must be open.
-    unsafe fn handle(&self, entity: Entity) -> Option<Self::Handle>;
+    /// The entity's value.
+    ///
+    /// # Safety
+    ///
+    /// `T` must be the set's type or `()`.
+    unsafe fn find<'w, T>(set: &Self::Set<'w>, handle: Self::Handle<'w>) -> Option<NonNull<T>>;
 
-    /// Must be open, and the stretch must reach this far.
-    #[inline(always)]
-    unsafe fn entity(&self, start: Start, offset: usize) -> Entity {
-        // SAFETY: a backend that keeps this default has a list of handles with the bits of ours.
-        unsafe { start.handles.cast::<Entity>().add(offset).read() }
-    }
+    /// The location, with handles, of an entity that the sets select.
+    fn location<'w>(
+        world: Self::Listing<'w>,
+        sets: &OpenSets<'w, Self>,
+        handle: Self::Handle<'w>,
+    ) -> Location;
 
-    /// The start of a stretch of one entity that the sets select. Its row is the entity's place in the order of a scan.
-    /// Must be open.
-    unsafe fn start_at(&self, sets: &OpenSets<Self>, handle: Self::Handle) -> Start;
-
-    /// `None` if the sets have no order in common. Systems are then not fused.
-    #[inline]
-    fn seat(_: Start) -> Option<Seat> {
-        None
-    }
-
-    /// Visits the stretches from `cursor` on, each with the cursor after it. Where the length is the
-    /// constant 1, a system's function is called in line. Must be open.
-    unsafe fn scan<P: Pointers>(
-        &self,
-        sets: &OpenSets<Self>,
-        cursor: Cursor,
-        visit: impl FnMut(Stretch<P>, Cursor) -> ControlFlow<()>,
-    ) -> ControlFlow<()>;
-
-    /// The stretch at `cursor`, which moves on. Must be open.
-    #[inline]
-    unsafe fn next<P: Pointers>(&self, sets: &OpenSets<Self>, cursor: &mut Cursor) -> Option<Stretch<P>> {
-        let mut found = None;
-        // SAFETY: passed on to the caller.
-        _ = unsafe {
-            self.scan(sets, *cursor, |stretch, after| {
-                (found, *cursor) = (Some(stretch), after);
-                ControlFlow::Break(())
-            })
-        };
-        found
-    }
+    /// The stretch at `cursor`, which moves on. Its start has handles.
+    ///
+    /// # Safety
+    ///
+    /// `P` must suit the selection of the sets. The cursor must be the default, or as a call on these sets left it.
+    unsafe fn next<'w, P: Pointers>(
+        world: Self::Listing<'w>,
+        sets: &OpenSets<'w, Self>,
+        cursor: &mut Cursor,
+    ) -> Option<Stretch<P>>;
 }
 
 type Cell<'w, X> = <<X as Sets>::Store as Store>::Cell<'w>;
 
 /// The sets of a selection's terms, for one run.
-pub struct OpenSets<X: Sets> {
-    selection: Arc<Selection<X::Store>>,
-    pub(crate) data: [X::Set; MAX_TERMS],
+pub struct OpenSets<'w, X: Sets> {
+    pub(crate) data: [X::Set<'w>; MAX_TERMS],
     /// Those that a match is in, then those that it is not in, then the alternatives. An excluded set that
     /// is empty is left out.
-    pub(crate) filters: Vec<X::Set>,
+    pub(crate) filters: Vec<X::Set<'w>>,
+    /// The shortest of the sets that hold every match.
+    pub(crate) leader: X::Set<'w>,
     /// Where the first two parts of `filters` end.
     ends: [usize; 2],
+    /// The number of data terms, and a bit for each optional one.
+    shape: (usize, u32),
     has_filters: bool,
-    /// The shortest of the sets that hold every match.
-    pub(crate) leader: X::Set,
+    selection: Arc<Selection<X::Store>>,
 }
 
-impl<X: Sets> OpenSets<X> {
+impl<'w, X: Sets> OpenSets<'w, X> {
+    /// All the sets are empty.
     pub(crate) fn new(selection: Arc<Selection<X::Store>>) -> Self {
+        let optional = selection.data.iter().filter(|term| term.presence == Presence::Optional);
         Self {
-            data: [X::EMPTY; MAX_TERMS],
+            data: [X::empty(); MAX_TERMS],
             filters: Vec::with_capacity(selection.filters.len() + selection.alternatives.len()),
+            leader: X::empty(),
             ends: [0; 2],
+            shape: (selection.data.len(), optional.map(|term| 1 << term.number).sum()),
             has_filters: !selection.filters.is_empty() || selection.has_choices(),
-            leader: X::EMPTY,
             selection,
         }
     }
 
-    /// `P` is the pointers of the selection. Knowing them unrolls the loop, which most of a short run is.
+    /// Replaces each set, and reads none of the old ones.
+    ///
+    /// # Safety
+    ///
+    /// For `'w`, the cell must grant the selection's access, and nothing may edit the world.
     #[inline]
-    pub(crate) fn open<P: Pointers>(&mut self, cell: Cell<'_, X>) {
-        let (terms, mut leader) = (&self.selection.data[..P::TERMS], None);
-        for (number, term) in terms.iter().enumerate() {
-            let set = X::open(cell, term);
-            self.data[number] = set;
-            if P::OPTIONAL >> number & 1 == 0 {
-                leader = Some(shorter::<X>(leader, set));
+    pub(crate) unsafe fn open(&mut self, cell: Cell<'w, X>) {
+        // SAFETY: as the caller promises.
+        let open = |term| unsafe { X::open(cell, term) };
+        let (Self { data, filters, leader, ends, selection, .. }, mut shortest) = (self, usize::MAX);
+        let mut propose = |set: X::Set<'w>| {
+            if X::extent(&set) < shortest {
+                (*leader, shortest) = (set, X::extent(&set));
+            }
+        };
+        for (set, term) in data.iter_mut().zip(&selection.data) {
+            *set = open(term);
+            if term.presence == Presence::Required {
+                propose(*set);
             }
         }
-        if self.has_filters {
-            self.open_filters(cell);
-            leader = self
-                .required_and_excluded()
-                .0
-                .iter()
-                .fold(leader, |leader, set| Some(shorter::<X>(leader, *set)));
+        if selection.filters.is_empty() && selection.alternatives.is_empty() {
+            return;
         }
-        self.leader = leader.expect("a selection requires a component");
+        let with = |presence| selection.filters.iter().filter(move |term| term.presence == presence);
+        filters.clear();
+        filters.extend(with(Presence::Required).map(open).inspect(|set| propose(*set)));
+        ends[0] = filters.len();
+        filters.extend(with(Presence::Excluded).map(open).filter(|set| X::extent(set) > 0));
+        ends[1] = filters.len();
+        filters.extend(selection.alternatives.iter().map(open));
     }
 
-    fn open_filters(&mut self, cell: Cell<'_, X>) {
-        let opened = |presence| {
-            let terms = self.selection.filters.iter().filter(move |term| term.presence == presence);
-            terms.map(move |term| X::open(cell, term))
-        };
-        self.filters.clear();
-        self.filters.extend(opened(Presence::Required));
-        self.ends[0] = self.filters.len();
-        self.filters.extend(opened(Presence::Excluded).filter(|set| X::extent(set) > 0));
-        self.ends[1] = self.filters.len();
-        self.filters.extend(self.selection.alternatives.iter().map(|term| X::open(cell, term)));
+    /// The number of data terms, and a bit for each optional one. They are constants if `P`, which suits, has terms.
+    #[inline(always)]
+    pub(crate) fn shape<P: Pointers>(&self) -> (usize, u32) {
+        if const { P::TERMS > 0 } { (P::TERMS, P::OPTIONAL) } else { self.shape }
+    }
+
+    /// The data's sets that every match is in.
+    #[inline(always)]
+    pub(crate) fn required_data<P: Pointers>(&self) -> impl Iterator<Item = &X::Set<'w>> {
+        let (terms, optional) = self.shape::<P>();
+        (0..terms).filter(move |term| optional >> term & 1 == 0).map(|term| &self.data[term])
     }
 
     /// The filters' sets that a match is in, and those that it is not in.
     #[inline(always)]
-    pub(crate) fn required_and_excluded(&self) -> (&[X::Set], &[X::Set]) {
+    pub(crate) fn required_and_excluded(&self) -> (&[X::Set<'w>], &[X::Set<'w>]) {
         self.filters[..self.ends[1]].split_at(self.ends[0])
     }
 
@@ -161,7 +171,7 @@ impl<X: Sets> OpenSets<X> {
 
     /// Which of up to 64 entities pass the filters. `has` gives a bit for each one that is in a set.
     #[inline(always)]
-    pub(crate) fn admit(&self, has: impl Fn(&X::Set) -> u64 + Copy) -> u64 {
+    pub(crate) fn admit(&self, has: impl Fn(&X::Set<'w>) -> u64 + Copy) -> u64 {
         if !self.has_filters {
             return u64::MAX;
         }
@@ -175,33 +185,40 @@ impl<X: Sets> OpenSets<X> {
         }
     }
 
+    #[inline(always)]
+    fn has(set: &X::Set<'w>, handle: X::Handle<'w>) -> bool {
+        // SAFETY: `()` stands for any type.
+        unsafe { X::find::<()>(set, handle) }.is_some()
+    }
+
+    /// Whether the entity passes the filters. An unoptimised build has one copy for all queries.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn passes(&self, handle: X::Handle<'w>) -> bool {
+        self.admit(move |set| Self::has(set, handle).into()) & 1 == 1
+    }
+
     /// The entity's data, if it is selected. Without `is_filtered`, the filters are taken as passed.
     ///
     /// # Safety
     ///
-    /// Must be open, and `P` must be the pointers of the selection.
+    /// `P` must suit the selection.
     #[inline(always)]
-    pub(crate) unsafe fn fetch<P: Pointers>(&self, handle: X::Handle, is_filtered: bool) -> Option<P> {
-        // SAFETY: as the caller promises.
-        unsafe {
-            let pointers = P::fetch(&Row::<X>(&self.data, handle), 0)?;
-            let has = move |set: &X::Set| u64::from(X::find::<()>(set, handle).is_some());
-            (!is_filtered || self.admit(has) & 1 == 1).then_some(pointers)
+    pub(crate) unsafe fn fetch<P: Pointers>(&self, handle: X::Handle<'w>, is_filtered: bool) -> Option<P> {
+        if const { P::TERMS == 0 } && !self.required_data::<P>().all(|set| Self::has(set, handle)) {
+            return None;
         }
+        // SAFETY: as the caller promises.
+        let pointers = unsafe { P::fetch(&SetRow::<X>(&self.data, handle), 0) }?;
+        (!is_filtered || self.passes(handle)).then_some(pointers)
     }
 }
 
-#[inline(always)]
-fn shorter<X: Sets>(so_far: Option<X::Set>, next: X::Set) -> X::Set {
-    so_far.filter(|so_far| X::extent(so_far) <= X::extent(&next)).unwrap_or(next)
-}
+struct SetRow<'a, 'w, X: Sets>(&'a [X::Set<'w>; MAX_TERMS], X::Handle<'w>);
 
-struct Row<'a, X: Sets>(&'a [X::Set; MAX_TERMS], X::Handle);
-
-impl<X: Sets> Source for Row<'_, X> {
+impl<X: Sets> RowSource for SetRow<'_, '_, X> {
     #[inline(always)]
     unsafe fn pointer<T>(&self, term: usize) -> Option<NonNull<T>> {
-        // SAFETY: a row is made only of open sets, and `T` is the type of this one.
+        // SAFETY: `T` is the type of this term's set.
         unsafe { X::find(&self.0[term], self.1) }
     }
 }

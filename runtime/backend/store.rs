@@ -30,6 +30,7 @@ use crate::{
 ///   not be true of such a world.
 /// - `own_storage` must describe `T` or a transparent wrapper of it, and `find_resource` must find an `R`.
 /// - `SUITS_THREADS` must be false unless it holds.
+/// - `Cell` must be covariant in its lifetime.
 /// - `fill` must take over each value, so that it is dropped once.
 pub unsafe trait Store: Listed + Send + 'static {
     /// The access that a running system has: to components, but not to the world's structure.
@@ -65,6 +66,13 @@ pub unsafe trait Store: Listed + Send + 'static {
     fn shared(&self) -> Self::Cell<'_>;
     fn exclusive(&mut self) -> Self::Cell<'_> {
         self.shared()
+    }
+
+    /// The same cell for a shorter time, which generic code cannot have by coercion.
+    #[inline(always)]
+    fn shorten<'short, 'long: 'short>(cell: Self::Cell<'long>) -> Self::Cell<'short> {
+        // SAFETY: the type is covariant.
+        unsafe { NonNull::from(&cell).cast().read() }
     }
 
     /// For a library whose identity is an epoch, which each `run_native` ends. The witness is true of a world on which

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, ptr::NonNull};
 
-use super::{Seat, Selection, Store, Term};
+use super::{Ids, Selection, Store, Term};
 use crate::types::{Entity, Error};
 
 /// What one query keeps to reach the tables of one world. Tables are named by number.
@@ -20,6 +20,7 @@ pub unsafe trait Tables: Sized + 'static {
     type Place: Copy + Send;
     /// The values of one component in one table.
     type Column: ColumnPointer;
+    type Ids<'w>: Ids;
 
     /// Whether the library only ever appends tables, so that each has to be matched only once.
     const KEEPS_NUMBERS: bool = true;
@@ -66,23 +67,17 @@ pub unsafe trait Tables: Sized + 'static {
         rest
     }
 
-    /// That of the table's row 0. The default suits a library whose tables have the same numbers in every query.
+    /// The table and the row of the table's first entity, in a numbering that all queries of the world share. Fusion
+    /// needs it. The default suits a library whose tables have the same numbers in every query.
     #[inline]
-    fn seat(&self, table: usize) -> Seat {
-        Seat { table, row: 0 }
+    fn shared_rank(&self, table: usize) -> (usize, usize) {
+        (table, 0)
     }
 
-    /// The table's handles from this row on, for `entity`.
-    fn handles(&self, world: Self::Listing<'_>, table: usize, row: usize) -> *const ();
+    /// The table's list of handles, for a [`Location`](super::Location).
+    fn handles(&self, world: Self::Listing<'_>, table: usize) -> *const ();
 
-    /// # Safety
-    ///
-    /// The handles must be from this listing, and reach this far.
-    #[inline(always)]
-    unsafe fn entity(_: Self::Listing<'_>, handles: *const (), offset: usize) -> Entity {
-        // SAFETY: a backend that keeps this default has handles with the bits of ours.
-        unsafe { handles.cast::<Entity>().add(offset).read() }
-    }
+    fn ids(world: Self::Listing<'_>) -> Self::Ids<'_>;
 
     /// The table and the row of an entity. A handle that is not alive gives `None`, or a table without
     /// components.

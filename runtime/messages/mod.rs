@@ -5,7 +5,7 @@ mod backlog;
 pub(crate) mod diagnostics;
 pub(crate) mod keys;
 pub(crate) mod mailbox;
-mod observers;
+pub(crate) mod observers;
 mod post;
 pub(crate) mod subscription;
 mod topic;

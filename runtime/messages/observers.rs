@@ -5,14 +5,11 @@ use std::{any::TypeId, marker::PhantomData};
 use super::{Message, Pattern, Post, keys::Key};
 use crate::{
     types::{Added, Component, Despawned, Entity, Removed, Spawned, id_of},
-    world::{
-        AnyEditor,
-        hooks::{Edit, Hook},
-    },
+    world::{AnyWorld, Edit, Hook},
 };
 
-/// It has a user for each observed message type of each post.
-pub(super) static HOOK: Hook = Hook::new(announce);
+pub(crate) const HOOK: &Hook =
+    &Hook { demand: |world| Some(world.resource::<Post>()?.is_observed()), tell: announce };
 
 /// What a subscription to a message type asks of the world.
 #[derive(Clone, Copy)]
@@ -24,7 +21,7 @@ pub(super) enum Subject {
     /// The component's type, and a function that publishes its `Added`.
     Additions(TypeId, fn(&Post, Entity)),
     /// The component's type, and a function that publishes its `Removed` if the entity has it.
-    Removals(TypeId, fn(&Post, &AnyEditor<'_>, Entity)),
+    Removals(TypeId, fn(&Post, &AnyWorld<'_>, Entity)),
 }
 
 /// The pattern of [`Spawned`], [`Despawned`], [`Added`] and [`Removed`].
@@ -78,7 +75,7 @@ observed!(
     })
 );
 
-fn announce(world: &mut AnyEditor<'_>, edit: Edit<'_>) {
+fn announce(world: &AnyWorld<'_>, edit: Edit<'_>) {
     let Some(post) = world.resource::<Post>() else { return };
     let subjects = post.subjects();
     let added = |entity, component| {

@@ -10,11 +10,7 @@ use std::{
 use polyecs_macros::LibraryResource;
 
 use super::{
-    Mailbox, Message, Pattern,
-    backlog::Backlog,
-    mailbox::Inbox,
-    observers::{HOOK, Subject},
-    subscription::Register,
+    Mailbox, Message, Pattern, backlog::Backlog, mailbox::Inbox, observers::Subject, subscription::Register,
     topic::Topics,
 };
 use crate::{journal::EarlyMail, types::Resource};
@@ -54,6 +50,8 @@ impl Resource for Post {
 struct Office {
     /// Spares a publisher the lock while there is no mailbox and no backlog.
     is_wanted: AtomicBool,
+    /// Whether a mailbox wants a message that polyecs itself publishes. Its world keeps a clone.
+    is_observed: Arc<AtomicBool>,
     routes: Mutex<Routes>,
     register: Mutex<Register>,
 }
@@ -107,7 +105,6 @@ impl Post {
         if let Some(subject) = M::__WATCH.0
             && !routes.topics.has(id)
         {
-            HOOK.attach();
             Arc::make_mut(&mut routes.subjects).push((id, subject));
         }
         routes.topics.add(&inbox);
@@ -120,7 +117,6 @@ impl Post {
         routes.topics.remove(inbox);
         if M::__WATCH.0.is_some() && !routes.topics.has(id) {
             Arc::make_mut(&mut routes.subjects).retain(|(watched, _)| *watched != id);
-            HOOK.detach();
         }
         self.note_demand(&routes);
     }
@@ -134,6 +130,11 @@ impl Post {
 
     fn note_demand(&self, routes: &Routes) {
         self.0.is_wanted.store(!routes.topics.is_empty() || routes.backlog.is_some(), Ordering::Relaxed);
+        self.0.is_observed.store(!routes.subjects.is_empty(), Ordering::Relaxed);
+    }
+
+    pub(super) fn is_observed(&self) -> Arc<AtomicBool> {
+        self.0.is_observed.clone()
     }
 
     /// Publishes only while a mailbox of this very type exists.

@@ -14,11 +14,10 @@ use super::{
     mailbox::{Inbox, Keeps},
 };
 use crate::{
-    backend::Store,
+    backend::{Access, Store},
     journal::{Alarm, Journal, Lent, Memory},
     system::{
-        SystemAccess,
-        param::{Binding, Context, Param, Visit},
+        param::{Context, Param, Phase},
         resource::{ResourceParam, resource},
     },
     world,
@@ -136,28 +135,22 @@ impl<M: Message> Wish<M> {
 unsafe impl<S: Store, M: Message> Param<S> for Subscription<M> {
     type Item<'w> = Lent<'w, Owned<M>>;
 
-    const HAS_STAGES: bool = true;
-
-    fn declare(&self, access: &mut SystemAccess<S>) {
-        let publishes = access.publishes;
-        self.post.declare(access);
-        (access.prepares, access.publishes) = (true, publishes);
-    }
-
-    fn bind(&mut self, binding: &mut Binding<'_, S>) {
-        self.post.bind(binding)
-    }
-
-    /// Without a post there is nothing to open, and the system's run says so.
-    fn visit(&mut self, visit: &Visit<'_, S>) {
-        match *visit {
-            Visit::Before { system, store, resources, journal } => {
+    fn handle(&mut self, phase: &mut Phase<'_, S>) {
+        match *phase {
+            Phase::Declare(ref mut access) => {
+                // It only opens a mailbox there.
+                let publishes = access.publishes;
+                access.add_resource::<Post>(Access::Read);
+                (access.prepares, access.publishes) = (true, publishes);
+            }
+            // Without a post there is nothing to open, and the system's run says so.
+            Phase::Prepare { system, store, resources, journal } => {
                 if let Ok(post) = world::resource(store, resources) {
                     self.wish
                         .mailbox(&mut self.memory, journal, post, || journal.start_up.first_missed(system));
                 }
             }
-            Visit::After { journal, failure } => {
+            Phase::Conclude { journal, failure } => {
                 let Some(mut owned) = self.memory.if_any(journal) else { return };
                 if self.wish.keeps == Keeps::Recent {
                     owned.inbox.expire();
@@ -168,11 +161,12 @@ unsafe impl<S: Store, M: Message> Param<S> for Subscription<M> {
                     failure.report_overflow::<Mailbox<M>>(remedy, || owned.alarm.goes_off(left_out, unread));
                 }
             }
+            _ => self.post.handle(phase),
         }
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Item<'w>> {
+    unsafe fn fetch<'w>(&'w mut self, context: &'w Context<'w, S>) -> Option<Self::Item<'w>> {
         // SAFETY: passed on to the caller.
         let post = unsafe { self.post.fetch(context) }?;
         Some(self.wish.mailbox(&mut self.memory, context.journal, post, || None))

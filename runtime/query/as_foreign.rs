@@ -3,9 +3,13 @@
 use std::marker::PhantomData;
 
 use super::{
-    Data, Fetch, FilterShape, Mut, NativeData, NativeFilter, OurFilter, QueryData, Spot,
+    any::Spot,
+    changes::Leaf,
+    data::{Data, Fetch, QueryData},
     filter::{Changed, With, Without, Written},
-    select::{Leaf, OurData},
+    terms::{FilterShape, NativeData, NativeFilter, OurData, OurFilter},
+    tracked::Mut,
+    view::Queryable,
 };
 use crate::{
     backend::{Filter, Selection, Store},
@@ -53,7 +57,7 @@ impl<D: Fetch> Fetch for AsForeign<D> {
 
     const TRACKED: u32 = D::TRACKED;
 
-    unsafe fn item<'a>(row: D::Pointers, spot: &Spot, first: usize) -> D::Item<'a> {
+    unsafe fn item<'a>(row: D::Pointers, spot: &Spot<'a>, first: usize) -> D::Item<'a> {
         // SAFETY: passed on to the caller.
         unsafe { D::item(row, spot, first) }
     }
@@ -90,12 +94,12 @@ impl<F: FilterShape> FilterShape for AsForeign<F> {
 
 #[diagnostic::do_not_recommend]
 impl<F: FilterShape + Wrap<Wrapped: OurFilter>> OurFilter for AsForeign<F> {
-    fn __filter<S: Store>() -> Filter<Leaf<S>> {
+    fn __filter<S: Queryable>() -> Filter<Leaf<S>> {
         F::Wrapped::__filter()
     }
 }
 
-impl<S: Store, F: Wrap<Wrapped: OurFilter>> NativeFilter<S> for AsForeign<F> {
+impl<S: Queryable, F: Wrap<Wrapped: OurFilter>> NativeFilter<S> for AsForeign<F> {
     fn filter() -> Filter<Leaf<S>> {
         F::Wrapped::__filter()
     }

@@ -1,8 +1,9 @@
 //! The data that users ask for in a query, and the items that they get back.
 
 use super::{
-    select::{OurData, ReadOnly},
-    tracked::{Mut, Spot, Trace},
+    any::Spot,
+    terms::{OurData, ReadOnly},
+    tracked::{Mut, Trace},
 };
 use crate::{
     backend::{EntityPointer, Pointer, Pointers, join_bits},
@@ -44,8 +45,8 @@ pub trait Fetch: Data {
     /// # Safety
     ///
     /// `row` must point to live values, which the caller may access for `'a` as the terms say. They must be those
-    /// of the spot from its term `first` on, and its view must be fresh for `'a`.
-    unsafe fn item<'a>(row: Self::Pointers, spot: &Spot, first: usize) -> Self::Item<'a>;
+    /// of the spot from its term `first` on.
+    unsafe fn item<'a>(row: Self::Pointers, spot: &Spot<'a>, first: usize) -> Self::Item<'a>;
 
     /// # Safety
     ///
@@ -64,7 +65,7 @@ macro_rules! impl_reference {
             type ReadItem<'a> = &'a T;
 
             #[inline(always)]
-            unsafe fn item<'a>($($mut)? row: Self::Pointers, _: &Spot, _: usize) -> Self::Item<'a> {
+            unsafe fn item<'a>($($mut)? row: Self::Pointers, _: &Spot<'a>, _: usize) -> Self::Item<'a> {
                 // SAFETY: as the caller promises.
                 unsafe { row.0.$borrow() }
             }
@@ -85,7 +86,7 @@ macro_rules! impl_reference {
             type ReadItem<'a> = Option<&'a T>;
 
             #[inline(always)]
-            unsafe fn item<'a>(row: Self::Pointers, _: &Spot, _: usize) -> Self::Item<'a> {
+            unsafe fn item<'a>(row: Self::Pointers, _: &Spot<'a>, _: usize) -> Self::Item<'a> {
                 // SAFETY: as the caller promises.
                 Some(unsafe { row?.0.$borrow() })
             }
@@ -119,7 +120,7 @@ impl<T: Send + Sync + 'static> Fetch for Mut<'_, T> {
     const TRACKED: u32 = 1;
 
     #[inline(always)]
-    unsafe fn item<'a>(mut row: Self::Pointers, spot: &Spot, term: usize) -> Self::Item<'a> {
+    unsafe fn item<'a>(mut row: Self::Pointers, spot: &Spot<'a>, term: usize) -> Self::Item<'a> {
         // SAFETY: as the caller promises.
         Mut { value: unsafe { row.0.as_mut() }, trace: Trace::Row(*spot, 1 << term) }
     }
@@ -142,7 +143,7 @@ impl<T: Send + Sync + 'static> Fetch for Option<Mut<'_, T>> {
     const TRACKED: u32 = 1;
 
     #[inline(always)]
-    unsafe fn item<'a>(row: Self::Pointers, spot: &Spot, term: usize) -> Self::Item<'a> {
+    unsafe fn item<'a>(row: Self::Pointers, spot: &Spot<'a>, term: usize) -> Self::Item<'a> {
         // SAFETY: as the caller promises.
         Some(unsafe { Mut::item(row?, spot, term) })
     }
@@ -166,7 +167,7 @@ impl Fetch for Entity {
     type ReadItem<'a> = Entity;
 
     #[inline(always)]
-    unsafe fn item<'a>(_: EntityPointer, spot: &Spot, _: usize) -> Self::Item<'a> {
+    unsafe fn item<'a>(_: EntityPointer, spot: &Spot<'a>, _: usize) -> Self::Item<'a> {
         spot.entity
     }
 
@@ -193,7 +194,7 @@ macro_rules! impl_tuple {
             const TRACKED: u32 = join_bits(&[$(($type::TRACKED, $type::Pointers::TERMS)),*]);
 
             #[inline(always)]
-            unsafe fn item<'a>(($($value,)*): Self::Pointers, spot: &Spot, mut first: usize) -> Self::Item<'a> {
+            unsafe fn item<'a>(($($value,)*): Self::Pointers, spot: &Spot<'a>, mut first: usize) -> Self::Item<'a> {
                 $(
                     // SAFETY: as the caller promises, and terms are numbered from the left.
                     let $value = unsafe { $type::item($value, spot, first) };

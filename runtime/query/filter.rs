@@ -30,7 +30,7 @@
 
 use std::{fmt, marker::PhantomData};
 
-use super::select::{FilterShape, OurFilter};
+use super::terms::{FilterShape, OurFilter};
 #[doc(no_inline)]
 pub use crate::types::Added;
 use crate::types::Component;

@@ -1,14 +1,19 @@
-use std::{fmt, iter::FusedIterator, marker::PhantomData};
+use std::{fmt, iter::FusedIterator};
 
-use super::{Fetch, Route, Spot, view::AnyView};
-use crate::backend::{Cursor, Pointers, Start, Stretch};
+use super::{
+    any::{AnySelected, Spot, on_backend},
+    data::Fetch,
+    order::Route,
+    view::OpenView,
+};
+use crate::backend::{Cursor, Location, Pointers, Span, Stretch};
 
-/// Walks a view stretch by stretch, so that a backend is asked once per stretch and not per row.
+/// Walks a query stretch by stretch, so that a backend is asked once per stretch and not per row.
 /// With `WRITES`, each row is marked as changed when it is given out.
-struct Walk<Q: Fetch, const WRITES: bool> {
-    view: AnyView,
-    /// If there is one, its steps stand in for the view's stretches.
-    route: Option<Route<Q::Pointers>>,
+pub(super) struct Walk<'a, Q: Fetch, const WRITES: bool> {
+    of: AnySelected<'a>,
+    /// If there is one, it stands in for the view's stretches.
+    route: Option<Route<'a>>,
     cursor: Cursor,
     stretch: Stretch<Q::Pointers>,
     offset: usize,
@@ -16,100 +21,102 @@ struct Walk<Q: Fetch, const WRITES: bool> {
     end: usize,
 }
 
-impl<Q: Fetch, const WRITES: bool> Walk<Q, WRITES> {
+impl<'a, Q: Fetch, const WRITES: bool> Walk<'a, Q, WRITES> {
     const MARKED: u32 = if WRITES { Q::LENT } else { 0 };
 
     /// # Safety
     ///
-    /// `view` must be fresh for `Q`, and outlive the result. With `WRITES`, the caller must have it to itself.
-    /// The route must be of that view.
+    /// The entities must have been selected for `Q`, and the route must be theirs. With `WRITES`, the caller must have
+    /// their data to itself.
     #[inline]
-    pub(super) unsafe fn new(view: AnyView, route: Option<Route<Q::Pointers>>) -> Self {
-        let stretch = Stretch { pointers: Q::Pointers::DANGLING, start: Start::NOWHERE, len: 0 };
-        Self { view, route, cursor: Cursor::default(), stretch, offset: 0, end: 0 }
+    pub(super) unsafe fn new(of: AnySelected<'a>, route: Option<Route<'a>>) -> Self {
+        let stretch = Stretch { pointers: Q::Pointers::DANGLING, start: Location::NOWHERE, len: 0 };
+        Self { of, route, cursor: Cursor::default(), stretch, offset: 0, end: 0 }
+    }
+
+    #[inline(always)]
+    fn span(&self, first: usize, end: usize) -> Span {
+        Span::new(self.stretch.start.after(first), end - first)
     }
 
     /// Moves `end` on. The scribe is told of the next row, or of the rest of the stretch if all of it will be taken.
     #[inline]
     fn advance(&mut self, takes_all: bool) -> Option<()> {
-        // SAFETY: see `new`.
-        let is_recorded = Self::MARKED != 0 && unsafe { self.view.scribe() }.is_some();
+        let is_recorded = Self::MARKED != 0 && self.of.scribe.is_some();
         if !is_recorded || self.offset == self.stretch.len {
-            self.next_stretch()?;
+            (self.stretch, self.offset) = (self.next_stretch()?, 0);
         }
         self.end = if is_recorded && !takes_all { self.offset + 1 } else { self.stretch.len };
-        // SAFETY: the stretch has these rows, and see `new`.
-        unsafe {
-            self.view.reach::<Q::Pointers>(self.stretch.start);
-            if is_recorded {
-                self.view.record(self.stretch.start, self.offset..self.end, Self::MARKED);
-            }
+        if let Some(picked) = self.of.picked {
+            picked.note_reached(self.stretch.start);
+        }
+        if is_recorded {
+            // SAFETY: the stretch has these rows.
+            unsafe { self.of.record(self.span(self.offset, self.end), Self::MARKED) };
         }
         Some(())
     }
 
+    /// It neither lends nor notes anything.
     #[inline]
-    fn next_stretch(&mut self) -> Option<()> {
-        if let Some(route) = self.route {
-            let step = Some(self.cursor.row).filter(|step| *step < route.len())?;
-            // SAFETY: see `new`.
-            (self.stretch, self.offset, _) = unsafe { route.at(step) };
-            self.cursor.row += 1;
-            return Some(());
-        }
+    pub(super) fn next_stretch(&mut self) -> Option<Stretch<Q::Pointers>> {
         // A copy keeps `self` in registers when the call is not inlined.
         let mut cursor = self.cursor;
-        // SAFETY: see `new`.
-        let stretch = unsafe { self.view.next(&mut cursor) };
+        let span = self.route.as_mut().map(Route::next);
+        // SAFETY: `new` was promised the pointers and the route, and only this view has moved the cursor.
+        let stretch = unsafe {
+            on_backend!(self.of, view: Q::Pointers => match span {
+                Some(None) => None,
+                Some(Some(Span { start, len, .. })) => Some(Stretch { pointers: view.pointers(start), start, len }),
+                None => view.next(&mut cursor),
+            })
+        };
         self.cursor = cursor;
-        self.stretch = stretch?;
-        self.offset = 0;
-        Some(())
+        stretch
     }
 
-    /// # Safety
-    ///
-    /// The current stretch must reach this far.
+    /// Tells the library of a write to the rows from `offset` up to `end`, which the stretch has.
     #[inline(always)]
-    unsafe fn at(&self, offset: usize) -> (Q::Pointers, Spot) {
-        let Stretch { pointers, start, .. } = self.stretch;
-        // SAFETY: as the caller promises, and see `new`.
-        let (row, entity) = unsafe { (pointers.at(offset), self.view.entity::<Q::Pointers>(start, offset)) };
-        (row, Spot::new::<Q::Pointers>(self.view, start, offset, entity))
+    fn mark(&self, end: usize) {
+        if const { Self::MARKED != 0 } && self.offset < end {
+            // SAFETY: `new` was promised the access.
+            unsafe { self.of.mark(self.span(self.offset, end), Self::MARKED) };
+        }
+    }
+
+    /// The offset is below the stretch's length.
+    #[inline(always)]
+    fn at(&self, offset: usize) -> (Q::Pointers, Spot<'a>) {
+        let (of, location) = (self.of, self.stretch.start.after(offset));
+        // SAFETY: the stretch has the row, and handles if the pointers want them.
+        unsafe {
+            (
+                self.stretch.pointers.at(offset),
+                Spot { of, location, entity: of.entity::<Q::Pointers>(location) },
+            )
+        }
     }
 }
 
-impl<Q: Fetch, const WRITES: bool> Iterator for Walk<Q, WRITES> {
-    type Item = (Q::Pointers, Spot);
+impl<'a, Q: Fetch, const WRITES: bool> Iterator for Walk<'a, Q, WRITES> {
+    type Item = (Q::Pointers, Spot<'a>);
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         if self.offset == self.end {
             self.advance(false)?;
         }
-        let offset = self.offset;
+        self.mark(self.offset + 1);
         self.offset += 1;
-        // SAFETY: no stretch is empty, so the offset is below its length. For the rest, see `new`.
-        unsafe {
-            if const { Self::MARKED != 0 } {
-                self.view.mark(self.stretch.start, Q::Pointers::TERMS, offset..offset + 1, Self::MARKED);
-            }
-            Some(self.at(offset))
-        }
+        Some(self.at(self.offset - 1))
     }
 
     #[inline]
     fn fold<T, F: FnMut(T, Self::Item) -> T>(mut self, mut total: T, mut add: F) -> T {
         loop {
-            let offsets = self.offset..self.end;
-            // SAFETY: the offsets are below the stretch's length. For the rest, see `new`.
-            unsafe {
-                if const { Self::MARKED != 0 } && !offsets.is_empty() {
-                    self.view.mark(self.stretch.start, Q::Pointers::TERMS, offsets.clone(), Self::MARKED);
-                }
-                for offset in offsets {
-                    total = add(total, self.at(offset));
-                }
+            self.mark(self.end);
+            for offset in self.offset..self.end {
+                total = add(total, self.at(offset));
             }
             self.offset = self.end;
             if self.advance(true).is_none() {
@@ -123,28 +130,14 @@ macro_rules! query_iterator {
     ($(#[$doc:meta])* $name:ident, $item:ident, $writes:literal, |$row:ident, $spot:ident| $borrow:expr) => {
         $(#[$doc])*
         #[must_use = "iterators are lazy"]
-        pub struct $name<'a, Q: Fetch> {
-            walk: Walk<Q, $writes>,
-            _borrow: PhantomData<&'a ()>,
-        }
-
-        impl<Q: Fetch> $name<'_, Q> {
-            /// # Safety
-            ///
-            /// `view` must be that of a query for `Q`, which is borrowed in the way of the items. The route must be of it.
-            #[inline]
-            pub(super) unsafe fn new(view: AnyView, route: Option<Route<Q::Pointers>>) -> Self {
-                // SAFETY: as the caller promises.
-                Self { walk: unsafe { Walk::new(view, route) }, _borrow: PhantomData }
-            }
-        }
+        pub struct $name<'a, Q: Fetch>(pub(super) Walk<'a, Q, $writes>);
 
         impl<'a, Q: Fetch> Iterator for $name<'a, Q> {
             type Item = Q::$item<'a>;
 
             #[inline(always)]
             fn next(&mut self) -> Option<Self::Item> {
-                let ($row, $spot) = self.walk.next()?;
+                let ($row, $spot) = self.0.next()?;
                 // SAFETY: each row comes once, and the query is borrowed in the way the item is.
                 Some(unsafe { $borrow })
             }
@@ -152,7 +145,7 @@ macro_rules! query_iterator {
             #[inline]
             fn fold<T, F: FnMut(T, Self::Item) -> T>(self, total: T, mut add: F) -> T {
                 // SAFETY: as in `next`.
-                self.walk.fold(total, |total, ($row, $spot)| add(total, unsafe { $borrow }))
+                self.0.fold(total, |total, ($row, $spot)| add(total, unsafe { $borrow }))
             }
         }
 

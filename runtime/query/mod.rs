@@ -1,22 +1,15 @@
 //! Queries: what users write, and the two views that answer it on any backend.
 
+mod any;
 mod as_foreign;
 mod changes;
 mod data;
 pub mod filter;
 mod iter;
-#[allow(dead_code, reason = "only some libraries need it")]
-mod lazy_view;
-#[allow(dead_code, reason = "only a library of tables needs it")]
-mod matches;
 mod order;
 mod public;
-mod select;
-#[allow(dead_code, reason = "only a library of sets needs it")]
-mod set_view;
-mod sorter;
-#[allow(dead_code, reason = "only a library of tables needs it")]
-mod table_view;
+mod selector;
+mod terms;
 mod tracked;
 mod view;
 
@@ -30,18 +23,16 @@ pub use self::{
 };
 #[allow(unused_imports, reason = "each backend needs some")]
 pub(crate) use self::{
-    changes::{Changes, Picked, Scribe},
+    changes::{Ending, Leaf, Scribe},
     data::{Data, Fetch},
-    lazy_view::LazyView,
-    matches::{Match, Matches},
-    order::{Route, Sorting, sort_key},
-    public::Invariant,
-    select::{
-        FilterShape, Leaf, NativeData, NativeFilter, OurFilter, assert_shape, impl_storage_data, mistake,
-        native_selection, selection,
+    order::{Route, sort_key},
+    public::{Invariant, Owner},
+    selector::{Selected, Selector},
+    terms::{
+        FilterShape, NativeData, NativeFilter, OurFilter, assert_shape, mistake, native_selection, selection,
     },
-    set_view::SetView,
-    table_view::TableView,
-    tracked::{Spot, Trace},
-    view::{AnyView, Queryable, View},
+    tracked::Trace,
+    view::{
+        IdsOf, Match, Matches, Open, OpenView, Queryable, SetView, Stretches, TableView, View, with_data,
+    },
 };

@@ -1,24 +1,28 @@
 //! [`Query`] itself.
 
+#![allow(clippy::manual_map, reason = "in a debug build, that is a call in every lookup")]
+
 use std::{
     any::{Any, type_name},
     fmt,
     marker::PhantomData,
     mem::MaybeUninit,
-    ptr::NonNull,
     rc::Rc,
     sync::Arc,
 };
 
 use super::{
-    Fetch, FilterShape, Order, Picked, QueryData, QueryIter, QueryIterMut, Queryable, Route, Scribe, Sorting,
-    Spot, View,
+    any::{AnySelected, Spot, on_backend},
+    data::{Fetch, QueryData},
     filter::QueryFilter,
-    mistake, selection,
-    view::{AnyView, on_view},
+    iter::{QueryIter, QueryIterMut, Walk},
+    order::{Order, Route},
+    selector::{Selected, Selector},
+    terms::{FilterShape, mistake, selection},
+    view::{OpenView, Queryable},
 };
 use crate::{
-    backend::{ComponentType, Cursor, Pointers, Selection, Start, Storages, Stretch},
+    backend::{ComponentType, Location, Pointers, Selection, Storages},
     journal::Journal,
     types::{Entity, Error, QueryName},
 };
@@ -46,86 +50,72 @@ pub(crate) type Invariant<T> = PhantomData<fn(T) -> T>;
 /// }
 /// ```
 pub struct Query<'w, Q, F = ()> {
-    view: AnyView,
-    sorting: NonNull<Sorting>,
-    /// Keeps the view of a query that a world made. In a system, the system keeps it.
+    of: AnySelected<'w>,
+    /// What `of` points into, if a world made the query. In a system, the system keeps that.
     _owner: Option<Rc<dyn Any>>,
-    _borrow: PhantomData<&'w ()>,
     _invariant: Invariant<(Q, F)>,
 }
 
-/// What a query that a world made points to.
-struct Owner<S: Queryable> {
-    view: S::View,
-    sorting: Sorting,
-    scribe: Option<Scribe>,
-    /// It is the cell of the query, which does not outlive it.
-    cell: MaybeUninit<S::Cell<'static>>,
+/// A selector that is bound to a world, for a query outside systems.
+pub(crate) struct Owner<S: Queryable> {
+    selector: Selector<S>,
+    /// It borrows the selector and the world for as long as the query does, and needs no drop.
+    selected: MaybeUninit<Selected<'static, S>>,
 }
 
-impl<'w, Q: QueryData, F: QueryFilter> Query<'w, Q, F> {
+impl<S: Queryable> Owner<S> {
+    /// The caller has asserted the query's shape, so that a mistake is reported at the user's line.
+    pub(crate) fn new<Q: QueryData, F: QueryFilter>(
+        store: &S,
+        journal: &Arc<Journal>,
+    ) -> Result<Rc<Self>, Error> {
+        assert!(mistake::<Q::Pointers, F>().is_none());
+        Self::of(selection::<S, Q, F>(), store, journal)
+    }
+
+    fn of(selection: Arc<Selection<S>>, store: &S, journal: &Arc<Journal>) -> Result<Rc<Self>, Error> {
+        selection.written().try_for_each(ComponentType::check_writable)?;
+        let storages = Storages::of(store, selection.terms().map(|term| &term.ty))?;
+        if let Some(ty) = selection.alias().or(storages.apply(&selection).alias()) {
+            panic!("`{}` is in this query mutably and also in another term; name it once", (ty.name)());
+        }
+        let mut selector = Selector::new(selection, None);
+        selector.bind((store, &storages, journal), false, &|_| false)?;
+        Ok(Rc::new(Self { selector, selected: MaybeUninit::uninit() }))
+    }
+}
+
+impl<'w, Q: Fetch, F: FilterShape> Query<'w, Q, F> {
     /// # Safety
     ///
-    /// `view` must be from [`Self::view_of`] for the store of `cell`, which must grant the access that `Q` names.
+    /// The owner must just have been made for `Q` and `F`, on the world of `cell`. For `'w`, that must grant the access
+    /// that `Q` names.
     pub(crate) unsafe fn owning<S: Queryable>(
-        view: S::View,
+        mut owner: Rc<Owner<S>>,
         cell: S::Cell<'w>,
         order: Option<Order>,
-        journal: &Journal,
     ) -> Self {
-        let may_be_watched = Q::Pointers::WRITTEN != 0 && journal.is_watched();
-        let scribe = may_be_watched.then(|| Scribe::of(&selection::<S, Q, F>(), journal)).flatten();
-        let (sorting, kept_cell) = (Sorting::new(), MaybeUninit::uninit());
-        let mut owner = Rc::new(Owner::<S> { view, sorting, scribe, cell: kept_cell });
-        let Owner { view, sorting, cell: kept_cell, .. } = Rc::get_mut(&mut owner).expect("it is new");
-        // SAFETY: as the caller promises. The two cells differ only in their lifetimes.
-        unsafe {
-            view.refresh::<Q::Pointers>(cell);
-            let kept_cell = kept_cell.as_mut_ptr().cast::<S::Cell<'w>>();
-            kept_cell.write(cell);
-            sorting.begin::<S>(&*kept_cell, order);
-        }
-        Self {
-            view: AnyView::new::<S>(&owner.view).recorded_by(owner.scribe.as_ref()),
-            sorting: NonNull::from(&owner.sorting),
-            _owner: Some(owner),
-            _borrow: PhantomData,
-            _invariant: PhantomData,
-        }
+        let Owner { selector, selected } = Rc::get_mut(&mut owner).expect("it is new");
+        let (selector, selected) = (&raw mut *selector, selected.as_mut_ptr().cast::<Selected<'w, S>>());
+        // SAFETY: as the caller promises. The query keeps the owner where it is, and nothing else reaches it.
+        let query = unsafe {
+            selected.write((*selector).select(cell, order));
+            Self::borrowing::<S, Q::Pointers, F>(&*selected)
+        };
+        Self { _owner: Some(owner), ..query }
     }
-
-    /// The caller has asserted the query's shape, so that a mistake is reported at the user's line.
-    pub(crate) fn view_of<S: Queryable>(store: &S) -> Result<S::View, Error> {
-        assert!(mistake::<Q::Pointers, F>().is_none());
-        view_of(store, &selection::<S, Q, F>())
-    }
-}
-
-/// A view for use outside a system. The selection must require a component.
-fn view_of<S: Queryable>(store: &S, selection: &Arc<Selection<S>>) -> Result<S::View, Error> {
-    selection.written().try_for_each(ComponentType::check_writable)?;
-    let located = Storages::of(store, selection.terms().map(|term| &term.ty))?.apply(selection);
-    if let Some(ty) = selection.alias().or(located.alias()) {
-        panic!("`{}` is in this query mutably and also in another term; name it once", (ty.name)());
-    }
-    S::View::new(store, located)
 }
 
 impl<'w, Q, F> Query<'w, Q, F> {
     /// # Safety
     ///
-    /// `view` must be a fresh one for `Q` and `F`, and the access that `Q` names be this query's for `'w`.
-    /// `P` must be the pointers of `Q`, and the other three be of this view and this run.
+    /// The entities must have been selected for `Q` and `F`, which `P` and `G` must stand for. For `'w`, the access that `Q` names must be this query's.
     #[inline(always)]
-    pub(crate) unsafe fn borrowing<S: Queryable, P>(
-        view: &'w S::View,
-        picked: Option<&'w Picked<P>>,
-        scribe: Option<&'w Scribe>,
-        sorting: &'w Sorting,
+    pub(crate) unsafe fn borrowing<S: Queryable, P: Pointers, G: FilterShape>(
+        selected: &'w Selected<'_, S>,
     ) -> Self {
-        let view = AnyView::new::<S>(view).limited_to(picked).recorded_by(scribe);
-        let sorting = NonNull::from(sorting);
-        Self { view, sorting, _owner: None, _borrow: PhantomData, _invariant: PhantomData }
+        let of = AnySelected::new(selected, G::__WATCHES, const { P::WRITTEN != 0 });
+        Self { of, _owner: None, _invariant: PhantomData }
     }
 }
 
@@ -133,15 +123,21 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     /// Reads one entity, if it is alive and matches.
     #[inline(always)]
     pub fn get(&self, entity: Entity) -> Option<Q::ReadItem<'_>> {
-        // SAFETY: writing takes `&mut self`.
-        Some(unsafe { Q::read(self.locate(entity)?.0, entity) })
+        match self.locate(entity) {
+            // SAFETY: writing takes `&mut self`.
+            Some((pointers, _)) => Some(unsafe { Q::read(pointers, entity) }),
+            None => None,
+        }
     }
 
     /// Reads and writes one entity, if it is alive and matches.
     #[inline(always)]
     pub fn get_mut(&mut self, entity: Entity) -> Option<Q::Item<'_>> {
-        // SAFETY: the item borrows the query exclusively.
-        Some(unsafe { self.write(self.locate(entity)?, entity) })
+        match self.locate(entity) {
+            // SAFETY: the item borrows the query exclusively.
+            Some(row) => Some(unsafe { self.write(row, entity) }),
+            None => None,
+        }
     }
 
     /// Reads and writes several entities at once, if all differ, are alive and match.
@@ -159,7 +155,7 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     /// ```
     #[inline]
     pub fn get_disjoint_mut<const N: usize>(&mut self, entities: [Entity; N]) -> Option<[Q::Item<'_>; N]> {
-        let mut rows = [(Q::Pointers::DANGLING, Start::NOWHERE); N];
+        let mut rows = [(Q::Pointers::DANGLING, Location::NOWHERE); N];
         for (index, entity) in entities.iter().enumerate() {
             if entities[..index].contains(entity) {
                 return None;
@@ -217,21 +213,20 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     /// Whether no entity matches. It stops at the first that does.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.next_stretch(&mut Cursor::default()).is_none()
+        self.unordered().next_stretch().is_none()
     }
 
     /// Reads every match: in the library's own order, or by serial in an `ordered` system.
     #[inline]
     pub fn iter(&self) -> QueryIter<'_, Q> {
-        // SAFETY: the iterator borrows this query, and only reads.
-        unsafe { QueryIter::new(self.view, self.usual_route()) }
+        QueryIter(self.reading(self.of.route()))
     }
 
     /// Reads and writes every match, in the order of [`iter`](Self::iter).
     #[inline]
     pub fn iter_mut(&mut self) -> QueryIterMut<'_, Q> {
         // SAFETY: the iterator borrows this query exclusively.
-        unsafe { QueryIterMut::new(self.view, self.usual_route()) }
+        QueryIterMut(unsafe { Walk::new(self.of, self.of.route()) })
     }
 
     /// Reads every match by [`Serial`](crate::Serial), which is the same order on every backend.
@@ -244,8 +239,7 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     #[inline]
     #[track_caller]
     pub fn iter_ordered(&self) -> QueryIter<'_, Q> {
-        // SAFETY: as in `iter`.
-        unsafe { QueryIter::new(self.view, Some(self.route_by_serial())) }
+        QueryIter(self.reading(Some(self.of.route_by_serial())))
     }
 
     /// Reads and writes every match, in the order of [`iter_ordered`](Self::iter_ordered).
@@ -256,8 +250,8 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     #[inline]
     #[track_caller]
     pub fn iter_ordered_mut(&mut self) -> QueryIterMut<'_, Q> {
-        // SAFETY: as in `iter_mut`.
-        unsafe { QueryIterMut::new(self.view, Some(self.route_by_serial())) }
+        // SAFETY: the iterator borrows this query exclusively.
+        QueryIterMut(unsafe { Walk::new(self.of, Some(self.of.route_by_serial())) })
     }
 
     /// As [`iter`](Self::iter), in a form that is easier to vectorise than a `for` loop.
@@ -272,72 +266,54 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
         self.iter_mut().for_each(visit);
     }
 
+    /// The route is one of this query's.
     #[inline(always)]
-    fn sorting(&self) -> &Sorting {
-        // SAFETY: the constructors were given one for this view, which outlives the query.
-        unsafe { self.sorting.as_ref() }
+    fn reading<'a>(&'a self, route: Option<Route<'a>>) -> Walk<'a, Q, false> {
+        // SAFETY: the entities were selected for `Q`, and writing takes `&mut self`.
+        unsafe { Walk::new(self.of, route) }
     }
 
     #[inline(always)]
-    fn usual_route(&self) -> Option<Route<Q::Pointers>> {
-        self.sorting().wanted().map(|order| self.route(order))
-    }
-
-    #[inline]
-    #[track_caller]
-    fn route_by_serial(&self) -> Route<Q::Pointers> {
-        assert!(self.sorting().order.is_some(), "{}", Error::NoSerials { system: None });
-        self.route(Order::BySerial)
+    fn unordered(&self) -> Walk<'_, Q, false> {
+        self.reading(self.of.picks())
     }
 
     #[inline(always)]
-    fn route(&self, order: Order) -> Route<Q::Pointers> {
-        let view = self.view;
-        on_view!(view as S => self.sorting().route::<S, _>(view, self.view.picked(), order))
-    }
-
-    #[inline(always)]
-    fn locate(&self, entity: Entity) -> Option<(Q::Pointers, Start)> {
-        // SAFETY: the constructors were given a fresh view for `Q` and `F`.
+    fn locate(&self, entity: Entity) -> Option<(Q::Pointers, Location)> {
+        // SAFETY: the entities were selected for `Q`.
         unsafe {
             if const { F::__WATCHES } {
-                let Stretch { pointers, start, .. } = self.view.stretch_at(entity)?;
-                return self.view.picked::<Q::Pointers>()?.reach(start).then_some((pointers, start));
+                let row = on_backend!(self.of, view: Q::Pointers => view.find(entity))?;
+                return self.of.picked?.reach(row.1).then_some(row);
             }
-            self.view.locate(entity, !F::__IS_EMPTY)
+            on_backend!(self.of, view: Q::Pointers => view.locate(entity, const { !F::__IS_EMPTY }))
         }
     }
 
     #[inline]
-    fn next_stretch(&self, cursor: &mut Cursor) -> Option<Stretch<Q::Pointers>> {
-        // SAFETY: as in `locate`.
-        unsafe { self.view.next(cursor) }
-    }
-
-    #[inline]
-    fn only_row(&self) -> Result<((Q::Pointers, Start), Entity), Error> {
-        let (mut cursor, data, filter) = (Cursor::default(), type_name::<Q>(), type_name::<F>());
-        let first = self.next_stretch(&mut cursor).ok_or(Error::NoMatch { data, filter })?;
-        if first.len > 1 || self.next_stretch(&mut cursor).is_some() {
+    fn only_row(&self) -> Result<((Q::Pointers, Location), Entity), Error> {
+        let (mut rest, data, filter) = (self.unordered(), type_name::<Q>(), type_name::<F>());
+        let first = rest.next_stretch().ok_or(Error::NoMatch { data, filter })?;
+        if first.len > 1 || rest.next_stretch().is_some() {
             return Err(Error::SeveralMatches { data, filter });
         }
-        // SAFETY: as in `locate`, and the stretch has a row.
-        unsafe {
-            self.view.reach::<Q::Pointers>(first.start);
-            Ok(((first.pointers, first.start), self.view.entity::<Q::Pointers>(first.start, 0)))
+        if let Some(picked) = self.of.picked {
+            picked.note_reached(first.start);
         }
+        // SAFETY: it is from `next_stretch`.
+        Ok(((first.pointers, first.start), unsafe { self.of.entity::<Q::Pointers>(first.start) }))
     }
 
     /// # Safety
     ///
-    /// The row must be one of this query, which the caller has to itself for `'a`.
+    /// The row must be one of this query, which the caller has to itself for as long as the item lives.
     #[inline(always)]
-    unsafe fn write<'a>(&self, (pointers, start): (Q::Pointers, Start), entity: Entity) -> Q::Item<'a> {
-        let spot = Spot::new::<Q::Pointers>(self.view, start, 0, entity);
+    unsafe fn write(&self, (pointers, location): (Q::Pointers, Location), entity: Entity) -> Q::Item<'_> {
+        let spot = Spot { of: self.of, location, entity };
         // SAFETY: as the caller promises.
         unsafe {
             if const { Q::LENT != 0 } {
-                spot.write(Q::LENT);
+                spot.note_write(Q::LENT);
             }
             Q::item(pointers, &spot, 0)
         }

@@ -7,7 +7,7 @@ use std::{
 
 use super::{Entry, Place, Runner, Systems};
 use crate::{
-    system::kernel::{Fused, Kernel},
+    system::fuse::{Fused, Kernel},
     types::Error,
     world::{Backend, Editor},
 };
@@ -77,7 +77,7 @@ pub(super) struct Fusion<B: Backend> {
 impl<B: Backend> Fusion<B> {
     pub(super) fn new<S: Fusable>(members: Vec<Entry<B>>) -> Self {
         let name = joined_name(&members);
-        let pass = Runner::with_body(name, Some(Box::new(Fused(S::__kernel::<B>()))));
+        let pass = Runner::with_body(name, false, Some(Box::new(Fused(S::__kernel::<B>()))));
         Self { name, members, pass: Some(pass), rest: 0 }
     }
 

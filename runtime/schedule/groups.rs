@@ -2,11 +2,12 @@
 
 use std::any::TypeId;
 
+use super::runner::Runner;
 use crate::{
     backend::Store,
-    system::{Slot, System},
+    system::System,
     types::{Error, Resource, Resources},
-    world,
+    world::{self, Backend},
 };
 
 /// A [`System`], or a tuple of up to 15 of these. The trait is sealed.
@@ -18,16 +19,15 @@ use crate::{
 )]
 pub trait Systems: Group {}
 
-/// One system, without its type.
-pub struct Member {
+/// One system on one backend, without its type.
+pub struct Member<B: Backend> {
     pub(super) id: TypeId,
-    pub(super) name: &'static str,
-    pub(super) install: fn(&mut Slot<'_>),
+    pub(super) runner: Runner<B::__Store>,
 }
 
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a system")]
 pub trait Group {
-    fn __members(visit: &mut dyn FnMut(Member));
+    fn __members<B: Backend>(visit: &mut dyn FnMut(Member<B>));
 }
 
 #[diagnostic::do_not_recommend]
@@ -35,8 +35,8 @@ impl<S: System> Systems for S {}
 
 #[diagnostic::do_not_recommend]
 impl<S: System> Group for S {
-    fn __members(visit: &mut dyn FnMut(Member)) {
-        visit(Member { id: TypeId::of::<S>(), name: S::NAME, install: S::__install });
+    fn __members<B: Backend>(visit: &mut dyn FnMut(Member<B>)) {
+        visit(Member { id: TypeId::of::<S>(), runner: Runner::new::<B, S>() });
     }
 }
 
@@ -48,7 +48,7 @@ macro_rules! impl_group {
         #[allow(unused)]
         #[diagnostic::do_not_recommend]
         impl<$($type: Group),*> Group for ($($type,)*) {
-            fn __members(visit: &mut dyn FnMut(Member)) {
+            fn __members<B: Backend>(visit: &mut dyn FnMut(Member<B>)) {
                 $($type::__members(visit);)*
             }
         }

@@ -2,12 +2,11 @@
 
 mod fusion;
 mod groups;
+mod options;
 mod parallel;
 mod plan;
 mod run;
 mod runner;
-mod watch;
-mod width;
 
 use std::{
     any::{TypeId, type_name},
@@ -19,8 +18,8 @@ use self::{fusion::Fusion, groups::Member, parallel::Team};
 pub use self::{
     fusion::{Fusable, obstacles},
     groups::{Condition, Systems},
+    options::{Run, Timing},
     plan::Plan,
-    watch::{Call, names, run_watched},
 };
 use crate::{
     system::{System, outcome::Returned},
@@ -98,11 +97,9 @@ struct Entry<B: Backend> {
 }
 
 impl<B: Backend> Entry<B> {
-    fn all_of(members: fn(&mut dyn FnMut(Member))) -> Vec<Self> {
+    fn all_of(members: fn(&mut dyn FnMut(Member<B>))) -> Vec<Self> {
         let mut entries = Vec::new();
-        members(&mut |Member { id, name, install }| {
-            entries.push(Self { is_enabled: true, id, runner: Runner::from_install(name, install) });
-        });
+        members(&mut |Member { id, runner }| entries.push(Self { is_enabled: true, id, runner }));
         entries
     }
 
@@ -128,7 +125,7 @@ impl<B: Backend> Schedule<B> {
         self.add_members(S::__members)
     }
 
-    fn add_members(&mut self, members: fn(&mut dyn FnMut(Member))) -> &mut Self {
+    fn add_members(&mut self, members: fn(&mut dyn FnMut(Member<B>))) -> &mut Self {
         let entries = Entry::all_of(members);
         self.prepares |= entries.iter().any(|entry| entry.runner.access.prepares);
         self.steps.extend(entries.into_iter().map(Step::System));
@@ -252,7 +249,7 @@ impl<B: Backend> Schedule<B> {
     ///
     /// If the schedule does not have the old one.
     pub fn replace<Old: System, New: System>(&mut self, _old: Old, _new: New) -> Result<(), Error> {
-        self.for_each_of::<Old>(|entry| entry.runner = Runner::new::<New>())?;
+        self.for_each_of::<Old>(|entry| entry.runner = Runner::new::<B, New>())?;
         for step in &mut self.steps {
             match step {
                 Step::Fused(fusion) if fusion.members.iter().any(Entry::is::<Old>) => fusion.dissolve(),
@@ -263,6 +260,17 @@ impl<B: Backend> Schedule<B> {
         let prepares = self.entries().any(|entry| entry.runner.access.prepares);
         (self.prepares, self.teams) = (prepares, None);
         Ok(())
+    }
+
+    /// The name of each system's function, in order, whether it is on or off. Fused systems have one, such as `fall+grow`.
+    pub fn names(&self) -> Vec<&'static str> {
+        let name = |step: &Step<B>| match step {
+            Step::System(entry) => Some(entry.runner.name()),
+            Step::Exclusive { name, .. } => Some(*name),
+            Step::Fused(fusion) => Some(fusion.name),
+            Step::If { .. } => None,
+        };
+        self.steps.iter().filter_map(name).collect()
     }
 
     fn for_each_of<S: System>(&mut self, change: impl FnMut(&mut Entry<B>)) -> Result<(), Error> {
@@ -295,6 +303,6 @@ impl<B: Backend> Default for Schedule<B> {
 
 impl<B: Backend> fmt::Debug for Schedule<B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Schedule").field("backend", &B::NAME).field("systems", &names(self)).finish()
+        f.debug_struct("Schedule").field("backend", &B::NAME).field("systems", &self.names()).finish()
     }
 }

@@ -6,11 +6,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Schedule, Step, plan::Stage, run::Target, runner::Ended};
+use super::{Place, Schedule, Step, plan::Stage, run::Target, runner::Ended};
 use crate::{
     system::threads::{self, WORTH_SHARING},
     types::Error,
-    world::{Backend, World},
+    world::{Backend, Editor, World},
 };
 
 /// A stage that was too short for threads is timed again after so many runs.
@@ -61,11 +61,15 @@ impl<B: Backend> Schedule<B> {
     ///
     /// As [`run`](Self::run), but the later systems of that stage may have run, each to its end and with its commands.
     pub fn run_parallel(&mut self, world: &mut World<B>) -> Result<(), Error> {
-        if !threads::may_share() {
-            return self.run(world);
+        self.run_in_stages(world, usize::MAX)
+    }
+
+    pub(super) fn run_in_stages(&mut self, world: &mut World<B>, threads: usize) -> Result<(), Error> {
+        if !cfg!(feature = "parallel") || threads <= 1 {
+            return self.run_on(world, 1, |_, _, world, run| run(world));
         }
         let mut teams = self.teams.take().unwrap_or_else(|| self.form_teams());
-        let outcome = self.run_teams(&mut teams, world);
+        let outcome = self.run_teams(&mut teams, world, threads);
         self.teams = Some(teams);
         self.conclude(world, outcome)
     }
@@ -78,7 +82,7 @@ impl<B: Backend> Schedule<B> {
         self.stages().into_iter().filter(has_several).map(team).collect()
     }
 
-    fn run_teams(&mut self, teams: &mut [Team], world: &mut World<B>) -> Result<(), Error> {
+    fn run_teams(&mut self, teams: &mut [Team], world: &mut World<B>, threads: usize) -> Result<(), Error> {
         self.prepare_if_needed(world);
         let mut next = 0;
         for team in teams {
@@ -86,54 +90,60 @@ impl<B: Backend> Schedule<B> {
                 team.until_timed -= 1;
                 continue;
             }
-            next = self.run_steps(next..team.steps.start, world, |_, world, run| run(world))?;
+            next = self.run_steps(next..team.steps.start, world, threads, |_, _, world, run| run(world))?;
             // A condition may have skipped it.
             if next == team.steps.start {
                 let steps = &mut self.steps[team.steps.clone()];
-                let times = match team.is_worth_threads && threads::count() > 1 && can_start(steps, world) {
-                    true => at_once(steps, world)?,
-                    false => in_turn(steps, world)?,
-                };
+                let (place, world) = &mut world.lend(threads);
+                let is_shared =
+                    team.is_worth_threads && threads::count(threads) > 1 && can_start(steps, *place, world);
+                let times =
+                    if is_shared { at_once(steps, *place, world)? } else { in_turn(steps, *place, world)? };
                 team.judge(times.into_iter());
                 next = team.steps.end;
             }
         }
-        self.run_steps(next..self.steps.len(), world, |_, world, run| run(world)).map(drop)
+        self.run_steps(next..self.steps.len(), world, threads, |_, _, world, run| run(world)).map(drop)
     }
 }
 
-fn in_turn<B: Backend>(steps: &mut [Step<B>], world: &mut World<B>) -> Result<Vec<Duration>, Error> {
-    let (place, mut world) = world.lend();
+fn in_turn<B: Backend>(
+    steps: &mut [Step<B>],
+    place: Place,
+    world: &mut Editor<'_, B::__Store>,
+) -> Result<Vec<Duration>, Error> {
     let entries = steps.iter_mut().filter_map(Step::enabled_mut);
     entries
         .map(|entry| {
             let began = Instant::now();
-            entry.run(place, &mut world).map(|()| began.elapsed())
+            entry.run(place, world).map(|()| began.elapsed())
         })
         .collect()
 }
 
 /// Binds each system. If one would fail before its loop, those after it must not start.
-fn can_start<B: Backend>(steps: &mut [Step<B>], world: &mut World<B>) -> bool {
-    let (place, mut world) = world.lend();
+fn can_start<B: Backend>(steps: &mut [Step<B>], place: Place, world: &mut Editor<'_, B::__Store>) -> bool {
     // A binding that adds a watcher outdates the earlier ones, which `at_once` therefore makes again.
     steps.iter_mut().filter_map(Step::enabled_mut).all(|entry| {
-        entry.runner.ready(place, &mut world).is_ok()
+        entry.runner.ready(place, world).is_ok()
             && entry.runner.access.needs.iter().all(|is_met| is_met(world.store, world.resources))
     })
 }
 
-fn at_once<B: Backend>(steps: &mut [Step<B>], world: &mut World<B>) -> Result<Vec<Duration>, Error> {
-    let (place, mut world) = world.lend();
+fn at_once<B: Backend>(
+    steps: &mut [Step<B>],
+    place: Place,
+    world: &mut Editor<'_, B::__Store>,
+) -> Result<Vec<Duration>, Error> {
     let mut jobs = Vec::new();
     for entry in steps.iter_mut().filter_map(Step::enabled_mut) {
-        let order = entry.runner.ready(place, &mut world)?;
+        let order = entry.runner.ready(place, world)?;
         world.tally.journal().start_up.note_run(entry.id);
         jobs.push(Mutex::new((&mut entry.runner, order, None::<(Ended, Duration)>)));
     }
 
-    let lent = AcrossThreads(world.for_run());
-    threads::spread(jobs.len(), &|number| {
+    let lent = AcrossThreads(world.for_run(place));
+    threads::spread(jobs.len(), place.threads, &|number| {
         let (runner, order, result) = &mut *jobs[number].lock().expect("a job is locked once");
         let ((cell, beside), began) = (lent.get(), Instant::now());
         // SAFETY: it is bound to this world. The plan gives it no conflict with another system of the stage, and only
@@ -148,9 +158,9 @@ fn at_once<B: Backend>(steps: &mut [Step<B>], world: &mut World<B>) -> Result<Ve
         times.push(time);
         // A system that has ended beside one that panics has written and read as usual, so its commands apply too.
         match ended {
-            Ok(_) => outcome = outcome.and(runner.finish(ended, &mut world)),
+            Ok(_) => outcome = outcome.and(runner.finish(ended, world)),
             Err(payload) => {
-                runner.abandon(&mut world);
+                runner.abandon(world);
                 first_panic.get_or_insert(payload);
             }
         }

@@ -1,29 +1,35 @@
 //! One pass through a schedule's steps.
 
-use std::{
-    ops::Range,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{ops::Range, sync::Arc};
 
-use super::{Beside, Call, Place, Schedule, Step};
+use super::{Place, Schedule, Step};
 use crate::{
     backend::{Epoch, Store},
     journal::Journal,
     types::{Error, Resources},
-    world::{Backend, Editor, Tally, World},
+    world::{Backend, Editor, Hook, Tally, World},
 };
+
+/// Is given a system's name, whether it is exclusive, the world, and a function that runs the one on the other.
+pub(super) trait Around<T>:
+    FnMut(&'static str, bool, &mut T, &mut dyn FnMut(&mut T) -> Result<(), Error>) -> Result<(), Error>
+{
+}
+impl<T, F> Around<T> for F where
+    F: FnMut(&'static str, bool, &mut T, &mut dyn FnMut(&mut T) -> Result<(), Error>) -> Result<(), Error>
+{
+}
 
 /// What a schedule runs on: a `World`, or a native world that is lent for one run.
 pub(super) trait Target<B: Backend> {
-    fn lend(&mut self) -> (Place, Editor<'_, B::__Store>);
+    fn lend(&mut self, threads: usize) -> (Place, Editor<'_, B::__Store>);
     fn whole(&mut self) -> Option<&mut World<B>>;
 }
 
 impl<B: Backend> Target<B> for World<B> {
     #[inline]
-    fn lend(&mut self) -> (Place, Editor<'_, B::__Store>) {
-        (Place { epoch: self.epoch, is_native: false }, self.editor())
+    fn lend(&mut self, threads: usize) -> (Place, Editor<'_, B::__Store>) {
+        (Place { epoch: self.epoch, is_native: false, threads }, self.editor())
     }
 
     fn whole(&mut self) -> Option<&mut World<B>> {
@@ -32,9 +38,9 @@ impl<B: Backend> Target<B> for World<B> {
 }
 
 impl<B: Backend> Target<B> for (Epoch, Editor<'_, B::__Store>) {
-    fn lend(&mut self) -> (Place, Editor<'_, B::__Store>) {
+    fn lend(&mut self, threads: usize) -> (Place, Editor<'_, B::__Store>) {
         let (epoch, Editor { store, resources, tally }) = self;
-        (Place { epoch: *epoch, is_native: true }, Editor { store, resources, tally })
+        (Place { epoch: *epoch, is_native: true, threads }, Editor { store, resources, tally })
     }
 
     fn whole(&mut self) -> Option<&mut World<B>> {
@@ -52,7 +58,7 @@ impl<B: Backend> Schedule<B> {
     #[inline]
     pub(super) fn prepare_if_needed(&mut self, world: &mut impl Target<B>) {
         if self.prepares {
-            self.prepare_all(world.lend().1);
+            self.prepare_all(world.lend(1).1);
         }
     }
 
@@ -64,16 +70,19 @@ impl<B: Backend> Schedule<B> {
         mut outcome: Result<(), Error>,
     ) -> Result<(), Error> {
         if self.prepares {
-            outcome = self.conclude_all(world.lend().1.tally.journal(), outcome);
+            outcome = self.conclude_all(world.lend(1).1.tally.journal(), outcome);
         }
-        world.whole().into_iter().for_each(World::tidy);
+        if let Some(world) = world.whole() {
+            world.tidy();
+        }
         outcome
     }
 
     #[inline(never)]
     fn prepare_all(&mut self, world: Editor<'_, B::__Store>) {
-        let beside = Beside { resources: world.resources, journal: world.tally.journal() };
-        self.entries().for_each(|entry| entry.runner.prepare(entry.id, world.store, beside));
+        for entry in self.entries() {
+            entry.runner.prepare(entry.id, world.store, world.resources, world.tally.journal());
+        }
     }
 
     #[inline(never)]
@@ -97,23 +106,7 @@ impl<B: Backend> Schedule<B> {
     /// If a system does. Its commands are dropped, and the world and the schedule stay usable.
     #[inline]
     pub fn run(&mut self, world: &mut World<B>) -> Result<(), Error> {
-        self.run_on(world, |_, world, run| run(world))
-    }
-
-    /// As [`run`](Self::run), and reports the name and time of each system that ran, its commands included.
-    ///
-    /// # Errors
-    ///
-    /// As [`run`](Self::run).
-    pub fn run_timed(
-        &mut self,
-        world: &mut World<B>,
-        mut report: impl FnMut(&'static str, Duration),
-    ) -> Result<(), Error> {
-        self.run_on(world, |call, world, run| {
-            let start = Instant::now();
-            run(world).map(|()| report(call.name, start.elapsed()))
-        })
+        self.run_on(world, usize::MAX, |_, _, world, run| run(world))
     }
 
     /// For `run_native`. Native code has had the world since the last run, so an epoch has ended.
@@ -122,25 +115,30 @@ impl<B: Backend> Schedule<B> {
         &mut self,
         store: &mut B::__Store,
         resources: &mut Resources,
+        hook: &'static Hook,
     ) -> Result<(), Error> {
         if let Some(Step::Exclusive { name, .. }) =
             self.steps.iter().find(|step| matches!(step, Step::Exclusive { .. }))
         {
             return Err(Error::Exclusive { system: name });
         }
-        let tally = &mut Tally::new(store.journal(resources, || Journal::new(true)));
-        self.run_on(&mut (Epoch::next(), Editor { store, resources, tally }), |_, world, run| run(world))
+        let tally = &mut Tally::new(store.journal(resources, || Journal::new(true)), hook);
+        self.run_on(
+            &mut (Epoch::next(), Editor { store, resources, tally }),
+            usize::MAX,
+            |_, _, world, run| run(world),
+        )
     }
 
-    /// `around` is given each system, the world, and a function that runs the one on the other.
     #[inline]
     pub(super) fn run_on<T: Target<B>>(
         &mut self,
         world: &mut T,
-        around: impl FnMut(Call, &mut T, &mut dyn FnMut(&mut T) -> Result<(), Error>) -> Result<(), Error>,
+        threads: usize,
+        around: impl Around<T>,
     ) -> Result<(), Error> {
         self.prepare_if_needed(world);
-        let outcome = self.run_steps(0..self.steps.len(), world, around).map(drop);
+        let outcome = self.run_steps(0..self.steps.len(), world, threads, around).map(drop);
         self.conclude(world, outcome)
     }
 
@@ -150,30 +148,31 @@ impl<B: Backend> Schedule<B> {
         &mut self,
         Range { start: mut next, end }: Range<usize>,
         world: &mut T,
-        mut around: impl FnMut(Call, &mut T, &mut dyn FnMut(&mut T) -> Result<(), Error>) -> Result<(), Error>,
+        threads: usize,
+        mut around: impl Around<T>,
     ) -> Result<usize, Error> {
         while let Some(step) = self.steps[..end].get_mut(next) {
             next += 1;
             match step {
                 Step::System(entry) if entry.is_enabled => {
-                    around(Call { name: entry.runner.name(), is_exclusive: false }, world, &mut |world| {
-                        let (place, mut world) = world.lend();
+                    around(entry.runner.name(), false, world, &mut |world| {
+                        let (place, mut world) = world.lend(threads);
                         entry.run(place, &mut world)
                     })?;
                 }
                 Step::System(_) => {}
                 Step::Fused(fusion) => {
-                    around(Call { name: fusion.name, is_exclusive: false }, world, &mut |world| {
-                        let (place, mut world) = world.lend();
+                    around(fusion.name, false, world, &mut |world| {
+                        let (place, mut world) = world.lend(threads);
                         fusion.run(place, &mut world)
                     })?;
                 }
                 Step::If { condition, len } => {
-                    let (_, world) = world.lend();
+                    let (_, world) = world.lend(threads);
                     next += if condition(world.store, world.resources)? { 0 } else { *len };
                 }
                 Step::Exclusive { id, name, call } => {
-                    around(Call { name, is_exclusive: true }, world, &mut |world| {
+                    around(name, true, world, &mut |world| {
                         let whole = world.whole().ok_or(Error::Exclusive { system: name })?;
                         whole.tally.journal().start_up.note_run(*id);
                         call(whole).map_err(|error| error.in_system(name))

@@ -4,23 +4,20 @@ use std::{
     any::TypeId,
     cell::UnsafeCell,
     panic::{self, AssertUnwindSafe},
-    ptr::NonNull,
     sync::Arc,
     thread,
 };
 
-use super::width::Width;
 use crate::{
     backend::{ComponentType, Epoch, Selection, Storages, Store, Witness, known_types},
     journal::Journal,
-    query::Order,
+    query::{Ending, Order},
     system::{
-        Body, Slot, System, SystemAccess, body_on,
-        param::{Binding, Context, Failure, Reach, Visit},
-        rows::RowLoop,
+        Body, System, SystemAccess,
+        param::{Binding, Context, Failure, Idle, Phase, Reach},
     },
     types::{Error, Resources, wrapped_name},
-    world::{Editor, Queue, Serials},
+    world::{Backend, Editor, Queue},
 };
 
 /// When a run is, and on what kind of world.
@@ -29,6 +26,8 @@ pub(crate) struct Place {
     pub(crate) epoch: Epoch,
     /// Whether the world is a host's, lent for this run.
     pub(crate) is_native: bool,
+    /// The most threads that may share work.
+    pub(crate) threads: usize,
 }
 
 /// What a run of a system is lent beside the library's world.
@@ -36,12 +35,13 @@ pub(crate) struct Place {
 pub(crate) struct Beside<'w> {
     pub(crate) resources: &'w Resources,
     pub(crate) journal: &'w Arc<Journal>,
+    pub(crate) threads: usize,
 }
 
 impl<S: Store> Editor<'_, S> {
     #[inline(always)]
-    pub(super) fn for_run(&mut self) -> (S::Cell<'_>, Beside<'_>) {
-        (self.store.exclusive(), Beside { resources: self.resources, journal: self.tally.journal() })
+    pub(super) fn for_run(&mut self, Place { threads, .. }: Place) -> (S::Cell<'_>, Beside<'_>) {
+        (self.store.exclusive(), Beside { resources: self.resources, journal: self.tally.journal(), threads })
     }
 }
 
@@ -63,40 +63,33 @@ pub(crate) struct Runner<S: Store> {
     /// Of the native world that it is bound to.
     witness: Option<Witness<S>>,
     queue: UnsafeCell<Queue<S>>,
-    width: Width,
     failure: Failure,
 }
 
 impl<S: Store> Runner<S> {
-    pub(crate) fn new<T: System>() -> Self {
-        Self::from_install(T::NAME, T::__install)
+    pub(crate) fn new<B: Backend<__Store = S>, T: System>() -> Self {
+        Self::with_body(T::NAME, T::__IS_ORDERED, T::__on::<B>().map(|system| system.0))
     }
 
-    pub(super) fn from_install(name: &'static str, install: fn(&mut Slot<'_>)) -> Self {
-        let (body, is_ordered) = body_on(install);
-        Self { is_ordered, ..Self::with_body(name, body) }
-    }
-
-    pub(super) fn with_body(name: &'static str, body: Option<Box<dyn Body<S>>>) -> Self {
+    pub(super) fn with_body(name: &'static str, is_ordered: bool, body: Option<Box<dyn Body<S>>>) -> Self {
         let mut access = SystemAccess::new();
         let body = body.ok_or(Error::WrongBackend { backend: S::NAME, system: name });
-        let body = body.and_then(|body| {
-            body.declare(&mut access);
+        let body = body.and_then(|mut body| {
+            body.handle(&mut Phase::Declare(&mut access));
             access.components().for_each(known_types::meet);
             Self::check(name, &access).map(|()| body).map_err(|error| error.in_system(name))
         });
-        let (storages, queue, width) = (Storages::NONE, UnsafeCell::default(), Width::new());
+        let (storages, queue) = (Storages::NONE, UnsafeCell::default());
         Self {
             name,
             body,
             access,
             storages,
-            is_ordered: false,
+            is_ordered,
             may_be_ordered: false,
             bound_to: None,
             witness: None,
             queue,
-            width,
             failure: Failure::default(),
         }
     }
@@ -114,16 +107,22 @@ impl<S: Store> Runner<S> {
     }
 
     /// Before a run of its schedule. `system` is its type.
-    pub(crate) fn prepare(&mut self, system: TypeId, store: &S, Beside { resources, journal }: Beside<'_>) {
+    pub(crate) fn prepare(
+        &mut self,
+        system: TypeId,
+        store: &S,
+        resources: &Resources,
+        journal: &Arc<Journal>,
+    ) {
         if let (Ok(body), true) = (&mut self.body, self.access.prepares) {
-            body.visit(&Visit::Before { system, store, resources, journal });
+            body.handle(&mut Phase::Prepare { system, store, resources, journal });
         }
     }
 
     /// After a run of its schedule. If that has failed, an error of its own waits for a later one.
     pub(crate) fn conclude(&mut self, journal: &Arc<Journal>, has_failed: bool) -> Result<(), Error> {
         let (Ok(body), true) = (&mut self.body, self.access.prepares) else { return Ok(()) };
-        body.visit(&Visit::After { journal, failure: (!has_failed).then_some(&self.failure) });
+        body.handle(&mut Phase::Conclude { journal, failure: (!has_failed).then_some(&self.failure) });
         self.failure.take().map_err(|error| error.in_system(self.name))
     }
 
@@ -136,15 +135,15 @@ impl<S: Store> Runner<S> {
         self.queue.get_mut()
     }
 
-    /// That of the next run, on a world with these serials. The system may have to be bound again for it.
+    /// That of the next run, given that of the world if it has serials. The system may have to be bound again for it.
     #[inline]
-    pub(crate) fn order(&mut self, serials: Option<Serials>) -> Result<Option<Order>, Error> {
-        if !self.is_ordered && serials.is_none() {
+    pub(crate) fn order(&mut self, of_world: Option<Order>) -> Result<Option<Order>, Error> {
+        if !self.is_ordered && of_world.is_none() {
             return Ok(None);
         }
-        let serials = serials.ok_or(Error::NoSerials { system: Some(self.name) })?;
-        let order = if self.is_ordered { Order::BySerial } else { serials.order() };
-        if order != Order::Native && !self.may_be_ordered {
+        let of_world = of_world.ok_or(Error::NoSerials { system: Some(self.name) })?;
+        let order = if self.is_ordered { Order::BySerial } else { of_world };
+        if order != Order::Library && !self.may_be_ordered {
             (self.may_be_ordered, self.bound_to) = (true, None);
         }
         Ok(Some(order))
@@ -153,7 +152,7 @@ impl<S: Store> Runner<S> {
     #[inline]
     pub(crate) fn run(&mut self, place: Place, world: &mut Editor<'_, S>) -> Result<(), Error> {
         let order = self.ready(place, world)?;
-        let (cell, beside) = world.for_run();
+        let (cell, beside) = world.for_run(place);
         // SAFETY: the system is bound to this world, and has it and the resources to itself.
         let ended = unsafe { self.attempt(cell, beside, order) };
         self.finish(ended, world)
@@ -161,8 +160,8 @@ impl<S: Store> Runner<S> {
 
     /// For a body without commands. It is false if that has not started, for whatever reason.
     pub(super) fn try_run(&mut self, place: Place, world: &mut Editor<'_, S>) -> bool {
-        let Ok(order @ (None | Some(Order::Native))) = self.ready(place, world) else { return false };
-        let (cell, beside) = world.for_run();
+        let Ok(order @ (None | Some(Order::Library))) = self.ready(place, world) else { return false };
+        let (cell, beside) = world.for_run(place);
         // SAFETY: as in `run`.
         let ended = unsafe { self.call_body(cell, beside, order) };
         ended.or_else(|| self.failure.take().ok().and(None)).is_some()
@@ -177,7 +176,7 @@ impl<S: Store> Runner<S> {
         {
             return Ok(None);
         }
-        self.make_ready(place, store, journal, world.tally.serials)
+        self.make_ready(place, store, journal, world.tally.order())
     }
 
     #[inline(always)]
@@ -191,9 +190,9 @@ impl<S: Store> Runner<S> {
         place: Place,
         store: &mut S,
         journal: &Arc<Journal>,
-        serials: Option<Serials>,
+        of_world: Option<Order>,
     ) -> Result<Option<Order>, Error> {
-        let order = self.order(serials)?;
+        let order = self.order(of_world)?;
         if !self.is_bound(place, store, journal) && !self.recognises(place, store)
             || S::WRAPS_FOREIGN && !self.storages.still_hold(store)
         {
@@ -220,6 +219,9 @@ impl<S: Store> Runner<S> {
     /// Applies the commands of an attempt on this world and gives its error, or passes its panic on.
     #[inline(always)]
     pub(super) fn finish(&mut self, ended: Ended, world: &mut Editor<'_, S>) -> Result<(), Error> {
+        if self.access.publishes {
+            world.tally.forget_post();
+        }
         match ended {
             Ok(Some(())) if self.queue().is_empty() => Ok(()),
             Ok(Some(())) => self.apply_commands(world),
@@ -238,6 +240,7 @@ impl<S: Store> Runner<S> {
     #[inline(always)]
     pub(super) fn abandon(&mut self, world: &mut Editor<'_, S>) {
         self.queue().cancel();
+        world.tally.forget_post();
         _ = (self.apply_commands(world), self.failure.take());
     }
 
@@ -276,24 +279,35 @@ impl<S: Store> Runner<S> {
         self.try_bind(store, journal, epoch).map_err(|error| error.in_system(self.name))
     }
 
-    fn try_bind(&mut self, store: Reach<'_, S>, journal: &Arc<Journal>, epoch: Epoch) -> Result<(), Error> {
+    fn try_bind(
+        &mut self,
+        mut store: Reach<'_, S>,
+        journal: &Arc<Journal>,
+        epoch: Epoch,
+    ) -> Result<(), Error> {
         let (access, name) = (&self.access, self.name);
         let body = self.body.as_mut().map_err(|error| error.clone())?;
-        let (storages, may_be_ordered, failure) = (&Storages::NONE, self.may_be_ordered, &self.failure);
-        let mut binding = Binding { store, storages, access, journal, may_be_ordered, failure };
-        self.storages = Storages::of(binding.store(), access.components())?;
-        binding.storages = &self.storages;
-        if let Some(store) = binding.store_mut() {
-            access.components().for_each(|ty| store.register(&self.storages.storage(ty)));
+        self.storages = Storages::of(store.shared(), access.components())?;
+        let (storages, may_be_ordered, failure) = (&self.storages, self.may_be_ordered, &self.failure);
+        if let Reach::Exclusive(store) = &mut store {
+            access.components().for_each(|ty| store.register(&storages.storage(ty)));
         }
         // A binding that adds a watcher is made again, so that the system's own writes are recorded for it.
         let mut revision = None;
         while revision.replace(journal.revision()) != revision {
-            body.bind(&mut binding);
-            self.failure.take()?;
+            let store = store.reborrow();
+            body.handle(&mut Phase::Bind(Binding {
+                store,
+                storages,
+                access,
+                journal,
+                may_be_ordered,
+                failure,
+            }));
+            failure.take()?;
         }
 
-        let store = binding.store();
+        let store = store.shared();
         if access.has_foreign()
             && let Some(type_name) = access.located(&self.storages).alias(|_, ty| store.is_resource(ty.id))
         {
@@ -329,14 +343,38 @@ impl<S: Store> Runner<S> {
         beside: Beside<'w>,
         order: Option<Order>,
     ) -> Option<()> {
-        // SAFETY: a cell's lifetime cannot be shortened to this borrow, but a body keeps nothing that it is lent.
-        let Self { body, queue, width, failure, .. } = unsafe { NonNull::from(self).as_mut() };
-        let (failure, Beside { resources, journal }) = (&*failure, beside);
-        width.choose(move |is_wide| {
-            let row_loop = RowLoop { is_wide };
-            let context = Context { cell, resources, journal, queue, row_loop, order, failure };
-            // SAFETY: `bind` fails without a body, and there is one only if the access has no alias.
-            unsafe { body.as_mut().unwrap_unchecked().run(&context) }
-        })
+        let (Self { body: Ok(body), access, queue, failure, .. }, Beside { resources, journal, threads }) =
+            (self, beside)
+        else {
+            unreachable!("`bind` fails without a body")
+        };
+        let context = Context { cell: S::shorten(cell), resources, journal, queue, order, threads, failure };
+        // SAFETY: as the caller promises, and there is a body only if the access has no alias.
+        unsafe {
+            if access.watched.is_empty() { body.run(&context)? } else { run_watching(&mut **body, &context)? }
+        };
+        (!access.can_fail || !failure.is_set()).then_some(())
+    }
+}
+
+/// As `Body::run`, for a system that looks at the world before and after its loop.
+///
+/// # Safety
+///
+/// The context must meet the conditions of `Param::fetch`, for all the parameters.
+#[inline(never)]
+unsafe fn run_watching<S: Store>(body: &mut dyn Body<S>, context: &Context<'_, S>) -> Option<()> {
+    // SAFETY: as the caller promises, and no item outlives `run`.
+    unsafe {
+        body.handle(&mut Phase::Begin(Idle::new(context)));
+        let ended = panic::catch_unwind(AssertUnwindSafe(|| body.run(context)));
+        let ending = match ended {
+            Ok(None) => return None,
+            Ok(Some(())) if context.failure.is_set() => Ending::Failed,
+            Ok(Some(())) => Ending::Done,
+            Err(_) => Ending::Panicked,
+        };
+        body.handle(&mut Phase::End(Idle::new(context), ending));
+        ended.unwrap_or_else(|payload| panic::resume_unwind(payload))
     }
 }

@@ -95,7 +95,7 @@ impl<B: Backend> ResourceCodec<B> {
             },
             read: |input, unknown| {
                 let next = decode::values::<Serial>(input, unknown)?.pop();
-                let serials = next.map(|next| Serials { next: next.get(), is_imposed: false });
+                let serials = next.map(|next| Serials::starting_at(next.get()));
                 Ok(Box::new(move |world| world.tally.serials = serials))
             },
         }

@@ -33,8 +33,9 @@ pub struct Difference {
     subject: String,
 }
 
-/// All that a snapshot would hold, as hashes and words, so that it names no backend and outlives its world.
-pub struct Portrait {
+/// All that a snapshot would hold, as hashes and words. It names no backend and outlives its world, so two moments of one
+/// game can be compared, as [`Schema::difference`] compares two worlds.
+pub struct Digest {
     entities: Vec<Holder>,
     resources: Holder,
 }
@@ -67,12 +68,16 @@ impl<B: Backend> Schema<B> {
         other_schema: &Schema<C>,
         other_world: &World<C>,
     ) -> Result<Option<Difference>, SnapshotError> {
-        Ok(Portrait::of(self, world)?.difference(&Portrait::of(other_schema, other_world)?))
+        Ok(Digest::of(self, world)?.difference(&Digest::of(other_schema, other_world)?))
     }
 }
 
-impl Portrait {
+impl Digest {
     /// Of a world as it is now.
+    ///
+    /// # Errors
+    ///
+    /// As [`Schema::checksum`].
     pub fn of<B: Backend>(schema: &Schema<B>, world: &World<B>) -> Result<Self, SnapshotError> {
         let contents = schema.contents(world)?;
         let rounds = schema.rounds(&contents)?;

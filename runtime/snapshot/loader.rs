@@ -67,7 +67,7 @@ impl<B: Backend> Loader<B> {
                 false => unsafe { world.editor().release(entity) },
             }
         }
-        settle_serials(&mut world, &live, schema.adds_serials)?;
+        settle_serials(&mut world, live, schema.adds_serials)?;
         let children: Vec<_> = world.query_filtered::<Entity, With<ChildOf>>().iter().collect();
         let parents: Vec<_> = world.query_filtered::<Entity, With<Children>>().iter().collect();
         abort_on_panic(|| world.editor().relink(&children, &parents));
@@ -123,7 +123,7 @@ impl<B: Backend> Loader<B> {
 /// Checks the serials of a snapshot, which someone may have edited, or gives them to one that has none.
 fn settle_serials<B: Backend>(
     world: &mut World<B>,
-    live: &[Entity],
+    live: Vec<Entity>,
     adds: bool,
 ) -> Result<(), SnapshotError> {
     /// Leaves more numbers than can ever be drawn.
@@ -137,9 +137,9 @@ fn settle_serials<B: Backend>(
     let after_last = serials.last().map(|last| last.saturating_add(1));
     match world.own_serials().map(|serials| serials.next).max(after_last) {
         Some(HIGHEST..) => return Err(SnapshotError::damaged(format_args!("its serials reach {HIGHEST}"))),
-        Some(next) => world.tally.serials = Some(Serials { next, is_imposed: false }),
-        None if adds || world.tally.serials.is_some() => world.editor().number_restored(live, !adds),
-        None => {}
+        Some(next) => world.tally.serials = Some(Serials::starting_at(next)),
+        None if adds => world.editor().number_all(&live, false),
+        None => world.loaded = live,
     }
     Ok(())
 }

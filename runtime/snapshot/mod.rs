@@ -28,7 +28,7 @@ mod binary;
 mod checksum;
 mod codec;
 mod decode;
-pub(crate) mod difference;
+mod difference;
 mod encode;
 mod error;
 mod fingerprint;
@@ -40,7 +40,11 @@ mod reading;
 mod schema;
 mod text;
 
-pub use self::{difference::Difference, error::SnapshotError, schema::Schema};
+pub use self::{
+    difference::{Difference, Digest},
+    error::SnapshotError,
+    schema::Schema,
+};
 
 /// The version of both forms. A schema has a version of its own, for the game's types.
 const FORMAT: u32 = 2;

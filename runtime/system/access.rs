@@ -63,10 +63,6 @@ impl<S: Store> SystemAccess<S> {
         }
     }
 
-    pub(crate) fn add_selection(&mut self, selection: &Arc<Selection<S>>) {
-        self.selections.push(selection.clone());
-    }
-
     pub(crate) fn add_resource<R: Resource>(&mut self, access: Access) {
         self.resources.push(ResourceAccess {
             ids: [TypeId::of::<R::__Plain>(), TypeId::of::<ForeignResource<R::__Plain>>()],
@@ -76,10 +72,6 @@ impl<S: Store> SystemAccess<S> {
         });
         self.publishes |= R::__IS_POST;
         self.needs.push(|store, beside| world::resource::<S, R>(store, beside).is_ok());
-    }
-
-    pub(crate) fn add_commands(&mut self) {
-        self.commands += 1;
     }
 
     /// Every component that is named, in data or in a filter.

@@ -5,12 +5,12 @@
 
 use std::marker::PhantomData;
 
-use super::{Slot, outcome::Returned};
+use super::{body::SystemOn, outcome::Returned};
 use crate::{
     backends::NativeComponent,
     query::Query,
     types::{Component, Entity, Plain, Resource},
-    world::Commands,
+    world::{Backend, Commands},
 };
 
 /// The type that a function pointer returns. A `where` clause refuses a type with a hidden lifetime, such
@@ -183,10 +183,10 @@ pub const fn assert_returned<R: Returned<KIND> + ?Sized, const KIND: u8>() {}
 /// Checks the type of a derive, or a foreign one.
 pub const fn assert_thread_safe<T: Send + Sync>() {}
 
-/// A system's loops are its inherent `__loops`. Where their bound fails, this is chosen instead.
+/// A system's loops are reached through its inherent `__loop_on`. Where their bound fails, this is chosen instead.
 pub trait Fallback {
     /// Never runs.
-    fn __loops(_: &mut Slot<'_>) {
+    fn __loop_on<B: Backend>() -> Option<SystemOn<B>> {
         unreachable!("chosen only in a program that does not compile");
     }
 }

@@ -1,11 +1,13 @@
 //! Systems that return a `Result`.
 
-use std::marker::PhantomData;
+use std::{
+    marker::PhantomData,
+    ops::{Deref, DerefMut},
+};
 
 use super::{
-    SystemAccess,
-    crew::Divisible,
-    param::{Context, Param, Stage},
+    parallel::Divisible,
+    param::{Context, Failure, Param, Phase},
 };
 use crate::{
     backend::Store,
@@ -78,7 +80,7 @@ pub(crate) use impl_returned;
 impl_returned!(Box<dyn std::error::Error>, |error| Chain(&*error).to_string().into());
 impl_returned!(Box<dyn std::error::Error + Send>, |error| Chain(&*error).to_string().into());
 
-/// The first error of a run. It is the first of a system's parameters, so that the others know of one when they finish.
+/// The first error of a run.
 #[derive(Default)]
 pub struct Outcome(Option<Error>);
 
@@ -128,22 +130,43 @@ impl Divisible for Outcome {
 
 // SAFETY: the item reaches nothing in the context.
 unsafe impl<S: Store> Param<S> for Outcome {
-    type Item<'w> = &'w mut Self;
+    type Item<'w> = Reporting<'w>;
 
-    const HAS_STAGES: bool = true;
-
-    fn declare(&self, access: &mut SystemAccess<S>) {
-        access.can_fail = true;
-    }
-
-    unsafe fn stage(&mut self, stage: Stage, context: &Context<'_, S>) {
-        if let (Stage::Finish, Some(error)) = (stage, self.0.take()) {
-            context.failure.check::<()>(Err(error));
+    fn handle(&mut self, phase: &mut Phase<'_, S>) {
+        if let Phase::Declare(access) = phase {
+            access.can_fail = true;
         }
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, _: &Context<'w, S>) -> Option<&'w mut Self> {
-        Some(self)
+    unsafe fn fetch<'w>(&'w mut self, context: &'w Context<'w, S>) -> Option<Reporting<'w>> {
+        Some(Reporting(self, context.failure))
+    }
+}
+
+/// An outcome, which leaves its error in the context when the run ends.
+pub struct Reporting<'w>(&'w mut Outcome, &'w Failure);
+
+impl Deref for Reporting<'_> {
+    type Target = Outcome;
+
+    fn deref(&self) -> &Outcome {
+        self.0
+    }
+}
+
+impl DerefMut for Reporting<'_> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Outcome {
+        self.0
+    }
+}
+
+impl Drop for Reporting<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(error) = self.0.0.take() {
+            self.1.keep(error);
+        }
     }
 }

@@ -3,14 +3,15 @@
 use std::{
     any::{TypeId, type_name},
     cell::{Cell, UnsafeCell},
+    ptr,
     sync::Arc,
 };
 
-use super::{SystemAccess, rows::RowLoop};
+use super::SystemAccess;
 use crate::{
-    backend::{Selection, Storages, Store},
+    backend::{Storages, Store},
     journal::{Journal, Lent, Memory},
-    query::{Order, Queryable, View},
+    query::{Ending, Order},
     types::{Error, Resources},
     world::{Commands, Queue},
 };
@@ -28,7 +29,7 @@ impl Failure {
     }
 
     #[cold]
-    fn keep(&self, error: Error) {
+    pub(super) fn keep(&self, error: Error) {
         self.0.set(self.0.take().or(Some(error)));
     }
 
@@ -70,23 +71,28 @@ pub(crate) enum Reach<'a, S> {
     Shared(&'a S),
 }
 
-impl<S: Store> Binding<'_, S> {
-    pub(crate) fn store(&self) -> &S {
-        match &self.store {
-            Reach::Exclusive(store) => store,
-            Reach::Shared(store) => store,
+impl<S> Reach<'_, S> {
+    pub(crate) fn shared(&self) -> &S {
+        match self {
+            Self::Exclusive(store) => store,
+            Self::Shared(store) => store,
         }
     }
 
-    /// `None` if it has left an error.
-    pub(crate) fn view(&self, selection: &Arc<Selection<S>>) -> Option<S::View>
-    where
-        S: Queryable,
-    {
-        self.failure.check(View::new(self.store(), self.storages.apply(selection)))
+    pub(crate) fn reborrow(&mut self) -> Reach<'_, S> {
+        match self {
+            Self::Exclusive(store) => Reach::Exclusive(store),
+            Self::Shared(store) => Reach::Shared(store),
+        }
+    }
+}
+
+impl<S: Store> Binding<'_, S> {
+    pub(crate) fn store(&self) -> &S {
+        self.store.shared()
     }
 
-    /// `None` if a parameter without foreign components has nothing to do.
+    /// `None` if only the storage of a foreign type has changed since the last binding.
     pub(crate) fn store_mut(&mut self) -> Option<&mut S> {
         match &mut self.store {
             Reach::Exclusive(store) => Some(store),
@@ -95,30 +101,38 @@ impl<S: Store> Binding<'_, S> {
     }
 }
 
-/// A moment around a system's run.
-#[derive(Clone, Copy)]
-pub enum Stage {
-    /// Before anything is lent.
-    Begin,
-    /// After the loop. If that has returned an error, the first parameter leaves it in the context for the others.
-    Finish,
-    /// After a panic, if some parameter `WATCHES`.
-    Unwind,
+/// A moment in a system's life, other than its run. Each parameter is told of all of them, in one method, as a debug build
+/// would compile each further one for each system.
+pub enum Phase<'a, S: Store> {
+    /// Once, at first. A parameter adds all that it can read or write.
+    Declare(&'a mut SystemAccess<S>),
+    /// A parameter forgets any other world, and prepares for this one, in which the declared components are registered.
+    Bind(Binding<'a, S>),
+    /// Before each run of the schedule, if the access says `prepares`. The system may be off, and not bound.
+    Prepare { system: TypeId, store: &'a S, resources: &'a Resources, journal: &'a Arc<Journal> },
+    /// After each such run. A parameter may leave an error in `failure`, which is there unless the run has one already.
+    Conclude { journal: &'a Arc<Journal>, failure: Option<&'a Failure> },
+    /// Before each run of the system, if the access has something `watched`.
+    Begin(Idle<'a, S>),
+    /// After each such run that has started.
+    End(Idle<'a, S>, Ending),
 }
 
-/// A moment around a schedule's run, at which each of its systems is visited, on or off, and bound or not.
-pub enum Visit<'a, S> {
-    Before {
-        system: TypeId,
-        store: &'a S,
-        resources: &'a Resources,
-        journal: &'a Arc<Journal>,
-    },
-    /// A parameter may leave an error in `failure`, which is there unless the run has one already.
-    After {
-        journal: &'a Arc<Journal>,
-        failure: Option<&'a Failure>,
-    },
+/// The context of a run, while none of the system's parameters lends anything.
+pub struct Idle<'a, S: Store>(&'a Context<'a, S>);
+
+impl<'a, S: Store> Idle<'a, S> {
+    /// # Safety
+    ///
+    /// The context must meet the conditions of [`Param::fetch`] for each parameter that gets the result, and none of
+    /// their items may be live meanwhile.
+    pub(crate) unsafe fn new(context: &'a Context<'_, S>) -> Self {
+        Self(context.shorten())
+    }
+
+    pub(crate) fn context(&self) -> &'a Context<'a, S> {
+        self.0
+    }
 }
 
 /// What one run of a system can reach.
@@ -127,45 +141,45 @@ pub struct Context<'w, S: Store> {
     pub(crate) resources: &'w Resources,
     pub(crate) journal: &'w Arc<Journal>,
     pub(crate) queue: &'w UnsafeCell<Queue<S>>,
-    pub(crate) row_loop: RowLoop,
     /// `None` in a world without serials.
     pub(crate) order: Option<Order>,
+    /// The most that may share a loop.
+    pub(crate) threads: usize,
     pub(crate) failure: &'w Failure,
+}
+
+impl<S: Store> Context<'_, S> {
+    /// As [`Store::shorten`].
+    #[inline(always)]
+    pub(super) fn shorten(&self) -> &Context<'_, S> {
+        // SAFETY: the cell is covariant, and so is every other field.
+        unsafe { &*ptr::from_ref(self).cast() }
+    }
+
+    /// Whether the run has an order other than the library's.
+    #[inline(always)]
+    pub(super) fn is_ordered(&self) -> bool {
+        !matches!(self.order, None | Some(Order::Library))
+    }
 }
 
 /// # Safety
 ///
-/// `declare` must name all that the item can read or write in the context. The item must reach no
-/// entity that a declared selection does not match.
+/// - On [`Phase::Declare`], it must name all that it can read or write in the context.
+/// - The item must reach no entity that a declared selection does not match.
 pub unsafe trait Param<S: Store>: Send + 'static {
     type Item<'w>;
 
-    /// Whether `visit` or `stage` does anything. If no parameter's does, they are not even compiled.
-    const HAS_STAGES: bool = false;
-    /// Whether it has to hear of a panic.
-    const WATCHES: bool = false;
-
-    fn declare(&self, _: &mut SystemAccess<S>) {}
-
-    /// Forgets any other world, and prepares for this one, in which the declared components are registered.
-    fn bind(&mut self, _: &mut Binding<'_, S>) {}
-
-    /// Is called if the access says `prepares`.
-    fn visit(&mut self, _: &Visit<'_, S>) {}
-
-    /// # Safety
-    ///
-    /// As `fetch`, and no parameter's item may be live. `Finish` must follow this run's `fetch`.
-    unsafe fn stage(&mut self, _: Stage, _: &Context<'_, S>) {}
+    fn handle(&mut self, _: &mut Phase<'_, S>) {}
 
     /// `None` if it has left an error in the context.
     ///
     /// # Safety
     ///
-    /// The last `bind` must have succeeded, on the context's world as it still is identified. The
-    /// access of the whole system must have no alias, and the context must grant it and outlive the item.
-    /// With `HAS_STAGES`, this run's `Begin` must have come first. The context's order must be one that `bind` allowed for.
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Item<'w>>;
+    /// - The last binding must have succeeded, on the context's world as it still is identified, and have allowed for the
+    ///   context's order.
+    /// - The access of the whole system must have no alias. For `'w`, the context must grant it, and nothing may edit the world.
+    unsafe fn fetch<'w>(&'w mut self, context: &'w Context<'w, S>) -> Option<Self::Item<'w>>;
 }
 
 pub struct StateParam<S> {
@@ -183,17 +197,12 @@ pub fn state_from<S: Send + 'static>(first: fn() -> S) -> StateParam<S> {
     StateParam { first, memory: Memory::new() }
 }
 
-/// Gives the expression of `#[state(..)]` or `#[subscribe(..)]` its type, once for all backends.
-pub fn typed<T>(expression: fn() -> T) -> fn() -> T {
-    expression
-}
-
 // SAFETY: the item reaches nothing in the context.
 unsafe impl<S: Store, T: Send + 'static> Param<S> for StateParam<T> {
     type Item<'w> = Lent<'w, T>;
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Lent<'w, T>> {
+    unsafe fn fetch<'w>(&'w mut self, context: &'w Context<'w, S>) -> Option<Lent<'w, T>> {
         Some(self.memory.on(context.journal, self.first))
     }
 }
@@ -209,53 +218,38 @@ pub fn commands() -> CommandsParam {
 unsafe impl<S: Store> Param<S> for CommandsParam {
     type Item<'w> = Commands<'w>;
 
-    fn declare(&self, access: &mut SystemAccess<S>) {
-        access.add_commands();
+    fn handle(&mut self, phase: &mut Phase<'_, S>) {
+        if let Phase::Declare(access) = phase {
+            access.commands += 1;
+        }
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Commands<'w>> {
-        // SAFETY: no other parameter has the queue, and the context outlives the item.
+    unsafe fn fetch<'w>(&'w mut self, context: &'w Context<'w, S>) -> Option<Commands<'w>> {
+        // SAFETY: no other parameter has the queue, and the context allows reserving.
         Some(unsafe { Commands::new::<S>(&context.cell, &mut *context.queue.get()) })
     }
 }
 
 macro_rules! impl_params {
     ($($type:ident $value:ident,)*) => {
-        #[allow(unused, clippy::unused_unit)]
+        #[allow(unused, clippy::unused_unit, clippy::question_mark)]
         // SAFETY: it declares what all its parts do.
         unsafe impl<S: Store, $($type: Param<S>),*> Param<S> for ($($type,)*) {
             type Item<'w> = ($($type::Item<'w>,)*);
 
-            const HAS_STAGES: bool = false $(|| $type::HAS_STAGES)*;
-            const WATCHES: bool = false $(|| $type::WATCHES)*;
-
-            fn declare(&self, access: &mut SystemAccess<S>) {
+            #[inline(always)]
+            fn handle(&mut self, phase: &mut Phase<'_, S>) {
                 let ($($value,)*) = self;
-                $($value.declare(access);)*
+                $($value.handle(phase);)*
             }
 
-            fn bind(&mut self, binding: &mut Binding<'_, S>) {
+            #[inline(always)]
+            unsafe fn fetch<'w>(&'w mut self, context: &'w Context<'w, S>) -> Option<Self::Item<'w>> {
                 let ($($value,)*) = self;
-                $($value.bind(binding);)*
-            }
-
-            fn visit(&mut self, visit: &Visit<'_, S>) {
-                let ($($value,)*) = self;
-                $($value.visit(visit);)*
-            }
-
-            unsafe fn stage(&mut self, stage: Stage, context: &Context<'_, S>) {
-                let ($($value,)*) = self;
-                // SAFETY: passed on to the caller.
-                $(unsafe { $value.stage(stage, context) };)*
-            }
-
-            #[inline]
-            unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Item<'w>> {
-                let ($($value,)*) = self;
-                // SAFETY: passed on to the caller.
-                unsafe { Some(($($value.fetch(context)?,)*)) }
+                // SAFETY: the caller promises the same for each part.
+                $(let Some($value) = (unsafe { $value.fetch(context) }) else { return None };)*
+                Some(($($value,)*))
             }
         }
     };

@@ -12,14 +12,11 @@ use std::{
 
 use rustc_hash::FxHashMap;
 
-use super::{
-    SystemAccess,
-    param::{Binding, Context, Param, Stage, Visit},
-};
+use super::param::{Context, Param, Phase};
 use crate::{
-    backend::{Access, Description, EntityPointer, Pointer, Pointers, Selection, Storages, Store, Stretch},
+    backend::{Access, Description, Pointer, Selection, Storages, Store},
     journal::{Alarm, Event, Journal, Lent, MOST_UNREAD, Memory, Watcher},
-    query::{Queryable, View, selection},
+    query::{OpenView, Queryable, View, selection, with_data},
     types::{Component, Entity, Error, Plain, id_of},
     world::{self, Backend},
 };
@@ -142,15 +139,10 @@ impl<S: Queryable, C: Component, T: Plain<C> + Clone> Log<S, C, T> {
     unsafe fn look(&mut self, view: &mut S::View, find: Find<S>, cell: S::Cell<'_>) {
         self.looks += 1;
         let (last_seen, now) = (self.last_seen.get_or_insert_default(), self.looks);
-        // SAFETY: passed on to the caller. A `T` has the layout of a `C`, and a stretch has `len` rows.
+        // SAFETY: as the caller promises, and a `T` has the layout of a `C`.
         let mut gone: Vec<_> = unsafe {
-            view.refresh::<Pointer<T, false>>(cell);
-            view.scan(|Stretch::<(EntityPointer, Pointer<T, false>)> { pointers, start, len }| {
-                for offset in 0..len {
-                    let value = pointers.1.at(offset).0.as_ref().clone();
-                    last_seen.insert(view.entity(start, offset), (value, now));
-                }
-            });
+            with_data::<S, Pointer<T, false>>(&view.open(S::shorten(cell)))
+                .for_each(|entity, _, value| _ = last_seen.insert(entity, (value.0.as_ref().clone(), now)));
             // A view does not show an entity that the host has disabled.
             last_seen
                 .extract_if(|entity, (_, look)| *look < now && find(cell, *entity, Access::Read).is_none())
@@ -234,49 +226,45 @@ fn open<'a, S: Queryable, C: Component, T: Plain<C> + Clone>(
 unsafe impl<S: Queryable, C: Component, T: Plain<C> + Clone> Param<S> for RemovedParam<S, C, T> {
     type Item<'w> = Lent<'w, Log<S, C, T>>;
 
-    const HAS_STAGES: bool = true;
-
-    fn declare(&self, access: &mut SystemAccess<S>) {
-        access.watched.push(self.selection.clone());
-        access.prepares = true;
-    }
-
-    fn bind(&mut self, binding: &mut Binding<'_, S>) {
-        let storage = binding.failure.check(Log::<S, C, T>::storage(binding.store()));
-        self.bound = binding.view(&self.selection).zip(storage.map(|storage| storage.find));
-    }
-
-    fn visit(&mut self, visit: &Visit<'_, S>) {
-        match *visit {
-            Visit::Before { store, journal, .. } => {
+    fn handle(&mut self, phase: &mut Phase<'_, S>) {
+        match phase {
+            Phase::Declare(access) => {
+                access.watched.push(self.selection.clone());
+                access.prepares = true;
+            }
+            Phase::Bind(binding) => {
+                let view = View::new(binding.store(), binding.storages.apply(&self.selection));
+                let storage = Log::<S, C, T>::storage(binding.store());
+                self.bound = binding.failure.check(storage.and_then(|storage| Ok((view?, storage.find))));
+            }
+            Phase::Prepare { store, journal, .. } => {
                 let mut log = open(&mut self.memory, journal);
                 if log.last_seen.is_none() && journal.is_shared() {
                     log.look_at(store);
                 }
             }
-            Visit::After { journal, failure: Some(failure) } => {
+            Phase::Conclude { journal, failure: Some(failure) } => {
                 let log = &mut *open(&mut self.memory, journal);
                 let remedy = "have the system run and read them more often";
                 failure.report_overflow::<Removals<T>>(remedy, || {
                     log.alarm.goes_off(log.left_out, log.removals.len())
                 });
             }
-            Visit::After { .. } => {}
-        }
-    }
-
-    unsafe fn stage(&mut self, stage: Stage, context: &Context<'_, S>) {
-        if let (Stage::Begin, Some((view, find))) = (stage, &mut self.bound) {
-            let log = &mut *open(&mut self.memory, context.journal);
-            if log.last_seen.is_some() || S::has_hooks(context.cell, &mut log.checked) {
-                // SAFETY: `bind` made both for this world, and the caller promises the access.
-                unsafe { log.look(view, *find, context.cell) };
+            Phase::Begin(idle) => {
+                let (Context { cell, journal, .. }, (view, find)) =
+                    (idle.context(), self.bound.as_mut().expect("it is bound"));
+                let log = &mut *open(&mut self.memory, journal);
+                if log.last_seen.is_some() || S::has_hooks(*cell, &mut log.checked) {
+                    // SAFETY: both were made for this world, and an `Idle` promises the access.
+                    unsafe { log.look(view, *find, *cell) };
+                }
             }
+            _ => {}
         }
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Item<'w>> {
+    unsafe fn fetch<'w>(&'w mut self, context: &'w Context<'w, S>) -> Option<Self::Item<'w>> {
         Some(open(&mut self.memory, context.journal))
     }
 }

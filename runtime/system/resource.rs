@@ -2,10 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::{
-    SystemAccess,
-    param::{Binding, Context, Param},
-};
+use super::param::{Context, Param, Phase};
 use crate::{
     backend::{Access, Store},
     types::{Error, Resource},
@@ -33,17 +30,21 @@ macro_rules! impl_resource_param {
         unsafe impl<S: Store, R: Resource> Param<S> for ResourceParam<R, $mutable> {
             type Item<'w> = &'w $($mut)? R;
 
-            fn declare(&self, access: &mut SystemAccess<S>) {
-                access.add_resource::<R>($access);
-            }
-
-            fn bind(&mut self, binding: &mut Binding<'_, S>) {
-                self.hint = 0;
-                binding.store_mut().into_iter().for_each(S::register_resource::<R>);
+            fn handle(&mut self, phase: &mut Phase<'_, S>) {
+                match phase {
+                    Phase::Declare(access) => access.add_resource::<R>($access),
+                    Phase::Bind(binding) => {
+                        self.hint = 0;
+                        if let Some(store) = binding.store_mut() {
+                            store.register_resource::<R>();
+                        }
+                    }
+                    _ => {}
+                }
             }
 
             #[inline]
-            unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Item<'w>> {
+            unsafe fn fetch<'w>(&'w mut self, context: &'w Context<'w, S>) -> Option<Self::Item<'w>> {
                 // SAFETY: no other parameter aliases this one, and the hint is from this world.
                 unsafe {
                     let found = S::find_resource(context.cell, context.resources, $access, &mut self.hint);
@@ -68,19 +69,16 @@ pub fn optional<P>(resource: P) -> Optional<P> {
 unsafe impl<S: Store, P: Param<S>> Param<S> for Optional<P> {
     type Item<'w> = Option<P::Item<'w>>;
 
-    fn declare(&self, access: &mut SystemAccess<S>) {
-        const { assert!(!P::HAS_STAGES) };
-        self.0.declare(access);
-        access.needs.pop();
-    }
-
-    fn bind(&mut self, binding: &mut Binding<'_, S>) {
-        self.0.bind(binding)
+    fn handle(&mut self, phase: &mut Phase<'_, S>) {
+        self.0.handle(phase);
+        if let Phase::Declare(access) = phase {
+            access.needs.pop();
+        }
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<Self::Item<'w>> {
-        // SAFETY: passed on to the caller, and the part has no stages.
+    unsafe fn fetch<'w>(&'w mut self, context: &'w Context<'w, S>) -> Option<Self::Item<'w>> {
+        // SAFETY: the caller promises the same for the part.
         let found = unsafe { self.0.fetch(context) };
         match found.as_ref().map_or_else(|| context.failure.take(), |_| Ok(())) {
             Err(Error::MissingResource { .. }) => Some(None),

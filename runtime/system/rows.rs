@@ -1,31 +1,25 @@
-//! The row loop, which calls a system's function for each entity of one table.
+//! The row loop, which calls a system's function for each entity of one stretch, wherever that has come from.
 
-use super::param::{Context, Param};
-use crate::backend::Store;
+use crate::{
+    backend::{Ids, Location, Pointers, Stretch},
+    query::{IdsOf, Queryable},
+    types::Entity,
+};
 
-pub struct RowLoopParam;
-
-/// The parameter that lends a `RowLoop`.
-pub fn row_loop() -> RowLoopParam {
-    RowLoopParam
-}
-
-// SAFETY: the item reaches nothing in the context.
-unsafe impl<S: Store> Param<S> for RowLoopParam {
-    type Item<'w> = RowLoop;
-
-    #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &Context<'w, S>) -> Option<RowLoop> {
-        Some(context.row_loop)
-    }
-}
-
-/// The copy of the loop that this run takes.
+/// Knows which copies of the loop this processor can run.
 #[derive(Clone, Copy)]
 pub struct RowLoop {
-    /// Set only on a processor that has AVX2.
-    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
-    pub(crate) is_wide: bool,
+    /// On x86-64, it is set only if the processor has AVX2.
+    pub(super) is_wide: bool,
+}
+
+/// The row loop for this processor.
+#[inline]
+pub fn row_loop() -> RowLoop {
+    #[cfg(target_arch = "x86_64")]
+    return RowLoop { is_wide: std::arch::is_x86_feature_detected!("avx2") };
+    #[cfg(not(target_arch = "x86_64"))]
+    RowLoop { is_wide: true }
 }
 
 impl RowLoop {
@@ -34,6 +28,22 @@ impl RowLoop {
     pub fn for_each<C: Columns>(self, columns: C, body: impl FnMut(C::Item)) {
         columns.for_each(self, body);
     }
+}
+
+/// A stretch as slices, in the shape of its pointers.
+pub type ColumnsOf<'w, S, P> = <P as Pointers>::Slices<'w, Handles<IdsOf<'w, S>>>;
+
+/// # Safety
+///
+/// For `'w`, the caller must have the access to the stretch that its terms name. If they want handles, its start must have
+/// them, for these ids.
+#[inline(always)]
+pub(super) unsafe fn columns<'w, S: Queryable, P: Pointers>(
+    Stretch { pointers, start, len }: Stretch<P>,
+    ids: IdsOf<'w, S>,
+) -> ColumnsOf<'w, S, P> {
+    // SAFETY: as the caller promises.
+    unsafe { pointers.slices(len, Handles { ids, start, len }) }
 }
 
 /// The values of one term in one table.
@@ -65,8 +75,8 @@ impl<'a, T> Column for &'a [T] {
 
     #[inline(always)]
     unsafe fn row(&mut self, row: usize) -> &'a T {
-        // SAFETY: as the caller promises.
-        unsafe { &*self.as_ptr().add(row) }
+        // SAFETY: as the caller promises. In a debug build, indexing is the cheaper of the two.
+        if cfg!(debug_assertions) { &self[row] } else { unsafe { self.get_unchecked(row) } }
     }
 }
 
@@ -84,8 +94,8 @@ impl<'a, T> Column for &'a mut [T] {
 
     #[inline(always)]
     unsafe fn row(&mut self, row: usize) -> &'a mut T {
-        // SAFETY: as the caller promises.
-        unsafe { &mut *self.as_mut_ptr().add(row) }
+        // SAFETY: as the caller promises. In a debug build, indexing is the cheaper of the two.
+        unsafe { &mut *if cfg!(debug_assertions) { &raw mut self[row] } else { self.as_mut_ptr().add(row) } }
     }
 }
 
@@ -108,6 +118,34 @@ impl<C: Column> Column for Option<C> {
     }
 }
 
+/// The entities of a stretch.
+#[derive(Clone, Copy)]
+pub struct Handles<I> {
+    ids: I,
+    start: Location,
+    len: usize,
+}
+
+impl<I: Ids> Column for Handles<I> {
+    type Item = Entity;
+
+    #[inline(always)]
+    fn rows(&self) -> usize {
+        self.len
+    }
+
+    fn split(self, row: usize) -> (Self, Self) {
+        assert!(row <= self.len);
+        (Self { len: row, ..self }, Self { start: self.start.after(row), len: self.len - row, ..self })
+    }
+
+    #[inline(always)]
+    unsafe fn row(&mut self, row: usize) -> Entity {
+        // SAFETY: `columns` was promised the handles, and the caller promises the row.
+        unsafe { self.ids.entity(self.start.after(row)) }
+    }
+}
+
 /// A tuple of columns.
 pub trait Columns: Sized {
     type Item;
@@ -115,20 +153,22 @@ pub trait Columns: Sized {
     fn rows(&self) -> usize;
     fn split(self, row: usize) -> (Self, Self);
     fn for_each(self, copy: RowLoop, body: impl FnMut(Self::Item));
-    fn first(self) -> Option<Self::Item>;
 }
 
-/// One copy of the loop.
+/// One copy of the loop, over columns that have `len` rows or more.
 ///
 /// Each column is an argument of its own, as only then does LLVM know that they do not overlap.
 macro_rules! loop_copy {
     ($(#[$attribute:meta])* $name:ident, $($type:ident $value:ident,)+) => {
         $(#[$attribute])*
         #[allow(clippy::too_many_arguments)]
-        fn $name<$($type: Column),+>($(mut $value: $type,)+ mut body: impl FnMut(($($type::Item,)+))) {
-            for row in 0..usize::MAX$(.min($value.rows()))+ {
+        unsafe fn $name<$($type: Column),+>($(mut $value: $type,)+ len: usize, mut body: impl FnMut(($($type::Item,)+))) {
+            // In a debug build, a `for` would cost more than all the rest.
+            let mut row = 0;
+            while row < len {
                 // SAFETY: every column has this row, and the loop passes it once.
                 body(unsafe { ($($value.row(row),)+) });
+                row += 1;
             }
         }
     };
@@ -140,7 +180,7 @@ macro_rules! impl_rows {
         impl<$($type: Column),+> Columns for ($($type,)+) {
             type Item = ($($type::Item,)+);
 
-            #[inline(always)]
+            #[inline]
             fn rows(&self) -> usize {
                 let ($($value,)+) = self;
                 usize::MAX$(.min($value.rows()))+
@@ -153,33 +193,24 @@ macro_rules! impl_rows {
             }
 
             #[inline(always)]
-            fn first(self) -> Option<Self::Item> {
-                if self.rows() == 0 {
-                    return None;
-                }
-                let ($(mut $value,)+) = self;
-                // SAFETY: every column has a row, and is used up.
-                Some(unsafe { ($($value.row(0),)+) })
-            }
-
-            #[inline(always)]
-            #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
             fn for_each(self, copy: RowLoop, body: impl FnMut(Self::Item)) {
-                let ($($value,)+) = self;
-
                 // AVX2 without FMA, so that both copies round alike.
-                #[cfg(target_arch = "x86_64")]
-                if copy.is_wide {
-                    loop_copy!(#[target_feature(enable = "avx2")] #[inline] avx2, $($type $value,)+);
-                    // SAFETY: the processor has AVX2.
-                    return unsafe { avx2($($value,)+ body) };
-                }
+                loop_copy!(
+                    #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"), inline)]
+                    #[cfg_attr(not(target_arch = "x86_64"), inline(never))]
+                    wide, $($type $value,)+
+                );
+                // In line, as single rows are not worth a call.
+                loop_copy!(#[cfg_attr(not(debug_assertions), inline(always))] plain, $($type $value,)+);
 
-                loop_copy!(#[inline(never)] plain, $($type $value,)+);
-                plain($($value,)+ body);
+                let (len, ($($value,)+)) = (self.rows(), self);
+                // SAFETY: the columns have so many rows, and the processor can run the copy.
+                unsafe { if len > 1 && copy.is_wide { wide($($value,)+ len, body) } else { plain($($value,)+ len, body) } }
             }
         }
     };
 }
 
 for_tuples_to_16!(impl_rows);
+// The most components, the handles and the flags.
+impl_rows!(A a, B b, C c, D d, E e, F f, G g, H h, I i, J j, K k, L l, M m, N n, O o, P p, Q q,);

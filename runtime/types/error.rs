@@ -247,7 +247,7 @@ impl fmt::Display for Error {
                 )
             }
             Self::SerialsTooLate => f.write_str(
-                "the world has entities without serials; call `enable_serials` before the first spawn, or load \
+                "the world has entities without serials; call `enable_serials` or `set_order` before the first spawn, or load \
                  with `Schema::serials`",
             ),
         }

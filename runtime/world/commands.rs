@@ -7,18 +7,15 @@ use std::{
 };
 
 use super::{
-    Editor, Queue, hooks,
+    Editor, Queue,
     queue::{Command, Records},
 };
 use crate::{
-    backend::{Description, Listed, Parts, Run, Store},
+    backend::{Description, Listed, Parts, Store, Strided},
     backends::{BackendId, NativeBundle, NativeComponent},
     query::Queryable,
     types::{Bundle, Component, Entity, Error, Resource, Same},
 };
-
-/// Not every library can give out handles to two threads at once.
-static RESERVING: Mutex<()> = Mutex::new(());
 
 /// Changes to the world that a system records, to be applied in order when it ends.
 ///
@@ -41,6 +38,8 @@ pub struct Commands<'w> {
     /// Points to a `Cell` of that backend, which outlives this.
     cell: NonNull<()>,
     records: &'w mut Records,
+    /// Not every library can give out handles to two threads at once.
+    reserving: &'w Mutex<()>,
     /// Whether other threads may be recording on the same world.
     is_branch: bool,
 }
@@ -50,7 +49,7 @@ pub struct Branch<'w> {
     backend: BackendId,
     cell: NonNull<()>,
     records: Records,
-    _world: PhantomData<&'w ()>,
+    reserving: &'w Mutex<()>,
 }
 
 // SAFETY: commands are `Send`, and the cell is used only to reserve, under a lock.
@@ -65,26 +64,38 @@ impl<'w> Branch<'w> {
     pub(crate) unsafe fn commands(&mut self) -> Commands<'w> {
         // SAFETY: as the caller promises.
         let records = unsafe { NonNull::from(&mut self.records).as_mut() };
-        Commands { backend: self.backend, cell: self.cell, records, is_branch: true }
+        Commands {
+            backend: self.backend,
+            cell: self.cell,
+            records,
+            reserving: self.reserving,
+            is_branch: true,
+        }
     }
 }
 
 impl<'w> Commands<'w> {
     /// # Safety
     ///
-    /// `cell` must outlive the result, and allow [`Store::reserve`].
+    /// `cell` must allow [`Store::reserve`].
     #[inline]
-    pub(crate) unsafe fn new<S: Store>(cell: &S::Cell<'w>, queue: &'w mut Queue<S>) -> Self {
+    pub(crate) unsafe fn new<S: Store>(cell: &'w S::Cell<'w>, queue: &'w mut Queue<S>) -> Self {
         Self {
             backend: S::ID,
             cell: NonNull::from(cell).cast(),
             records: &mut queue.records,
+            reserving: &queue.reserving,
             is_branch: false,
         }
     }
 
     pub(crate) fn branch(&self) -> Branch<'w> {
-        Branch { backend: self.backend, cell: self.cell, records: Records::default(), _world: PhantomData }
+        Branch {
+            backend: self.backend,
+            cell: self.cell,
+            records: Records::default(),
+            reserving: self.reserving,
+        }
     }
 
     /// # Safety
@@ -106,7 +117,7 @@ impl<'w> Commands<'w> {
         let bundle = bundle.__into_native();
         dispatch!(self.backend, S => T::__Native::check::<S>());
         let reserve: unsafe fn(NonNull<()>) -> Entity = dispatch!(self.backend, S => reserve::<S>);
-        let turn = self.is_branch.then(|| RESERVING.lock().unwrap_or_else(PoisonError::into_inner));
+        let turn = self.is_branch.then(|| self.reserving.lock().unwrap_or_else(PoisonError::into_inner));
         // SAFETY: the cell is one of this backend, and is still there. No other thread is reserving.
         let entity = unsafe { reserve(self.cell) };
         drop(turn);
@@ -215,7 +226,7 @@ impl<T: NativeComponent> Command for Insert<T> {
         Some(self.0)
     }
 
-    unsafe fn apply_run<S: Queryable>(run: Run<Self>, world: &mut Editor<'_, S>) -> bool {
+    unsafe fn apply_run<S: Queryable>(run: Strided<Self>, world: &mut Editor<'_, S>) -> bool {
         let (entities, values) = (field(&run, offset_of!(Self, 0)), field(&run, offset_of!(Self, 1)));
         // SAFETY: the values are of the described type, and the caller gives them up.
         unsafe { insert_run(world, S::describe::<T>(), entities, values) }
@@ -243,7 +254,7 @@ impl<T: NativeComponent> Command for Remove<T> {
         world.remove(self.0, S::describe::<T>())
     }
 
-    unsafe fn apply_run<S: Queryable>(run: Run<Self>, world: &mut Editor<'_, S>) -> bool {
+    unsafe fn apply_run<S: Queryable>(run: Strided<Self>, world: &mut Editor<'_, S>) -> bool {
         // SAFETY: that field is the entity.
         unsafe { remove_run(world, S::describe::<T>(), field(&run, offset_of!(Self, 0))) }
     }
@@ -251,7 +262,7 @@ impl<T: NativeComponent> Command for Remove<T> {
 
 /// Whether the type's edits concern nobody but the store, so that many can be made at once.
 fn is_plain<S: Store>(world: &mut Editor<'_, S>, Description { ty, .. }: &Description<S>) -> bool {
-    !hooks::any_attached() && !world.watches(ty.id) && !ty.is_foreign() && ty.check_writable().is_ok()
+    !world.is_observed() && !world.watches(ty.id) && !ty.is_foreign() && ty.check_writable().is_ok()
 }
 
 /// # Safety
@@ -260,8 +271,8 @@ fn is_plain<S: Store>(world: &mut Editor<'_, S>, Description { ty, .. }: &Descri
 unsafe fn insert_run<S: Store>(
     world: &mut Editor<'_, S>,
     description: &'static Description<S>,
-    entities: Run<Entity>,
-    values: Run<u8>,
+    entities: Strided<Entity>,
+    values: Strided<u8>,
 ) -> bool {
     let insert = description
         .insert_run
@@ -276,7 +287,7 @@ unsafe fn insert_run<S: Store>(
 unsafe fn remove_run<S: Store>(
     world: &mut Editor<'_, S>,
     description: &Description<S>,
-    entities: Run<Entity>,
+    entities: Strided<Entity>,
 ) -> bool {
     let remove = description.remove_run.filter(|_| is_plain(world, description));
     // SAFETY: passed on to the caller.
@@ -284,8 +295,8 @@ unsafe fn remove_run<S: Store>(
 }
 
 /// One field of each command of a run.
-fn field<C, F>(run: &Run<C>, offset: usize) -> Run<F> {
-    Run { first: run.first.wrapping_byte_add(offset).cast(), stride: run.stride, len: run.len }
+fn field<C, F>(run: &Strided<C>, offset: usize) -> Strided<F> {
+    Strided { first: run.first.wrapping_byte_add(offset).cast(), stride: run.stride, len: run.len }
 }
 
 /// The other commands that reserve nothing, and are as safe on one world as on another.

@@ -5,51 +5,18 @@ use std::{
     mem::ManuallyDrop,
     ptr::NonNull,
     slice,
-    sync::Arc,
 };
 
-use super::{Serials, hierarchy, hooks, listeners::Recorder, or_panic, serials};
+use super::{
+    Editor,
+    lookup::{has, or_panic},
+};
 use crate::{
-    backend::{Access, Batch, Description, MAX_TERMS, Store, Values, foreign},
+    backend::{Batch, Description, MAX_TERMS, Store, Values, foreign},
     backends::{NativeBundle, NativeComponent},
-    journal::Journal,
-    query::{Query, Queryable, filter::With},
-    types::{Entity, Error, Resource, Resources, Serial, id_of, is_link, is_serial},
+    query::{Owner, Query, Queryable, filter::With},
+    types::{Entity, Error, Resource, Serial, id_of, is_link, is_serial},
 };
-
-/// What polyecs has done to one world. It is the whole story while native code has not had the world.
-pub(crate) struct Tally {
-    /// It wraps, as native code may have spawned what polyecs despawns.
-    pub(super) alive: usize,
-    /// For [`Store::tidy`].
-    pub(super) despawns: usize,
-    /// The resources that were inserted, none of which a snapshot may overlook.
-    pub(crate) resources: Vec<(TypeId, &'static str)>,
-    pub(crate) serials: Option<Serials>,
-    pub(super) recorder: Recorder,
-}
-
-impl Tally {
-    #[inline]
-    pub(crate) fn new(journal: Arc<Journal>) -> Self {
-        Self { alive: 0, despawns: 0, resources: Vec::new(), serials: None, recorder: Recorder::new(journal) }
-    }
-
-    #[inline(always)]
-    pub(crate) fn journal(&self) -> &Arc<Journal> {
-        &self.recorder.journal
-    }
-}
-
-/// A store with what lives beside it. The store may be a host's, lent for one run.
-///
-/// An edit that can drop a component must be made inside `abort_on_panic`, with types whose alignment
-/// has been checked.
-pub(crate) struct Editor<'w, S> {
-    pub(crate) store: &'w mut S,
-    pub(crate) resources: &'w mut Resources,
-    pub(crate) tally: &'w mut Tally,
-}
 
 impl<S: Store> Editor<'_, S> {
     /// # Safety
@@ -178,7 +145,7 @@ impl<S: Store> Editor<'_, S> {
     /// Takes the entity's descendants too. Says whether it was alive.
     #[inline]
     pub(crate) fn despawn(&mut self, entity: Entity) -> bool {
-        if hierarchy::is_in_use() { self.despawn_tree(entity) } else { self.despawn_one(entity) }
+        if self.tally.may_have_hierarchy { self.despawn_tree(entity) } else { self.despawn_one(entity) }
     }
 
     #[inline]
@@ -297,16 +264,13 @@ impl<S: Store> Editor<'_, S> {
         S: Queryable,
     {
         S::component_type::<T>().check_removable()?;
-        let view = Query::<Entity, With<T>>::view_of(self.store)?;
-        // SAFETY: the view is for this store, and reads no component.
-        let mut holders: Vec<_> = unsafe {
-            Query::<Entity, With<T>>::owning::<S>(view, self.store.shared(), None, self.tally.journal())
-        }
-        .iter()
-        .collect();
+        let owner = Owner::new::<Entity, With<T>>(self.store, self.tally.journal())?;
+        // SAFETY: the owner is for this store, and reads no component.
+        let mut holders =
+            Vec::from_iter(&unsafe { Query::<Entity, With<T>>::owning(owner, self.store.shared(), None) });
         // Only an observer or a watcher can tell the order.
-        if hooks::any_attached() || self.watches(id_of::<T>()) {
-            serials::sort(self.store, self.tally.serials, &mut holders);
+        if self.is_observed() || self.watches(id_of::<T>()) {
+            self.tally.sort(self.store, &mut holders);
         }
         for &entity in &holders {
             // A native hook may have despawned it meanwhile.
@@ -321,11 +285,21 @@ impl<S: Store> Editor<'_, S> {
             self.tally.resources.push((id, type_name::<R::__Plain>()));
         }
         self.store.put_resource(self.resources, resource);
+        self.lend_resource::<R>();
     }
 
     pub(crate) fn remove_resource<R: Resource>(&mut self) -> Option<R> {
         self.tally.resources.retain(|(id, _)| *id != TypeId::of::<R::__Plain>());
+        self.lend_resource::<R>();
         self.store.take_resource(self.resources)
+    }
+
+    /// For whenever the resource can be replaced.
+    #[inline(always)]
+    pub(super) fn lend_resource<R: Resource>(&mut self) {
+        if R::__IS_POST {
+            self.tally.forget_post();
+        }
     }
 
     #[inline]
@@ -341,26 +315,4 @@ impl<S: Store> Editor<'_, S> {
             self.link_spawned(entities);
         }
     }
-}
-
-/// The resource, for as long as the store is borrowed.
-#[inline]
-pub(crate) fn resource<'w, S: Store, R: Resource>(
-    store: &'w S,
-    beside: &'w Resources,
-) -> Result<&'w R, Error> {
-    // SAFETY: a running system has both exclusively, so none is running.
-    unsafe { Ok(S::find_resource(store.shared(), beside, Access::Read, &mut 0)?.as_ref()) }
-}
-
-/// The entity's value in a storage. It is valid for as long as the store is borrowed.
-#[inline]
-pub(crate) fn find<S: Store>(store: &S, entity: Entity, description: &Description<S>) -> Option<NonNull<u8>> {
-    // SAFETY: a running system has the store exclusively, so none is running.
-    unsafe { (description.find)(store.shared(), entity, Access::Read) }
-}
-
-#[cold]
-pub(super) fn has<S: Store>(store: &S, entity: Entity, description: &Description<S>) -> bool {
-    find(store, entity, description).is_some()
 }

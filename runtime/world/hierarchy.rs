@@ -2,27 +2,17 @@
 //!
 //! Native code can edit one without the other, so nothing here trusts that they agree.
 
-use std::{
-    any::TypeId,
-    mem::ManuallyDrop,
-    ptr::NonNull,
-    sync::atomic::{AtomicBool, Ordering},
-};
+use std::{any::TypeId, mem::ManuallyDrop, ptr::NonNull};
 
-use super::{Editor, editor::find, or_panic};
+use super::{
+    Editor,
+    lookup::{find, or_panic},
+};
 use crate::{
     backend::{Access, Store, Values},
     backends::NativeComponent,
     types::{ChildOf, Children, Entity, Error, unwind::abort_on_panic},
 };
-
-/// Until some world has a hierarchy, a despawn costs one load more and no lookup.
-static IS_IN_USE: AtomicBool = AtomicBool::new(false);
-
-#[inline(always)]
-pub(super) fn is_in_use() -> bool {
-    IS_IN_USE.load(Ordering::Relaxed)
-}
 
 /// The entity's `ChildOf` or `Children`, which are never foreign.
 fn link<S: Store, T: NativeComponent>(store: &S, entity: Entity) -> Option<&T> {
@@ -117,7 +107,7 @@ impl<S: Store> Editor<'_, S> {
     pub(crate) fn relink(&mut self, children: &[Entity], parents: &[Entity]) {
         let mut listed = rustc_hash::FxHashSet::default();
         for &parent in parents {
-            IS_IN_USE.store(true, Ordering::Relaxed);
+            self.tally.may_have_hierarchy = true;
             let mut kept = self.children_of(parent);
             kept.retain(|child| listed.insert(*child));
             match kept.is_empty() {
@@ -180,7 +170,7 @@ impl<S: Store> Editor<'_, S> {
     }
 
     fn list(&mut self, parent: Entity, child: Entity) {
-        IS_IN_USE.store(true, Ordering::Relaxed);
+        self.tally.may_have_hierarchy = true;
         match self.list_mut(parent) {
             Some(children) => children.push(child),
             None => self.put_link(parent, Children::new(vec![child])),

@@ -1,79 +1,58 @@
-//! Tells of a world's edits: the watchers in its journal, and the hooks. While there is neither, an edit costs two tests more.
+//! Tells of a world's edits: the watchers in its journal, and the observers at its post. While there is neither, an edit
+//! costs two tests more.
 
-use std::{
-    any::{Any, TypeId},
-    slice,
-    sync::Arc,
-};
+use std::{any::TypeId, slice};
 
 use super::{
-    Editor,
-    editor::{has, resource},
-    hooks::{self, Edit},
+    Editor, Tally,
+    hook::{AnyWorld, Demand, Edit},
+    lookup::has,
 };
 use crate::{
-    backend::{Description, Listed, Store, Values},
-    backends::BackendId,
-    journal::{Event, Journal, Watching},
-    types::{Component, Entity, Resource, Resources, Serial, is_serial, unwind::abort_on_panic},
+    backend::{Description, Store, Values},
+    journal::Event,
+    types::{Entity, Serial, is_serial, unwind::abort_on_panic},
 };
-
-/// A journal, with a copy of its list of watchers that takes no lock to read.
-pub(crate) struct Recorder {
-    pub(crate) journal: Arc<Journal>,
-    watchers: Vec<Watching>,
-    /// That of the copy.
-    revision: Option<u64>,
-}
-
-impl Recorder {
-    #[inline]
-    pub(super) fn new(journal: Arc<Journal>) -> Self {
-        Self { journal, watchers: Vec::new(), revision: None }
-    }
-
-    /// Those of one type, or of all.
-    #[inline]
-    fn watchers(&mut self, ty: Option<TypeId>) -> impl Iterator<Item = &Watching> {
-        let revision = Some(self.journal.revision());
-        if self.revision != revision {
-            (self.watchers, self.revision) = (self.journal.watchers(), revision);
-        }
-        self.watchers.iter().filter(move |watching| ty.is_none_or(|ty| ty == watching.ty))
-    }
-}
 
 impl<S: Store> Editor<'_, S> {
     /// Whether any type is.
     #[inline(always)]
     fn is_watched(&self) -> bool {
-        self.tally.recorder.journal.is_watched()
+        self.tally.journal().is_watched()
     }
 
     #[inline]
     pub(super) fn watches(&mut self, ty: TypeId) -> bool {
-        self.is_watched() && self.tally.recorder.watchers(Some(ty)).next().is_some()
+        self.is_watched() && self.tally.watchers(Some(ty)).next().is_some()
     }
 
     /// Tells the watchers of one type, or of all.
     #[inline(always)]
     pub(super) fn record(&mut self, ty: Option<TypeId>, event: Event<'_>) {
         if self.is_watched() {
-            tell(&mut self.tally.recorder, self.store, ty, event);
+            tell(self.tally, self.store, ty, event);
         }
     }
 
     #[inline(always)]
     pub(super) fn record_write(&mut self, ty: TypeId, entity: Entity) {
         if self.is_watched() {
-            tell_of_write(&mut self.tally.recorder, ty, entity);
+            tell_of_write(self.tally, ty, entity);
         }
     }
 
-    /// Whether a hook or a watcher may have to be told of an edit.
+    pub(super) fn is_observed(&mut self) -> bool {
+        if let Demand::Unknown = self.tally.demand {
+            let flag = (self.tally.hook.demand)(&AnyWorld::new(self.store, self.resources));
+            self.tally.demand = flag.map_or(Demand::None, Demand::Flag);
+        }
+        self.tally.demand.may_be_set()
+    }
+
+    /// Whether an observer or a watcher may have to be told of an edit.
     #[inline(always)]
     pub(super) fn has_listeners(&self) -> bool {
-        hooks::any_attached() || self.is_watched()
+        self.tally.demand.may_be_set() || self.is_watched()
     }
 
     /// Says whether the entity is alive.
@@ -90,7 +69,7 @@ impl<S: Store> Editor<'_, S> {
     ) -> bool {
         let id = declared.ty.id;
         let is_added =
-            (hooks::any_attached() || self.watches(id)) && !has(self.store, entity, value.description);
+            (self.is_observed() || self.watches(id)) && !has(self.store, entity, value.description);
         // If it is added, native code may have removed one that the watchers still know of.
         self.record(Some(id), if is_added { Event::Leaving(entity) } else { Event::Replacing(entity) });
         // SAFETY: passed on to the caller.
@@ -99,7 +78,7 @@ impl<S: Store> Editor<'_, S> {
             self.record(Some(id), Event::Inserted(&[entity]));
         }
         if is_alive && is_added {
-            self.call_hooks(Edit::Added(entity, id));
+            self.tell_observers(Edit::Added(entity, id));
         }
         is_alive
     }
@@ -115,18 +94,20 @@ impl<S: Store> Editor<'_, S> {
             &with_serial
         };
         types.iter().for_each(|id| self.record(Some(*id), Event::Inserted(entities)));
-        self.call_hooks(Edit::Spawned(entities, types));
+        self.tell_observers(Edit::Spawned(entities, types));
     }
 
     #[cold]
-    fn call_hooks(&mut self, edit: Edit<'_>) {
-        hooks::call(&mut AnyEditor { backend: S::ID, store: self.store, resources: self.resources }, edit);
+    fn tell_observers(&mut self, edit: Edit<'_>) {
+        if self.is_observed() {
+            (self.tally.hook.tell)(&AnyWorld::new(self.store, self.resources), edit);
+        }
     }
 
     #[cold]
     pub(super) fn announce_despawn(&mut self, entity: Entity) {
-        if hooks::any_attached() && self.store.contains(entity) {
-            self.call_hooks(Edit::Despawning(entity));
+        if self.is_observed() && self.store.contains(entity) {
+            self.tell_observers(Edit::Despawning(entity));
         }
         self.record(None, Event::Leaving(entity));
     }
@@ -138,8 +119,8 @@ impl<S: Store> Editor<'_, S> {
         declared: &Description<S>,
         storage: &Description<S>,
     ) {
-        if hooks::any_attached() && has(self.store, entity, storage) {
-            self.call_hooks(Edit::Removing(entity, declared.ty.id));
+        if self.is_observed() && has(self.store, entity, storage) {
+            self.tell_observers(Edit::Removing(entity, declared.ty.id));
         }
         self.record(Some(declared.ty.id), Event::Leaving(entity));
     }
@@ -147,38 +128,13 @@ impl<S: Store> Editor<'_, S> {
 
 /// A watcher may clone or drop a value, in the middle of an edit.
 #[cold]
-fn tell<S: Store>(recorder: &mut Recorder, store: &S, ty: Option<TypeId>, event: Event<'_>) {
-    abort_on_panic(|| recorder.watchers(ty).for_each(|watching| watching.watcher.note(store, event)));
+fn tell<S: Store>(tally: &mut Tally, store: &S, ty: Option<TypeId>, event: Event<'_>) {
+    abort_on_panic(|| tally.watchers(ty).for_each(|watching| watching.watcher.note(store, event)));
 }
 
 #[cold]
-fn tell_of_write(recorder: &mut Recorder, ty: TypeId, entity: Entity) {
-    for watching in recorder.watchers(Some(ty)).filter(|watching| watching.wants_writes) {
+fn tell_of_write(tally: &mut Tally, ty: TypeId, entity: Entity) {
+    for watching in tally.watchers(Some(ty)).filter(|watching| watching.wants_writes) {
         watching.watcher.note_writes(slice::from_ref(&entity));
-    }
-}
-
-/// The world that a hook is told of, which is of any backend.
-pub(crate) struct AnyEditor<'w> {
-    backend: BackendId,
-    store: &'w mut dyn Any,
-    resources: &'w mut Resources,
-}
-
-impl AnyEditor<'_> {
-    #[allow(clippy::extra_unused_type_parameters, reason = "it is unused only without a backend")]
-    pub(crate) fn has<T: Component>(&self, entity: Entity) -> bool {
-        dispatch!(self.backend, S => {
-            let store = self.store::<S>();
-            S::describe::<T::__Native>().storage(store).is_ok_and(|storage| has(store, entity, storage))
-        })
-    }
-
-    pub(crate) fn resource<R: Resource>(&self) -> Option<&R> {
-        dispatch!(self.backend, S => resource(self.store::<S>(), self.resources).ok())
-    }
-
-    fn store<S: Store>(&self) -> &S {
-        self.store.downcast_ref().expect("the store of this backend")
     }
 }

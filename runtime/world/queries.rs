@@ -1,9 +1,9 @@
 //! Queries outside systems.
 
-use super::{Backend, Serials, World, or_panic};
+use super::{Backend, World, or_panic};
 use crate::{
     backend::Store,
-    query::{Query, QueryData, ReadOnlyQueryData, assert_shape, filter::QueryFilter},
+    query::{Owner, Query, QueryData, ReadOnlyQueryData, assert_shape, filter::QueryFilter},
 };
 
 impl<B: Backend> World<B> {
@@ -64,17 +64,15 @@ impl<B: Backend> World<B> {
 
     #[inline]
     fn reading<Q: ReadOnlyQueryData, F: QueryFilter>(&self) -> Query<'_, Q, F> {
-        let view = or_panic(Query::<Q, F>::view_of(&self.store));
-        let order = self.tally.serials.map(Serials::order);
+        let owner = or_panic(Owner::new::<Q, F>(&self.store, self.tally.journal()));
         // SAFETY: `Q` only reads, and the query borrows the world.
-        unsafe { Query::owning::<B::__Store>(view, self.store.shared(), order, self.tally.journal()) }
+        unsafe { Query::owning(owner, self.store.shared(), self.tally.order()) }
     }
 
     #[inline]
     fn writing<Q: QueryData, F: QueryFilter>(&mut self) -> Query<'_, Q, F> {
-        let view = or_panic(Query::<Q, F>::view_of(&self.store));
-        let order = self.tally.serials.map(Serials::order);
+        let owner = or_panic(Owner::new::<Q, F>(&self.store, self.tally.journal()));
         // SAFETY: the query borrows the world exclusively.
-        unsafe { Query::owning::<B::__Store>(view, self.store.exclusive(), order, self.tally.journal()) }
+        unsafe { Query::owning(owner, self.store.exclusive(), self.tally.order()) }
     }
 }

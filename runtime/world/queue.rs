@@ -4,13 +4,14 @@ use std::{
     marker::PhantomData,
     mem::MaybeUninit,
     ptr::{self, NonNull},
+    sync::Mutex,
 };
 
 use rustc_hash::FxHashSet;
 
 use super::Editor;
 use crate::{
-    backend::{Run, Store},
+    backend::{Store, Strided},
     backends::BackendId,
     query::Queryable,
     types::{Entity, Error, unwind::abort_on_panic},
@@ -30,7 +31,7 @@ pub(super) trait Command: Sized + Send + 'static {
     /// # Safety
     ///
     /// As `apply`. If it is true, the commands must not be used again.
-    unsafe fn apply_run<S: Queryable>(_: Run<Self>, _: &mut Editor<'_, S>) -> bool {
+    unsafe fn apply_run<S: Queryable>(_: Strided<Self>, _: &mut Editor<'_, S>) -> bool {
         false
     }
 
@@ -114,6 +115,7 @@ struct Record<C> {
 /// The commands of one system on the store `S`.
 pub(crate) struct Queue<S> {
     pub(super) records: Records,
+    pub(super) reserving: Mutex<()>,
     /// Kept for its buffer.
     progress: Progress,
     _store: PhantomData<fn(S)>,
@@ -121,7 +123,12 @@ pub(crate) struct Queue<S> {
 
 impl<S> Default for Queue<S> {
     fn default() -> Self {
-        Self { records: Records::default(), progress: Progress::default(), _store: PhantomData }
+        Self {
+            records: Records::default(),
+            reserving: Mutex::new(()),
+            progress: Progress::default(),
+            _store: PhantomData,
+        }
     }
 }
 
@@ -229,7 +236,7 @@ unsafe fn consume<S: Queryable, C: Command>(records: &[MaybeUninit<u8>], fate: &
             while len * stride < records.len() && ptr::fn_addr_eq(code(len), code(0)) {
                 len += 1;
             }
-            let run = Run { first: &raw const (*first).command, stride, len };
+            let run = Strided { first: &raw const (*first).command, stride, len };
             if len > 1 && C::apply_run::<S>(run, world.cast().as_mut()) {
                 return len * stride;
             }

@@ -2,7 +2,7 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
-use super::{Backend, World, editor};
+use super::{Backend, World, lookup};
 use crate::{
     backend::{Access, Store},
     types::{Error, Resource},
@@ -25,7 +25,7 @@ impl<B: Backend> World<B> {
     ///
     /// If the world has none of this type.
     pub fn resource<R: Resource>(&self) -> Result<&R, Error> {
-        editor::resource(&self.store, &self.resources)
+        lookup::resource(&self.store, &self.resources)
     }
 
     /// Borrows a resource mutably.
@@ -34,6 +34,7 @@ impl<B: Backend> World<B> {
     ///
     /// If the world has none of this type, or bevy holds it immutable.
     pub fn resource_mut<R: Resource>(&mut self) -> Result<&mut R, Error> {
+        self.editor().lend_resource::<R>();
         let cell = self.store.exclusive();
         // SAFETY: the world is borrowed exclusively.
         unsafe { Ok(B::__Store::find_resource(cell, &self.resources, Access::Write, &mut 0)?.as_mut()) }

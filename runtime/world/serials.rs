@@ -1,50 +1,13 @@
 //! Numbers a world's entities in the order of their spawns.
 
-use std::{any::TypeId, cell::Cell};
+use std::{any::TypeId, mem::ManuallyDrop};
 
-use super::{Backend, Editor, World};
+use super::{Backend, Editor, Serials, World};
 use crate::{
-    backend::{Batch, Store, known_types},
-    query::{Order, sort_key},
+    backend::{Batch, Store, Values, known_types},
+    query::Order,
     types::{Entity, Error, Serial},
 };
-
-thread_local! {
-    static IMPOSED: Cell<Option<Order>> = const { Cell::new(None) };
-}
-
-/// For `polyecs-bench`, which orders a game without changing its code.
-///
-/// While this thread has an order, each world that it makes has serials. In a world with serials, that order is then the
-/// one of every loop and query which has not asked for its own.
-pub fn impose_order(order: Option<Order>) {
-    IMPOSED.set(order);
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Serials {
-    pub(crate) next: u64,
-    /// If so, the game has not asked for them, and they are no part of its state.
-    pub(crate) is_imposed: bool,
-}
-
-impl Serials {
-    /// Those of a new world.
-    pub(super) fn imposed() -> Option<Self> {
-        IMPOSED.get().map(|_| Self { next: 0, is_imposed: true })
-    }
-
-    /// Of a loop or a query that asks for none.
-    pub(crate) fn order(self) -> Order {
-        IMPOSED.get().unwrap_or(Order::Native)
-    }
-
-    #[inline]
-    pub(super) fn draw(&mut self) -> Serial {
-        self.next += 1;
-        Serial(self.next - 1)
-    }
-}
 
 impl<B: Backend> World<B> {
     /// Gives each entity that is spawned from now on a [`Serial`], in the order in which the spawns take effect.
@@ -85,24 +48,74 @@ impl<B: Backend> World<B> {
             if !self.is_empty() {
                 return Err(Error::SerialsTooLate);
             }
-            self.tally.serials = Some(Serials { next: 0, is_imposed: false });
+            let order = self.tally.order().unwrap_or(Order::Library);
+            self.tally.serials = Some(Serials { order, ..Serials::starting_at(0) });
         }
         Ok(())
     }
 
+    /// Sets the order of every loop and query on this world that does not ask for its own. It is for finding out whether a
+    /// game depends on order, without changing the game's code.
+    ///
+    /// A world without serials gets hidden ones, which are no part of a save or a checksum.
+    ///
+    /// # Errors
+    ///
+    /// If the world has entities without serials, unless they are just those that it was loaded with, and no schedule has
+    /// run on it.
+    ///
+    /// ```
+    /// # use polyecs::{Order, prelude::*};
+    /// # #[derive(Component)] struct Guest(&'static str);
+    /// # polyecs::for_each_backend!(B => {
+    /// let mut world = World::<B>::new();
+    /// world.set_order(Order::Reversed).unwrap();
+    /// world.spawn_batch([(Guest("fox"),), (Guest("owl"),)]);
+    /// assert!(world.query::<&Guest>().iter().map(|guest| guest.0).eq(["owl", "fox"]));
+    /// # });
+    /// ```
+    pub fn set_order(&mut self, order: Order) -> Result<(), Error> {
+        if self.tally.serials.is_none() {
+            let loaded: Vec<_> =
+                self.loaded.iter().copied().filter(|entity| self.contains(*entity)).collect();
+            if loaded.len() != self.len() {
+                return Err(Error::SerialsTooLate);
+            }
+            self.editor().number_all(&loaded, true);
+        }
+        self.reset_order(order);
+        Ok(())
+    }
+
+    fn reset_order(&mut self, order: Order) {
+        if let Some(serials) = &mut self.tally.serials {
+            serials.order = order;
+        }
+    }
+
+    /// Has an order for the length of one call, which may put another world in this one's place.
+    pub(crate) fn in_order(
+        &mut self,
+        order: Order,
+        call: &mut dyn FnMut(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        struct Reset<'a, B: Backend>(&'a mut World<B>, Order);
+
+        impl<B: Backend> Drop for Reset<'_, B> {
+            fn drop(&mut self) {
+                self.0.reset_order(self.1);
+            }
+        }
+
+        let usual = self.tally.order().unwrap_or(Order::Library);
+        self.set_order(order)?;
+        call(Reset(self, usual).0)?;
+        self.set_order(usual)
+    }
+
     /// Those that the game has asked for.
     pub(crate) fn own_serials(&self) -> Option<Serials> {
-        self.tally.serials.filter(|serials| !serials.is_imposed)
-    }
-}
-
-/// Sorts a list of entities that is in the library's order, if the world has serials.
-pub(super) fn sort<S: Store>(store: &S, serials: Option<Serials>, entities: &mut [Entity]) {
-    let order = serials.map(|serials| if serials.is_imposed { serials.order() } else { Order::BySerial });
-    if let Some(order) = order.filter(|order| *order != Order::Native) {
-        // SAFETY: the store is borrowed.
-        entities.sort_by_cached_key(|entity| unsafe { sort_key::<S>(store.shared(), *entity) });
-        order.disturb(entities);
+        self.tally.serials.filter(|serials| !serials.is_hidden)
     }
 }
 
@@ -116,15 +129,14 @@ impl<S: Store> Editor<'_, S> {
         }
     }
 
-    /// Gives serials to entities that were restored without them. That is no news, so no hook is told.
-    #[cfg(feature = "serde")]
-    pub(crate) fn number_restored(&mut self, entities: &[Entity], is_imposed: bool) {
-        let serials = self.tally.serials.insert(Serials { next: 0, is_imposed });
+    /// Gives serials to all the entities of a world that has had none. That is no news, so nobody is told.
+    pub(crate) fn number_all(&mut self, entities: &[Entity], is_hidden: bool) {
+        let serials = self.tally.serials.insert(Serials { is_hidden, ..Serials::starting_at(0) });
         known_types::meet(&S::component_type::<Serial>());
         for entity in entities {
-            let mut serial = std::mem::ManuallyDrop::new(serials.draw());
+            let mut serial = ManuallyDrop::new(serials.draw());
             // SAFETY: there is one value, and it is not used again.
-            unsafe { crate::backend::Values::one(&mut serial).insert(0, self.store, *entity) };
+            unsafe { Values::one(&mut serial).insert(0, self.store, *entity) };
         }
     }
 }

@@ -185,9 +185,9 @@ on_every_backend! {
     }
 
     fn fused_systems_are_timed_as_one<B>() {
-        let (mut names, mut schedule) = (Vec::new(), Schedule::new());
+        let mut schedule = Schedule::new();
         schedule.add_fused((TripleSystem, TradeSystem)).add(TripleSystem);
-        schedule.run_timed(&mut World::<B>::new(), |name, _| names.push(name)).unwrap();
+        let names = crate::support::names_that_run(&mut schedule, &mut World::<B>::new());
         assert_eq!(names, ["triple+trade", "triple"]);
     }
 }

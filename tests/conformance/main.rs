@@ -26,6 +26,7 @@ mod messages;
 mod model;
 mod order;
 mod queries;
+mod runs;
 #[cfg(feature = "serde")]
 mod scenarios;
 mod schedules;

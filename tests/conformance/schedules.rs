@@ -106,9 +106,9 @@ on_every_backend! {
         });
         assert_eq!(digits(schedule.add(NineSystem), 1), 389);
 
-        let (mut world, mut names) = (World::new(), Vec::new());
+        let mut world = World::new();
         world.insert_resource(Total(0));
-        schedule.run_timed(&mut world, |name, _| names.push(name)).unwrap();
+        let names = crate::support::names_that_run(&mut schedule, &mut world);
         assert_eq!(names, ["nine", "double", "case", "nine"]);
 
         let error = Schedule::<B>::new().add_exclusive(double).run(&mut World::new()).unwrap_err();

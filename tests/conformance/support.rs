@@ -78,3 +78,11 @@ pub fn panic_message(action: impl FnOnce()) -> String {
     let text = payload.downcast_ref::<String>().map(String::as_str);
     text.or(payload.downcast_ref::<&str>().copied()).unwrap().to_owned()
 }
+
+/// Runs a schedule, and gives the names that its observer has heard.
+pub fn names_that_run<B: Backend>(schedule: &mut Schedule<B>, world: &mut World<B>) -> Vec<&'static str> {
+    let mut names = Vec::new();
+    let observer = &mut |timing: polyecs::Timing, _: &World<B>| names.push(timing.name);
+    schedule.run_with(world, polyecs::Run { observer: Some(observer), ..Default::default() }).unwrap();
+    names
+}

@@ -97,8 +97,7 @@ on_every_backend! {
 
     fn a_timed_run_reports_each_system_in_order<B>() {
         let mut world = world_with::<B>(1, (A(0),));
-        let mut names = Vec::new();
-        Schedule::new().add(AddAllSystem).add(AddAllSystem).run_timed(&mut world, |name, _| names.push(name)).unwrap();
+        let names = names_that_run(Schedule::new().add(AddAllSystem).add(AddAllSystem), &mut world);
         assert_eq!((names, values_of_a(&world)), (vec!["add_all"; 2], vec![2]));
     }
 }

@@ -5,8 +5,6 @@ mod layers;
 
 use std::{env, fs, process::Command};
 
-use polyecs::__private::KNOWN_BACKENDS;
-
 fn expand(example: &str, feature: &str) -> String {
     let output = Command::new(env!("CARGO"))
         .args([
@@ -42,17 +40,17 @@ fn loops(expansion: &str) -> String {
 #[test]
 #[ignore = "builds polyecs once per backend; `.ci/run` runs it"]
 fn each_feature_expands_to_its_own_library_alone() {
+    let features: Vec<_> = polyecs::BACKENDS.iter().map(|backend| backend.name).collect();
     let examples = |feature| ["movement", "combat"].map(|example| (example, feature));
-    for (example, feature) in KNOWN_BACKENDS.iter().flat_map(examples) {
+    for (example, feature) in features.iter().flat_map(examples) {
         let expansion = expand(example, feature);
-        for other in KNOWN_BACKENDS.iter().filter(|other| *other != feature) {
+        for other in features.iter().filter(|other| *other != feature) {
             let mut code = expansion.lines().filter(|line| !line.starts_with("//"));
             assert_eq!(code.find(|line| line.to_lowercase().contains(other)), None, "with {feature} alone");
         }
-        // A reference design has no library, and flecs's cached query is a C type.
-        if !["boxed", "naive", "flecs"].contains(feature) {
-            assert!(loops(&expansion).contains(&format!("::native::{feature}")), "{example} on {feature}");
-        }
+        // A library's type stands there only if that library's code runs. flecs's cached query is a C type.
+        let has_own_query = ["hecs", "bevy", "legion"].contains(feature);
+        assert_eq!(loops(&expansion).contains("::native::"), has_own_query, "{example} on {feature}");
         let path = format!("tests/expand/{example}/{feature}.expanded");
         if env::var("SNAPSHOTS").is_ok_and(|mode| mode == "overwrite") {
             fs::write(&path, loops(&expansion)).unwrap();

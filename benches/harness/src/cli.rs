@@ -228,7 +228,7 @@ fn parse_backend<W: Workload>(text: &str) -> Result<&'static str, String> {
         return Ok(backend);
     }
     let choices = if compiled.is_empty() { "none".to_owned() } else { compiled.join(", ") };
-    Err(match polyecs::__private::KNOWN_BACKENDS.contains(&name) {
+    Err(match crate::design::lookup(name).is_some() {
         true => format!("it is not compiled in; build with `--features {name}` (compiled in: {choices})"),
         false => format!("there is no such backend (compiled in: {choices})"),
     })

@@ -1,6 +1,6 @@
 //! Plays two backends side by side, to find where they part. Tick 0 is the world as it was set up.
 
-use polyecs::__private::Portrait;
+use polyecs::snapshot::Digest;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -46,11 +46,11 @@ impl<'a> Pair<'a> {
     }
 
     fn difference(&mut self) -> Result<Option<String>, Failure> {
-        self.both(|game| game.portrait()).map(in_words)
+        self.both(|game| game.digest()).map(in_words)
     }
 }
 
-fn in_words([first, second]: [Option<Portrait>; 2]) -> Option<String> {
+fn in_words([first, second]: [Option<Digest>; 2]) -> Option<String> {
     Some(first?.difference(&second?)?.to_string())
 }
 
@@ -94,7 +94,7 @@ pub fn first_system<W: Workload>(
         let mut difference = pair.difference()?;
         if difference.is_some() {
             let mut again = Pair::at(workload, backends, plan, tick - 1)?;
-            difference = in_words(again.both(|game| portrait_after(game, step))?).or(difference);
+            difference = in_words(again.both(|game| digest_after(game, step))?).or(difference);
         }
         return Ok(Parting { tick: Some(tick), system: Some(first[step].0.to_owned()), difference });
     }
@@ -109,12 +109,12 @@ fn trace(game: &mut dyn Game) -> Result<Vec<(&'static str, Checksum)>, Failure> 
 }
 
 /// Plays a tick. `None` for its last step, after which the game itself can be looked at.
-fn portrait_after(game: &mut dyn Game, step: usize) -> Result<Option<Portrait>, Failure> {
-    let (mut steps, mut portrait) = (0.., Ok(None));
+fn digest_after(game: &mut dyn Game, step: usize) -> Result<Option<Digest>, Failure> {
+    let (mut steps, mut digest) = (0.., Ok(None));
     game.tick_watched(&mut |_, world: &dyn State| {
         if steps.next() == Some(step) {
-            portrait = world.portrait();
+            digest = world.digest();
         }
     })?;
-    portrait
+    digest
 }

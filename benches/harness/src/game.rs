@@ -2,14 +2,11 @@
 
 use std::{any::Any, time::Duration};
 
-use polyecs::{
-    __private::{Call, Portrait, names},
-    Backend, Schedule, World,
-};
+use polyecs::{Backend, Schedule, Timing, World, snapshot::Digest};
 
 use crate::{
     Baseline, Checksum, Failure, Setup, Stats, Systems, Workload,
-    order::{Imposer, OUTSIDE, Orders},
+    order::{Imposer, Orders},
     systems,
     workload::checksum_by_schema,
 };
@@ -19,7 +16,7 @@ pub const SHUFFLER: &str = "naive";
 
 /// The compiled backends, and then the workload's baselines.
 pub fn backends<W: Workload>() -> Vec<&'static str> {
-    let mut names = Vec::with_capacity(polyecs::__private::KNOWN_BACKENDS.len());
+    let mut names = Vec::with_capacity(polyecs::BACKENDS.len());
     polyecs::for_each_backend!(B => names.push(B::NAME));
     names.extend(W::BASELINES);
     names
@@ -43,7 +40,7 @@ pub trait State {
     fn checksum(&self) -> Result<Checksum, Failure>;
 
     /// `None` without a schema.
-    fn portrait(&self) -> Result<Option<Portrait>, Failure> {
+    fn digest(&self) -> Result<Option<Digest>, Failure> {
         Ok(None)
     }
 }
@@ -83,7 +80,7 @@ pub trait Game: State {
     }
 
     /// The systems that have run, if the plan has orders.
-    fn calls(&self) -> &[Call] {
+    fn calls(&self) -> &[Timing] {
         &[]
     }
 }
@@ -102,8 +99,8 @@ impl<W: Workload, B: Backend> State for (&W, &World<B>) {
         })
     }
 
-    fn portrait(&self) -> Result<Option<Portrait>, Failure> {
-        self.0.schema().map(|schema| Portrait::of(&schema, self.1)).transpose().map_err(Failure::other)
+    fn digest(&self) -> Result<Option<Digest>, Failure> {
+        self.0.schema().map(|schema| Digest::of(&schema, self.1)).transpose().map_err(Failure::other)
     }
 }
 
@@ -112,14 +109,14 @@ impl<W: Workload, B: Backend> State for OnBackend<'_, W, B> {
         (self.workload, &self.world).checksum()
     }
 
-    fn portrait(&self) -> Result<Option<Portrait>, Failure> {
-        (self.workload, &self.world).portrait()
+    fn digest(&self) -> Result<Option<Digest>, Failure> {
+        (self.workload, &self.world).digest()
     }
 }
 
 impl<W: Workload, B: Backend> Game for OnBackend<'_, W, B> {
     fn tick(&mut self) -> Result<(), Failure> {
-        self.systems.imposer.iter_mut().for_each(|imposer| imposer.impose(OUTSIDE));
+        self.systems.order_outside(&mut self.world)?;
         self.workload.tick(&mut self.world, &mut self.systems)
     }
 
@@ -160,10 +157,10 @@ impl<W: Workload, B: Backend> Game for OnBackend<'_, W, B> {
     }
 
     fn scheduled(&self) -> Vec<&'static str> {
-        names(&self.systems.schedule)
+        self.systems.schedule.names()
     }
 
-    fn calls(&self) -> &[Call] {
+    fn calls(&self) -> &[Timing] {
         &self.systems.calls
     }
 }
@@ -202,14 +199,16 @@ pub fn start<'a, W: Workload>(
         workload: &'a W,
         plan: &Plan,
     ) -> Result<Box<dyn Game + 'a>, Failure> {
-        let mut imposer = plan.orders.clone().map(Imposer::new);
-        imposer.iter_mut().for_each(|imposer| imposer.impose(OUTSIDE));
-        let (mut world, mut schedule) = (World::<B>::new(), Schedule::new());
+        let (imposer, threads) = (plan.orders.clone().map(Imposer::new), plan.threads as usize);
+        let mut systems =
+            Systems { schedule: Schedule::new(), threads, profile: None, imposer, calls: Vec::new() };
+        let mut world = World::<B>::new();
         shuffle(&mut world, plan.shuffle);
-        workload.set_up(&plan.setup, &mut world, &mut schedule)?;
+        systems.order_outside(&mut world)?;
+        workload.set_up(&plan.setup, &mut world, &mut systems.schedule)?;
         // Again, as the set-up may have put another world in its place.
         shuffle(&mut world, plan.shuffle);
-        let systems = Systems { schedule, profile: None, imposer, calls: Vec::new() };
+        systems.order_outside(&mut world)?;
         Ok(Box::new(OnBackend { workload, world, systems }))
     }
 

@@ -1,14 +1,8 @@
 //! A workload's schedule, as the harness watches it.
 
-use std::{
-    any::Any,
-    time::{Duration, Instant},
-};
+use std::{any::Any, time::Duration};
 
-use polyecs::{
-    __private::{Call, run_watched},
-    Backend, Schedule, World,
-};
+use polyecs::{Backend, Run, Schedule, Timing, World};
 use scoped_tls_hkt::scoped_thread_local;
 
 use crate::order::{Imposer, OUTSIDE};
@@ -28,10 +22,11 @@ pub fn probing<T>(probe: &mut Probe<'_>, play: impl FnOnce() -> T) -> T {
 #[derive(Debug)]
 pub struct Systems<B: Backend> {
     pub(crate) schedule: Schedule<B>,
+    pub(crate) threads: usize,
     pub(crate) profile: Option<Vec<(&'static str, Duration)>>,
     pub(crate) imposer: Option<Imposer>,
     /// Each system that has run, once, if there is an imposer.
-    pub(crate) calls: Vec<Call>,
+    pub(crate) calls: Vec<Timing>,
 }
 
 impl<B: Backend> Systems<B> {
@@ -41,27 +36,33 @@ impl<B: Backend> Systems<B> {
     ///
     /// As [`Schedule::run`].
     pub fn run(&mut self, world: &mut World<B>) -> Result<(), polyecs::Error> {
-        let Self { schedule, profile, imposer, calls } = self;
-        if profile.is_none() && imposer.is_none() && !PROBE.is_set() {
-            return schedule.run_parallel(world);
+        let threads = Some(self.threads);
+        if self.profile.is_none() && self.imposer.is_none() && !PROBE.is_set() {
+            return self.schedule.run_with(world, Run { threads, ..Run::default() });
         }
-        let mut place = 0;
+        self.order_outside(world)?;
+        let Self { schedule, profile, imposer, calls, .. } = self;
+        let (mut place, is_ordered) = (0, imposer.is_some());
+        let mut order = imposer.as_mut().map(|imposer| |system: &'static str| imposer.order_of(system));
+        let observer = &mut |timing: Timing, world: &World<B>| {
+            if is_ordered && calls.iter().all(|known| known.name != timing.name) {
+                calls.push(timing);
+            }
+            if let Some(profile) = profile {
+                add_time(profile, &mut place, timing.name, timing.time);
+            }
+            probe(timing.name, world);
+        };
         probe(OUTSIDE, world);
-        run_watched(schedule, world, |call, world, run| {
-            if let Some(imposer) = imposer {
-                imposer.impose(call.name);
-                if calls.iter().all(|known| known.name != call.name) {
-                    calls.push(call);
-                }
-            }
-            let start = profile.is_some().then(Instant::now);
-            let outcome = run(world);
-            if let Some((profile, start)) = profile.as_mut().zip(start) {
-                add_time(profile, &mut place, call.name, start.elapsed());
-            }
-            imposer.iter_mut().for_each(|imposer| imposer.impose(OUTSIDE));
-            outcome.map(|()| probe(call.name, world))
-        })
+        schedule.run_with(
+            world,
+            Run { threads, order: order.as_mut().map(|order| order as _), observer: Some(observer) },
+        )
+    }
+
+    /// Gives the world the order for the workload's code outside its systems.
+    pub(crate) fn order_outside(&mut self, world: &mut World<B>) -> Result<(), polyecs::Error> {
+        self.imposer.as_mut().map_or(Ok(()), |imposer| world.set_order(imposer.order_of(OUTSIDE)))
     }
 
     /// The schedule, to switch or replace systems as the game goes on.

@@ -3,7 +3,7 @@
 use std::{path::Path, time::Duration};
 
 use glam::Vec2;
-use polyecs::{prelude::*, snapshot::Form};
+use polyecs::{Run, Timing, prelude::*, snapshot::Form};
 use polyecs_bench::{Checksum, Failure};
 use village::{
     app::save,
@@ -139,7 +139,8 @@ impl<B: Backend> Game for On<B> {
     }
 
     fn tick(&mut self, report: &mut dyn FnMut(&'static str, Duration)) -> Result<(), Failure> {
-        Ok(self.tick.run_timed(&mut self.world, report)?)
+        let observer = &mut |timing: Timing, _: &World<B>| report(timing.name, timing.time);
+        Ok(self.tick.run_with(&mut self.world, Run { observer: Some(observer), ..Run::default() })?)
     }
 
     fn order(&mut self, order: Order) -> Result<bool, Failure> {

@@ -4,12 +4,12 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::{
-    params,
+    params, run,
     site::{Library, MAX_TUPLE, Site, nest},
 };
 use crate::model::{SharedKind, System};
 
-const ANY_LIBRARY: Library = Library { marks_rows: true, ..Library::plain("any", "Any") };
+const ANY_LIBRARY: Library = Library::plain("", "__B");
 
 /// The method of `Fusable`, or the trait whose absence tells why there is none.
 pub fn kernel(system: &System<'_>) -> Result<TokenStream, TokenStream> {
@@ -18,21 +18,14 @@ pub fn kernel(system: &System<'_>) -> Result<TokenStream, TokenStream> {
         let obstacle = format_ident!("{obstacle}");
         return Err(quote!(#private::#obstacle));
     }
-    let mut site = Site::new(system, &ANY_LIBRARY, false);
-    site.is_parallel = false;
-
-    let (data, filter) = (site.data(&quote!(#krate::Entity), usize::MAX), site.filter());
+    let site = Site::new(system, &ANY_LIBRARY, false);
     let resources = nest(system.shared().map(|shared| params::keep(&site, shared)), MAX_TUPLE);
     let names = nest(system.shared().map(|shared| &shared.name).map(|name| quote!(#name)), MAX_TUPLE);
-    let (System { query, rows, .. }, run) = (system, site.plain_loop());
-    let rows = if site.is_row_by_row() { quote!(_) } else { quote!(#rows) };
+    let (query, rows, columns) = (site.view_loop(), &system.rows, site.pattern(usize::MAX));
+    let each_row = run::each_row(&site, None, false);
     Ok(quote! {
         fn __kernel<__B: #krate::Backend>() -> impl #private::Kernel<__B::__Store> {
-            #private::kernel::<__B, _, _, _, _>(
-                #private::view::<__B, #data, #filter, _, _>(),
-                #resources,
-                #[inline(always)] |#query, #rows, #names| { #run },
-            )
+            #private::kernel::<__B, _, _, _>(#query, #resources, #[inline(always)] |#rows, #columns, #names| { #each_row })
         }
     })
 }

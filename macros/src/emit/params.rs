@@ -1,19 +1,19 @@
-//! What a system keeps between runs, and how that becomes its function's arguments.
+//! What a system keeps between runs.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 
 use super::{
-    foreign,
-    site::{MAX_TUPLE, RowLoop, Site, nest},
+    foreign, run,
+    site::{MAX_TUPLE, Site, nest},
 };
 use crate::model::{Shared, SharedKind, System};
 
-/// A function for each expression in `#[state(..)]` or `#[subscribe(..)]`. They stand before the backends'
-/// blocks, so that a mistake in one is reported once.
+/// A function for each expression in `#[state(..)]` or `#[subscribe(..)]`. All backends share it,
+/// so that a mistake in one is reported once. Its argument stands for any lifetime that the type hides.
 pub fn expressions(system: &System<'_>) -> TokenStream {
-    let (krate, private) = (&system.options.krate, system.options.krate.private());
+    let krate = &system.options.krate;
     let definitions = system.shared().filter_map(|Shared { name, kind, .. }| {
         let (ty, expression) = match kind {
             SharedKind::State { ty, first } => (quote!(#ty), first.as_ref().map(|first| quote!(#first))?),
@@ -26,27 +26,28 @@ pub fn expressions(system: &System<'_>) -> TokenStream {
             }
             _ => return None,
         };
-        Some(quote!(let #name = #private::typed::<#ty>(|| #expression); _ = #name;))
+        let function = expression_name(name);
+        Some(quote!(fn #function(_: &'static ()) -> #ty { #expression }))
     });
     quote!(#(#definitions)*)
 }
 
-/// Makes what the system keeps, and installs one run of it.
-pub fn block(site: &Site<'_>, row_loop: Option<RowLoop>) -> TokenStream {
+fn expression_name(parameter: &Ident) -> Ident {
+    format_ident!("__first_{parameter}", span = Span::call_site())
+}
+
+/// The system on one backend. With a loop, it is given the parameter for that, and the width of its tuples.
+pub fn block(site: &Site<'_>, row_loop: Option<(TokenStream, usize)>) -> TokenStream {
     let (system, private) = (site.system, site.krate.private());
-    let mut kept = Vec::new();
-    if system.returned.is_some() {
-        kept.push((&system.outcome, quote!(#private::outcome()), false));
-    }
-    let run = if let Some(RowLoop { query, run }) = row_loop {
-        kept.push((&system.query, query, false));
-        if !site.is_row_by_row() {
-            kept.push((&system.rows, quote!(#private::row_loop()), false));
-            kept.extend(site.is_parallel.then(|| (&system.crew, quote!(#private::crew()), false)));
-        }
-        run
+    let (outcome, is_parallel) =
+        (system.returned.as_ref().map(|_| &system.outcome), system.options.parallel.is_some());
+    let mut kept = Vec::from_iter(outcome.map(|outcome| (outcome, quote!(#private::outcome()), true)));
+    let run = if let Some((query, max_tuple)) = row_loop {
+        kept.push((&system.query, query, true));
+        kept.extend(is_parallel.then(|| (&system.splitter, quote!(#private::splitter()), false)));
+        run::each_stretch(site, max_tuple)
     } else {
-        let call = site.call(|term| site.variable(term));
+        let call = run::call(site, false);
         quote!(#call;)
     };
     let is_query = |shared: &&Shared| matches!(shared.kind, SharedKind::Query(_));
@@ -61,7 +62,7 @@ pub fn block(site: &Site<'_>, row_loop: Option<RowLoop>) -> TokenStream {
             shared.kind,
             SharedKind::Commands | SharedKind::Resource { mutable: true, optional: true, .. }
         ) || is_memory(&shared)
-            || is_query(&shared) && !site.is_parallel;
+            || is_query(&shared) && !is_parallel;
         kept.push((&shared.name, keep(site, shared), is_mut));
     }
 
@@ -71,19 +72,19 @@ pub fn block(site: &Site<'_>, row_loop: Option<RowLoop>) -> TokenStream {
         kept.iter().map(|(name, _, is_mut)| if *is_mut { quote!(mut #name) } else { quote!(#name) }),
         MAX_TUPLE,
     );
-    let readers = system.shared().filter(|shared| site.is_parallel && is_query(shared));
+    let readers = system.shared().filter(|shared| is_parallel && is_query(shared));
     let readers = readers.map(|Shared { name, .. }| quote!(let #name = #name.share();));
-    let memories =
-        system.shared().filter(is_memory).map(|Shared { name, .. }| quote!(let #name = &mut *#name;));
-    let (slot, marker) = (&system.slot, site.marker());
-    quote!({
+    let guards = system.shared().filter(is_memory).map(|shared| &shared.name).chain(outcome);
+    let (guards, marker) = (guards.map(|name| quote!(let #name = &mut *#name;)), site.marker());
+    quote! {
         #(#definitions)*
-        #slot.install(#marker, #values, |#lent| { #(#readers)* #(#memories)* #run });
-    })
+        #private::SystemOn::<#marker>::new(#values, |#lent| { #(#readers)* #(#guards)* #run })
+    }
 }
 
 pub fn keep(site: &Site<'_>, Shared { name, kind, .. }: &Shared) -> TokenStream {
     let (Site { system, krate, .. }, private) = (site, site.krate.private());
+    let expression = expression_name(name);
     match kind {
         SharedKind::Resource { ty, mutable, optional } => {
             let function = format_ident!("{}", if *mutable { "resource_mut" } else { "resource" });
@@ -96,10 +97,10 @@ pub fn keep(site: &Site<'_>, Shared { name, kind, .. }: &Shared) -> TokenStream 
             if *optional { quote!(#private::optional(#resource)) } else { resource }
         }
         SharedKind::State { ty, first: None } => quote!(#private::state::<#ty>()),
-        SharedKind::State { first: Some(_), .. } => quote!(#private::state_from(#name)),
+        SharedKind::State { first: Some(_), .. } => quote!(#private::state_from(|| Self::#expression(&()))),
         SharedKind::Subscription { message, is_recent, .. } => {
             let system = system.function.unraw().to_string();
-            quote!(#private::subscription::<#message>(#system, #name, #is_recent))
+            quote!(#private::subscription::<#message>(#system, || Self::#expression(&()), #is_recent))
         }
         SharedKind::Removals { ty } => {
             let marker = site.marker();
@@ -109,29 +110,7 @@ pub fn keep(site: &Site<'_>, Shared { name, kind, .. }: &Shared) -> TokenStream 
         SharedKind::Commands => quote!(#private::commands()),
         SharedKind::Query(query) => {
             let filter = query.filter.as_ref().map_or(quote!(()), |filter| foreign::terms(system, filter));
-            site.view(system.is_limited(), foreign::terms(system, &query.data), filter)
+            site.query(foreign::terms(system, &query.data), filter)
         }
-    }
-}
-
-/// What one call of the function is given.
-pub fn argument(system: &System<'_>, Shared { name, kind, .. }: &Shared) -> TokenStream {
-    match kind {
-        SharedKind::Resource { ty, mutable, optional } => {
-            let borrow = if *mutable { quote!(&mut) } else { quote!(&) };
-            let lent = if *mutable && *optional { quote!(#name.as_deref_mut()) } else { quote!(#name) };
-            match (system.is_foreign(ty), optional) {
-                (false, _) => lent,
-                (true, false) => quote!(#borrow #name.0),
-                (true, true) => quote!(#lent.map(|#name| #borrow #name.0)),
-            }
-        }
-        SharedKind::State { .. } | SharedKind::Subscription { .. } | SharedKind::Removals { .. } => {
-            quote!(#name)
-        }
-        SharedKind::Commands => quote!(&mut #name),
-        SharedKind::Query(query) if query.mutable => quote!(&mut #name.lend()),
-        SharedKind::Query(_) if system.options.parallel.is_some() => quote!(&*#name.lend()),
-        SharedKind::Query(_) => quote!(&#name.lend()),
     }
 }

@@ -35,13 +35,12 @@ pub struct System<'a> {
     pub conditions: Conditions,
     /// Names for the generated code's own variables, which no argument has.
     pub query: Ident,
-    pub table: Ident,
+    pub stretches: Ident,
     pub rows: Ident,
-    pub crew: Ident,
+    pub splitter: Ident,
     pub entity: Ident,
-    pub marker: Ident,
+    pub flags: Ident,
     pub outcome: Ident,
-    pub slot: Ident,
 }
 
 /// What the function takes in one place.

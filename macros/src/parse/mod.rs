@@ -64,14 +64,13 @@ pub fn system<'a>(function: &ItemFn, options: &'a Options) -> syn::Result<System
             _ => None,
         },
         conditions,
-        slot: parser.variables.fresh("slot"),
         outcome: parser.variables.fresh("outcome"),
         query: parser.variables.fresh("query"),
-        table: parser.variables.fresh("table"),
+        stretches: parser.variables.fresh("stretches"),
         rows: parser.variables.fresh("rows"),
-        crew: parser.variables.fresh("crew"),
+        splitter: parser.variables.fresh("splitter"),
         entity: parser.variables.fresh("entity"),
-        marker: parser.variables.fresh("marker"),
+        flags: parser.variables.fresh("flags"),
     })
 }
 

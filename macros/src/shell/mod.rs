@@ -5,7 +5,6 @@ pub mod bundle;
 mod cfg;
 pub mod deprecated;
 pub mod derive;
-mod enclosing;
 pub mod message;
 mod surround;
 pub mod system;

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Attribute, Error, FnArg, Generics, ItemFn, Meta, Visibility, ext::IdentExt, parse_quote};
 
-use super::{bounds::Bounds, deprecated, enclosing};
+use super::{bounds::Bounds, deprecated};
 use crate::{
     check::Undecided,
     emit,
@@ -50,8 +50,8 @@ pub struct Surround {
     /// The function's docs, and whether it is deprecated.
     carried_over: Vec<Attribute>,
     allowances: Vec<Attribute>,
-    /// No type can be declared beside a function in an `impl` block.
-    pub is_associated: bool,
+    /// No type can be declared beside a method.
+    is_associated: bool,
 }
 
 impl Surround {
@@ -68,13 +68,13 @@ impl Surround {
             generics: generics::of_system(&function.sig.generics),
             carried_over: carried_over.cloned().collect(),
             allowances: lints::allowances(&function.attrs),
-            is_associated: function.sig.receiver().is_some() || enclosing::is_associated(&function.sig.ident),
+            is_associated: function.sig.receiver().is_some(),
         }
     }
 
     pub fn around(&self, system: &System<'_>, undecided: &[Undecided]) -> TokenStream {
         let private = self.krate.private();
-        let (slot, loops) = (&system.slot, emit::loops(system));
+        let (loops, ordered) = (emit::loops(system), system.options.ordered);
         let Bounds { required, assumed, assertions } = Bounds::of(system);
 
         // One mistake gives one message, however many components the two sides share.
@@ -87,23 +87,17 @@ impl Surround {
         generics.make_where_clause().predicates.extend(required);
         let system_impl = self.system_impl(
             &generics,
-            quote!(#slot),
+            ordered,
             quote! {
                 use #private::{Advice as _, Fallback as _};
                 #(#assertions)*
                 #apart
                 _ = #function;
-                Self::__loops(#slot);
+                Self::__loop_on::<__B>()
             },
         );
         generics.make_where_clause().predicates.extend(assumed);
-        let loops_impl = self.implement(
-            &generics,
-            None,
-            quote! {
-                fn __loops(#slot: &mut #private::Slot<'_>) { #loops }
-            },
-        );
+        let loops_impl = self.implement(&generics, None, loops);
         let fusable_impl = self.fusable_impl(system, generics);
         self.declaration(&quote!(#system_impl #loops_impl #fusable_impl))
     }
@@ -135,7 +129,8 @@ impl Surround {
         if self.is_associated {
             return error;
         }
-        let system_impl = self.system_impl(&self.static_generics(), quote!(_), TokenStream::new());
+        let system_impl =
+            self.system_impl(&self.static_generics(), false, quote!(::core::option::Option::None));
         let krate = &self.krate;
         let fusable_impl = self.implement(&self.static_generics(), Some(quote!(#krate::Fusable)), quote!());
         let declaration = self.declaration(&quote!(#system_impl #fusable_impl));
@@ -201,16 +196,22 @@ impl Surround {
         quote!(#attributes #declaration #impls)
     }
 
-    fn system_impl(&self, generics: &Generics, slot: TokenStream, body: TokenStream) -> TokenStream {
+    fn system_impl(&self, generics: &Generics, is_ordered: bool, body: TokenStream) -> TokenStream {
         let (krate, private) = (&self.krate, self.krate.private());
         let function = self.function.unraw().to_string();
+        let ordered = is_ordered.then(|| {
+            quote!(
+                const __IS_ORDERED: ::core::primitive::bool = true;
+            )
+        });
         self.implement(
             generics,
             Some(quote!(#krate::System)),
             quote! {
                 const NAME: &'static ::core::primitive::str = #function;
+                #ordered
 
-                fn __install(#slot: &mut #private::Slot<'_>) { #body }
+                fn __on<__B: #krate::Backend>() -> ::core::option::Option<#private::SystemOn<__B>> { #body }
             },
         )
     }

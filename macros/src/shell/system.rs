@@ -23,7 +23,6 @@ pub fn expand(option_tokens: TokenStream, item: TokenStream) -> TokenStream {
     let surround = Surround::new(&function, &options);
     let checked = options_result
         .and_then(|()| parse::system(&function, &options))
-        .and_then(|system| if surround.is_associated { Err(not_free(&function)) } else { Ok(system) })
         .and_then(|system| check::system(&system).map(|undecided| (system, undecided)));
     let generated = match checked {
         Ok((system, undecided)) => surround.around(&system, &undecided),
@@ -32,11 +31,6 @@ pub fn expand(option_tokens: TokenStream, item: TokenStream) -> TokenStream {
     };
     surround::prepare_function(&mut function);
     quote!(#function #generated)
-}
-
-fn not_free(function: &ItemFn) -> Error {
-    let message = "a system is a free function, as a type is declared beside it; move it out of this block";
-    Error::new(function.sig.ident.span(), message)
 }
 
 fn not_a_function(item: TokenStream, error: &Error) -> TokenStream {

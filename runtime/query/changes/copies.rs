@@ -4,11 +4,8 @@ use std::ptr::NonNull;
 
 use super::ledger::{Ledger, room_to_keep};
 use crate::{
-    backend::{EntityPointer, Pointer, Pointers, Stretch},
-    query::{
-        Queryable, View,
-        view::{AnyView, on_view},
-    },
+    backend::Pointer,
+    query::view::{Open, OpenView, Queryable, with_data},
 };
 
 /// So many values are looked up before any is compared. In a loop that short, the processor waits for many copies at once.
@@ -24,7 +21,7 @@ pub(super) enum Scope {
 }
 
 /// A copy for each line of a ledger.
-pub(super) trait Copies: Send {
+pub(super) trait Copies<S: Queryable>: Send {
     /// As [`Ledger::remove`], from so many lines.
     fn remove(&mut self, line: usize, len: usize);
 
@@ -32,59 +29,14 @@ pub(super) trait Copies: Send {
     ///
     /// # Safety
     ///
-    /// The view must be fresh, with the component as its only data. Nothing may write that meanwhile.
-    unsafe fn compare(&mut self, view: AnyView, ledger: &mut Ledger, scope: Scope, is_news: bool);
+    /// The view must have the component as its only data. Nothing may write that meanwhile.
+    unsafe fn compare(&mut self, view: &Open<'_, S>, ledger: &mut Ledger, scope: Scope, is_news: bool);
 }
 
 /// Lines that have not been compared yet have no copy, and may lie beyond the end.
 pub(super) struct Clones<T>(pub(super) Vec<Option<T>>);
 
-impl<T: Clone + PartialEq + Send + Sync + 'static> Clones<T> {
-    /// # Safety
-    ///
-    /// As [`Copies::compare`].
-    unsafe fn compare_in<S: Queryable>(
-        &mut self,
-        view: &S::View,
-        ledger: &mut Ledger,
-        scope: Scope,
-        is_news: bool,
-    ) {
-        // SAFETY: the view is fresh for these pointers, and a stretch has `len` rows.
-        unsafe {
-            if scope == Scope::DirtyByLookup {
-                let mut found = [(0, NonNull::dangling()); BATCH];
-                for first in (0..ledger.queued()).step_by(BATCH) {
-                    let mut len = 0;
-                    for place in first..ledger.queued().min(first + BATCH) {
-                        if let Some((line, entity)) = ledger.dirty_at(place)
-                            && let Some((value, _)) = view.locate::<Pointer<T, false>>(entity, false)
-                        {
-                            found[len] = (line, value.0);
-                            len += 1;
-                        }
-                    }
-                    for (line, value) in &found[..len] {
-                        self.update(ledger, *line, value.as_ref(), is_news);
-                    }
-                }
-                return;
-            }
-            view.scan(|Stretch::<(EntityPointer, Pointer<T, false>)> { pointers, start, len }| {
-                for offset in 0..len {
-                    let entity = view.entity(start, offset);
-                    let line = match scope {
-                        Scope::All => Some(ledger.answer(entity)),
-                        _ => ledger.line_of(entity).filter(|line| ledger.is_dirty(*line)),
-                    };
-                    if let Some(line) = line {
-                        self.update(ledger, line, pointers.1.at(offset).0.as_ref(), is_news);
-                    }
-                }
-            });
-        }
-    }
-
+impl<T: Clone + PartialEq> Clones<T> {
     #[inline(always)]
     fn update(&mut self, ledger: &mut Ledger, line: usize, now: &T, is_news: bool) {
         if self.0.len() <= line {
@@ -101,14 +53,45 @@ impl<T: Clone + PartialEq + Send + Sync + 'static> Clones<T> {
     }
 }
 
-impl<T: Clone + PartialEq + Send + Sync + 'static> Copies for Clones<T> {
+impl<S: Queryable, T: Clone + PartialEq + Send + Sync + 'static> Copies<S> for Clones<T> {
     fn remove(&mut self, line: usize, len: usize) {
         self.0.resize_with(len, || None);
         self.0.swap_remove(line);
-        room_to_keep(len, self.0.capacity()).into_iter().for_each(|room| self.0.shrink_to(room));
+        if let Some(room) = room_to_keep(len, self.0.capacity()) {
+            self.0.shrink_to(room);
+        }
     }
 
-    unsafe fn compare(&mut self, view: AnyView, ledger: &mut Ledger, scope: Scope, is_news: bool) {
-        on_view!(view as S => self.compare_in::<S>(view, ledger, scope, is_news));
+    unsafe fn compare(&mut self, view: &Open<'_, S>, ledger: &mut Ledger, scope: Scope, is_news: bool) {
+        // SAFETY: these are the view's pointers.
+        let view = unsafe { with_data::<S, Pointer<T, false>>(view) };
+        // SAFETY: it is given the view's values, which nothing writes.
+        let read = |value: NonNull<T>| unsafe { value.as_ref() };
+        if scope != Scope::DirtyByLookup {
+            return view.for_each(|entity, _, value| {
+                let line = match scope {
+                    Scope::All => Some(ledger.answer(entity)),
+                    _ => ledger.line_of(entity).filter(|line| ledger.is_dirty(*line)),
+                };
+                if let Some(line) = line {
+                    self.update(ledger, line, read(value.0), is_news);
+                }
+            });
+        }
+        let mut found = [(0, NonNull::dangling()); BATCH];
+        for first in (0..ledger.queued()).step_by(BATCH) {
+            let mut len = 0;
+            for place in first..ledger.queued().min(first + BATCH) {
+                if let Some((line, entity)) = ledger.dirty_at(place)
+                    && let Some((value, _)) = view.locate(entity, false)
+                {
+                    found[len] = (line, value.0);
+                    len += 1;
+                }
+            }
+            for (line, value) in &found[..len] {
+                self.update(ledger, *line, read(*value), is_news);
+            }
+        }
     }
 }

@@ -174,3 +174,11 @@ impl Ledger {
 pub(super) fn room_to_keep(len: usize, capacity: usize) -> Option<usize> {
     Some(2 * len.max(128)).filter(|room| capacity > 4 * room)
 }
+
+/// Empties a list, which keeps little more room than it has just needed.
+pub(super) fn clear<T>(list: &mut Vec<T>) {
+    if let Some(room) = room_to_keep(list.len(), list.capacity()) {
+        list.shrink_to(room);
+    }
+    list.clear();
+}

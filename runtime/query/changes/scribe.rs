@@ -3,7 +3,7 @@
 use std::slice;
 
 use crate::{
-    backend::{Access, Selection, Store},
+    backend::{Access, Ids, Selection, Span, Store},
     journal::{Journal, Watching},
     types::Entity,
 };
@@ -34,9 +34,29 @@ impl Scribe {
         self.watchers.iter().any(|(bit, _)| bit & terms != 0)
     }
 
-    pub(crate) fn record(&self, terms: u32, entities: &[Entity]) {
+    fn record(&self, terms: u32, entities: &[Entity]) {
         for (_, watching) in self.watchers.iter().filter(|(bit, _)| bit & terms != 0) {
             watching.watcher.note_writes(entities);
+        }
+    }
+
+    /// Tells of a write to the terms whose bits are set.
+    ///
+    /// # Safety
+    ///
+    /// The span must have handles, for these ids.
+    pub(crate) unsafe fn record_span(&self, terms: u32, ids: impl Ids, Span { start, len, .. }: Span) {
+        /// Each piece takes the watchers' locks once.
+        const PIECE: usize = 64;
+
+        let mut entities = [Entity::UNUSED; PIECE];
+        for first in (0..len).step_by(PIECE).filter(|_| self.covers(terms)) {
+            let piece = &mut entities[..PIECE.min(len - first)];
+            for (entity, row) in piece.iter_mut().zip(first..) {
+                // SAFETY: the span has the row.
+                *entity = unsafe { ids.entity(start.after(row)) };
+            }
+            self.record(terms, piece);
         }
     }
 

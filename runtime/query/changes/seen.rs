@@ -10,9 +10,8 @@ use super::{
     ledger::Ledger,
 };
 use crate::{
-    backend::{EntityPointer, Pointer, Pointers, Stretch},
     journal::{Event, Watcher},
-    query::{AnyView, Queryable, View},
+    query::view::{OpenView, Queryable, View},
     types::Entity,
 };
 
@@ -20,31 +19,31 @@ use crate::{
 const ROWS_PER_LOOKUP: usize = 4;
 
 /// What a filter watches its component for.
-#[derive(Clone, Copy)]
-pub(crate) enum Watch {
+pub(crate) enum Watch<S: Queryable> {
     Additions,
     Writes,
-    Changes(NewCopies),
+    Changes(NewCopies<S>),
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct NewCopies(fn() -> Box<dyn Copies>);
+pub(crate) struct NewCopies<S: Queryable>(fn() -> Box<dyn Copies<S>>);
 
-impl Watch {
+impl<S: Queryable> Watch<S> {
     pub(crate) const fn changes<T: Clone + PartialEq + Send + Sync + 'static>() -> Self {
         Self::Changes(NewCopies(|| Box::new(Clones::<T>(Vec::new()))))
     }
 
     /// If so, its view has the component as its data, which keeps writers from running meanwhile.
-    pub(super) fn follows_writes(self) -> bool {
+    pub(super) fn follows_writes(&self) -> bool {
         !matches!(self, Self::Additions)
     }
 }
 
-pub(super) struct Seen {
-    watch: Watch,
+pub(super) struct Seen<S: Queryable> {
+    /// Whether each write is news.
+    wants_writes: bool,
     ledger: Ledger,
-    copies: Option<Box<dyn Copies>>,
+    /// If a write is news only when it changes the value.
+    copies: Option<Box<dyn Copies<S>>>,
     /// Whether it is told of all that happens.
     is_told: bool,
     /// Whether it has had a roll call, and so knows of the entities that are older than itself.
@@ -55,11 +54,17 @@ pub(super) struct Seen {
     checked: usize,
 }
 
-impl Seen {
-    pub(super) fn new(watch: Watch, is_shared: bool) -> Self {
-        let copies = if let Watch::Changes(NewCopies(new)) = watch { Some(new()) } else { None };
-        let ledger = Ledger::default();
-        Self { watch, ledger, copies, is_told: !is_shared, is_complete: false, last_tick: None, checked: 0 }
+impl<S: Queryable> Seen<S> {
+    pub(super) fn new(watch: &Watch<S>, is_shared: bool) -> Self {
+        Self {
+            wants_writes: matches!(watch, Watch::Writes),
+            ledger: Ledger::default(),
+            copies: if let Watch::Changes(NewCopies(new)) = watch { Some(new()) } else { None },
+            is_told: !is_shared,
+            is_complete: false,
+            last_tick: None,
+            checked: 0,
+        }
     }
 
     /// Lists the news.
@@ -67,92 +72,67 @@ impl Seen {
     /// # Safety
     ///
     /// The view must be the one for this watch in this world, and the cell must grant its access. Nothing may be lent.
-    pub(super) unsafe fn begin<S: Queryable>(
-        &mut self,
-        view: &mut S::View,
-        cell: S::Cell<'_>,
-        news: &mut Vec<Entity>,
-    ) {
+    pub(super) unsafe fn begin(&mut self, view: &mut S::View, cell: S::Cell<'_>, news: &mut Vec<Entity>) {
         self.is_told = self.is_told && !S::has_hooks(cell, &mut self.checked);
-        // SAFETY: passed on to the caller. Each watch has these pointers, and `()` stands for any component.
-        unsafe {
-            match self.watch {
-                Watch::Changes(_) => self.compare::<S>(view, cell, true),
-                _ if self.is_told && self.is_complete => {}
-                Watch::Additions => self.call_roll::<S, ()>(view, cell, None),
-                Watch::Writes => self.call_roll::<S, Pointer<(), false>>(view, cell, self.last_tick),
-            }
-        }
-        self.ledger.settle(matches!(self.watch, Watch::Writes), |entity| news.push(entity));
+        // SAFETY: as the caller promises.
+        unsafe { self.catch_up(view, cell, true) };
+        self.ledger.settle(self.wants_writes, |entity| news.push(entity));
     }
 
     /// Ends a run, whose own writes are no news. If it has failed, `reached` has the entities that it got to.
     ///
     /// # Safety
     ///
-    /// As `begin`.
-    pub(super) unsafe fn finish<S: Queryable>(
+    /// The view must be the one for this watch in this world, and the cell must grant its access. Nothing may be lent.
+    pub(super) unsafe fn finish(
         &mut self,
         view: &mut S::View,
         cell: S::Cell<'_>,
         may_have_written: bool,
         reached: Option<&[Entity]>,
     ) {
-        match self.watch {
-            // SAFETY: passed on to the caller.
-            Watch::Changes(_) if may_have_written => unsafe { self.compare::<S>(view, cell, false) },
-            Watch::Writes if S::KEEPS_TICKS => self.last_tick = Some(S::end_tick(cell)),
-            _ => {}
+        if self.copies.is_some() && may_have_written {
+            // SAFETY: as the caller promises.
+            unsafe { self.catch_up(view, cell, false) };
+        }
+        if self.wants_writes && S::KEEPS_TICKS {
+            self.last_tick = Some(S::end_tick(cell));
         }
         let Some(reached) = reached else { return self.ledger.clear_queue() };
-        reached.iter().for_each(|entity| self.ledger.mark_known(*entity));
+        for entity in reached {
+            self.ledger.mark_known(*entity);
+        }
         self.ledger.settle(false, |_| {});
     }
 
+    /// Holds a roll call if it has not been told everything, and compares the values that may have changed.
+    ///
     /// # Safety
     ///
-    /// As `begin`, and `P` must be the view's pointers.
-    unsafe fn call_roll<S: Queryable, P: Pointers>(
-        &mut self,
-        view: &mut S::View,
-        cell: S::Cell<'_>,
-        since: Option<u32>,
-    ) {
-        let ledger = &mut self.ledger;
-        ledger.begin_roll_call();
-        // SAFETY: passed on to the caller, and a stretch has `len` rows.
-        unsafe {
-            view.refresh::<P>(cell);
-            view.scan(|Stretch::<(EntityPointer, P)> { start, len, .. }| {
-                for offset in 0..len {
-                    let line = ledger.answer(view.entity(start, offset));
-                    if since.is_some_and(|tick| view.is_newer(start, offset, tick)) {
-                        ledger.mark_dirty(line);
-                    }
-                }
-            });
-        }
-        self.end_roll_call();
-    }
-
-    /// # Safety
-    ///
-    /// As `begin`.
-    unsafe fn compare<S: Queryable>(&mut self, view: &mut S::View, cell: S::Cell<'_>, is_news: bool) {
-        let scope = match self.ledger.queued() {
+    /// The view must be the one for this watch in this world, and the cell must grant its access. Nothing may be lent.
+    unsafe fn catch_up(&mut self, view: &mut S::View, cell: S::Cell<'_>, is_news: bool) {
+        let Self { ledger, copies, last_tick, .. } = self;
+        let scope = match ledger.queued() {
             _ if !self.is_told || !self.is_complete => Scope::All,
-            0 => return,
-            queued if queued > self.ledger.len() / ROWS_PER_LOOKUP => Scope::DirtyByScan,
+            queued if queued == 0 || copies.is_none() => return,
+            queued if queued > ledger.len() / ROWS_PER_LOOKUP => Scope::DirtyByScan,
             _ => Scope::DirtyByLookup,
         };
-        let copies = self.copies.as_mut().expect("it watches for changes");
         if scope == Scope::All {
-            self.ledger.begin_roll_call();
+            ledger.begin_roll_call();
         }
-        // SAFETY: passed on to the caller. `refresh` asks only how many terms there are, and which are optional.
+        // SAFETY: as the caller promises. A watch with copies or with ticks has the component as its view's data.
         unsafe {
-            view.refresh::<Pointer<(), false>>(cell);
-            copies.compare(AnyView::new::<S>(view), &mut self.ledger, scope, is_news);
+            let view = view.open(S::shorten(cell));
+            match copies {
+                Some(copies) => copies.compare(&view, ledger, scope, is_news),
+                None => view.for_each(|entity, location, _| {
+                    let line = ledger.answer(entity);
+                    if last_tick.is_some_and(|tick| view.is_newer(location, tick)) {
+                        ledger.mark_dirty(line);
+                    }
+                }),
+            }
         }
         if scope == Scope::All {
             self.end_roll_call();
@@ -171,13 +151,15 @@ impl Seen {
     }
 }
 
-impl Watcher for Seen {
+impl<S: Queryable> Watcher for Seen<S> {
     fn note(&mut self, _: &dyn Any, event: Event<'_>) {
         match event {
             Event::Inserted(entities) if self.is_told => {
                 for &entity in entities {
                     match self.ledger.line_of(entity) {
-                        Some(line) if self.watch.follows_writes() => self.ledger.mark_dirty(line),
+                        Some(line) if self.wants_writes || self.copies.is_some() => {
+                            self.ledger.mark_dirty(line)
+                        }
                         Some(_) => {}
                         None => _ = self.ledger.add(entity),
                     }

@@ -2,7 +2,7 @@
 
 pub mod search;
 
-use polyecs::__private::{Order, impose_order};
+use polyecs::Order;
 use serde::{Deserialize, Serialize};
 
 /// Stands, among the names of systems, for all that a workload does outside its schedule. No function has this name.
@@ -47,7 +47,7 @@ impl Orders {
     }
 }
 
-/// Imposes one game's orders on its thread, system by system.
+/// Chooses one game's orders, system by system.
 #[derive(Debug)]
 pub struct Imposer {
     orders: Orders,
@@ -59,20 +59,14 @@ impl Imposer {
         Self { orders, calls: 0 }
     }
 
-    pub fn impose(&mut self, system: &str) {
+    pub fn order_of(&mut self, system: &str) -> Order {
         self.calls = self.calls.wrapping_add(1);
-        impose_order(Some(match self.orders.way(system) {
-            Way::Native => Order::Native,
+        match self.orders.way(system) {
+            Way::Native => Order::Library,
             Way::BySerial => Order::BySerial,
             Way::Reversed => Order::Reversed,
             Way::Shuffled => Order::Shuffled(self.calls),
-        }));
-    }
-}
-
-impl Drop for Imposer {
-    fn drop(&mut self) {
-        impose_order(None);
+        }
     }
 }
 

@@ -3,7 +3,9 @@
 use std::f64::consts::TAU;
 
 use plotters::prelude::*;
-use polyecs::__private::KNOWN_BACKENDS;
+use polyecs::BACKENDS;
+
+use crate::design;
 
 /// Seven of Okabe and Ito's colours and Paul Tol's wine, which stay apart for colour-blind readers.
 const PALETTE: [RGBColor; 8] = [
@@ -44,14 +46,14 @@ pub struct Mark {
 impl Mark {
     /// A library has the same mark in every report. Others get hollow grey ones, in their order among `all`.
     pub fn of(backend: &str, all: &[&str]) -> Self {
-        if let Some(place) = KNOWN_BACKENDS.iter().position(|known| *known == backend) {
+        if let Some(place) = BACKENDS.iter().position(|known| known.name == backend) {
             return Self {
                 colour: PALETTE[place % PALETTE.len()],
                 shape: SHAPES[place % SHAPES.len()],
                 is_hollow: false,
             };
         }
-        let others = all.iter().filter(|other| !KNOWN_BACKENDS.contains(other));
+        let others = all.iter().filter(|other| design::lookup(other).is_none());
         let place = others.take_while(|other| **other != backend).count();
         Self { colour: GREYS[place % GREYS.len()], shape: SHAPES[place % SHAPES.len()], is_hollow: true }
     }
@@ -87,7 +89,7 @@ mod tests {
 
     #[test]
     fn no_two_backends_share_a_mark_or_a_colour() {
-        let all = [KNOWN_BACKENDS, &["objects", "own"]].concat();
+        let all: Vec<_> = BACKENDS.iter().map(|known| known.name).chain(["objects", "own"]).collect();
         let marks: Vec<_> = all.iter().map(|backend| Mark::of(backend, &all)).collect();
         for (place, mark) in marks.iter().enumerate() {
             for other in &marks[..place] {

@@ -3,26 +3,23 @@ use quote::quote;
 
 use crate::{
     emit::{
-        emitter::Emitter,
-        site::{Library, RowLoop, Site},
+        emitter::{Emitter, OwnQuery},
+        site::{Library, Site},
     },
     model::{Derive, Derived},
 };
 
 pub const EMITTER: Emitter = Emitter {
     library: Library { has_own_traits: true, ..Library::plain("flecs", "Flecs") },
-    native_loop: Some(native_loop),
+    own_query: Some(OwnQuery { max_tuple: usize::MAX, ty: query }),
     derive: Some(derive),
 };
 
-fn native_loop(site: &Site<'_>) -> RowLoop {
-    let Site { krate, support, system, .. } = site;
+fn query(site: &Site<'_>) -> TokenStream {
+    let Site { krate, support, .. } = site;
     let data = site.data(&quote!(#krate::Entity), usize::MAX);
     let filter = site.filter();
-    let (query, columns) = (&system.query, site.pattern(usize::MAX));
-    let rows = site.for_each_row(|term| site.variable(term), |entity| quote!(*#entity));
-    let run = quote!(for #columns in #query { #rows });
-    site.over_query(&quote!(#support::CachedQuery<#data, #filter>), usize::MAX, false, &run)
+    quote!(#support::CachedQuery<#data, #filter>)
 }
 
 /// What flecs's derive writes, but with polyecs's registration.

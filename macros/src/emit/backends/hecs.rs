@@ -1,15 +1,19 @@
+use proc_macro2::TokenStream;
 use quote::quote;
 
 use crate::emit::{
-    emitter::Emitter,
-    site::{RowLoop, Site},
+    emitter::{Emitter, OwnQuery},
+    site::Site,
 };
 
 const MAX_TUPLE: usize = 15;
 
-pub const EMITTER: Emitter = Emitter { native_loop: Some(native_loop), ..Emitter::plain("hecs", "Hecs") };
+pub const EMITTER: Emitter = Emitter {
+    own_query: Some(OwnQuery { max_tuple: MAX_TUPLE, ty: query }),
+    ..Emitter::plain("hecs", "Hecs")
+};
 
-fn native_loop(site: &Site<'_>) -> RowLoop {
+fn query(site: &Site<'_>) -> TokenStream {
     let Site { krate, support, system, .. } = site;
     let hecs = quote!(#krate::native::hecs);
 
@@ -20,9 +24,5 @@ fn native_loop(site: &Site<'_>) -> RowLoop {
     for ty in &system.without {
         native = quote!(#hecs::Without<#native, &#ty>);
     }
-
-    let (query, columns) = (&system.query, site.pattern(MAX_TUPLE));
-    let rows = site.for_each_row(|term| site.variable(term), |entity| quote!(#entity));
-    let run = quote!(for #columns in #query { #rows });
-    site.over_query(&quote!(#support::ColumnQuery<#native>), MAX_TUPLE, false, &run)
+    quote!(#support::ColumnQuery<#native>)
 }

@@ -1,15 +1,19 @@
+use proc_macro2::TokenStream;
 use quote::quote;
 
 use crate::emit::{
-    emitter::Emitter,
-    site::{RowLoop, Site, nest_with},
+    emitter::{Emitter, OwnQuery},
+    site::{Site, nest_with},
 };
 
 const MAX_TUPLE: usize = 8;
 
-pub const EMITTER: Emitter = Emitter { native_loop: Some(native_loop), ..Emitter::plain("legion", "Legion") };
+pub const EMITTER: Emitter = Emitter {
+    own_query: Some(OwnQuery { max_tuple: MAX_TUPLE, ty: query }),
+    ..Emitter::plain("legion", "Legion")
+};
 
-fn native_loop(site: &Site<'_>) -> RowLoop {
+fn query(site: &Site<'_>) -> TokenStream {
     let Site { krate, system, .. } = site;
     let legion = quote!(#krate::native::legion);
     let view = site.data(&quote!(#legion::Entity), MAX_TUPLE);
@@ -22,15 +26,5 @@ fn native_loop(site: &Site<'_>) -> RowLoop {
     let layout =
         nest_with(present.chain(absent).collect(), MAX_TUPLE, &|all| quote!(#legion::query::And<#all>));
     let filter = quote!(#legion::query::EntityFilterTuple<#layout, #legion::query::Passthrough>);
-
-    let (query, chunk, columns) = (&system.query, &system.table, site.pattern(MAX_TUPLE));
-    let rows =
-        site.for_each_row(|term| site.variable(term), |entity| quote!(::core::convert::From::from(*#entity)));
-    let run = quote! {
-        for #chunk in #query {
-            let #columns = #chunk.into_components();
-            #rows
-        }
-    };
-    site.over_query(&quote!(#legion::Query<#view, #filter>), MAX_TUPLE, false, &run)
+    quote!(#legion::Query<#view, #filter>)
 }

@@ -2,23 +2,15 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use crate::{
-    emit::{
-        emitter::Emitter,
-        site::{Library, RowLoop, Site},
-    },
+    emit::{emitter::Emitter, site::Library},
     model::{Derive, Derived},
 };
 
 pub const EMITTER: Emitter = Emitter {
     library: Library { has_own_traits: true, ..Library::plain("shipyard", "Shipyard") },
-    native_loop: Some(native_loop),
+    own_query: None,
     derive: Some(derive),
 };
-
-fn native_loop(site: &Site<'_>) -> RowLoop {
-    let krate = site.krate;
-    site.set_loop(&quote!(#krate::native::shipyard::View), &quote!(#krate::native::shipyard::ViewMut))
-}
 
 fn derive(derived: Derived, derive: &Derive) -> TokenStream {
     if derived == Derived::Resource {

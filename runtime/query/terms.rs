@@ -7,9 +7,10 @@
 use std::sync::Arc;
 
 use super::{
-    Mut,
-    changes::Watch,
+    changes::{Leaf, Watch},
     filter::{Changed, Or, With, Without, Written},
+    tracked::Mut,
+    view::Queryable,
 };
 use crate::{
     backend::{Access, ComponentType, Filter, MAX_TERMS, Pointers, Presence, Selection, Store, Stores},
@@ -42,34 +43,22 @@ pub trait FilterShape {
 }
 
 pub trait OurFilter: FilterShape {
-    fn __filter<S: Store>() -> Filter<Leaf<S>>;
+    fn __filter<S: Queryable>() -> Filter<Leaf<S>>;
 }
 
-pub trait NativeFilter<S: Store> {
+pub trait NativeFilter<S: Queryable> {
     fn filter() -> Filter<Leaf<S>>;
 }
 
-/// A component in a filter. To a selection, one that is watched is only required.
-pub struct Leaf<S: Store> {
-    pub(super) ty: ComponentType<S>,
-    pub(super) watch: Option<Watch>,
-}
-
-impl<S: Store> From<ComponentType<S>> for Leaf<S> {
-    fn from(ty: ComponentType<S>) -> Self {
-        Self { ty, watch: None }
-    }
-}
-
-pub(crate) fn selection<S: Store, D: OurData, F: OurFilter>() -> Arc<Selection<S>> {
+pub(crate) fn selection<S: Queryable, D: OurData, F: OurFilter>() -> Arc<Selection<S>> {
     build(D::__select, F::__filter())
 }
 
-pub(crate) fn native_selection<S: Store, D: NativeData<S>, F: NativeFilter<S>>() -> Arc<Selection<S>> {
+pub(crate) fn native_selection<S: Queryable, D: NativeData<S>, F: NativeFilter<S>>() -> Arc<Selection<S>> {
     build(D::select, F::filter())
 }
 
-fn build<S: Store>(add_data: fn(&mut Selection<S>), filter: Filter<Leaf<S>>) -> Arc<Selection<S>> {
+fn build<S: Queryable>(add_data: fn(&mut Selection<S>), filter: Filter<Leaf<S>>) -> Arc<Selection<S>> {
     let mut selection = Selection::new();
     add_data(&mut selection);
     selection.add_filter(filter.map(&mut |leaf| leaf.ty));
@@ -173,12 +162,12 @@ macro_rules! impl_filter {
 
         #[diagnostic::do_not_recommend]
         impl<T: Component $($(+ $bound)*)?> OurFilter for $filter<T> {
-            fn __filter<S: Store>() -> Filter<Leaf<S>> {
+            fn __filter<S: Queryable>() -> Filter<Leaf<S>> {
                 Filter::$presence(Leaf { ty: S::component_type::<T::__Native>(), watch: $watch })
             }
         }
 
-        impl<S: Stores<T>, T: Send + Sync + 'static $($(+ $bound)*)?> NativeFilter<S> for $filter<T> {
+        impl<S: Queryable + Stores<T>, T: Send + Sync + 'static $($(+ $bound)*)?> NativeFilter<S> for $filter<T> {
             fn filter() -> Filter<Leaf<S>> {
                 Filter::$presence(Leaf { ty: ComponentType::of::<T>(), watch: $watch })
             }
@@ -217,12 +206,12 @@ macro_rules! impl_filter_tuple {
     (@ $filter:ty, $join:ident, $($type:ident)*) => {
         #[diagnostic::do_not_recommend]
         impl<$($type: OurFilter),*> OurFilter for $filter {
-            fn __filter<S: Store>() -> Filter<Leaf<S>> {
+            fn __filter<S: Queryable>() -> Filter<Leaf<S>> {
                 Filter::$join(vec![$($type::__filter()),*])
             }
         }
 
-        impl<S: Store, $($type: NativeFilter<S>),*> NativeFilter<S> for $filter {
+        impl<S: Queryable, $($type: NativeFilter<S>),*> NativeFilter<S> for $filter {
             fn filter() -> Filter<Leaf<S>> {
                 Filter::$join(vec![$($type::filter()),*])
             }
@@ -231,27 +220,3 @@ macro_rules! impl_filter_tuple {
 }
 
 for_tuples_to_15!(impl_filter_tuple);
-
-/// Lets a library's two types for a borrowed storage stand for `&T` and `&mut T` in a loop.
-#[allow(unused_macros, reason = "only a library of sets has such types")]
-macro_rules! impl_storage_data {
-    ($store:ty, $component:path, $read:ident, $write:ident) => {
-        impl_storage_data!(@ $store, $component, $read<'static, T> => &'static T);
-        impl_storage_data!(@ $store, $component, $write<'static, T> => &'static mut T);
-        impl_storage_data!(@ $store, $component, Option<$read<'static, T>> => Option<&'static T>);
-        impl_storage_data!(@ $store, $component, Option<$write<'static, T>> => Option<&'static mut T>);
-    };
-    (@ $store:ty, $component:path, $storage:ty => $ours:ty) => {
-        impl<T: $component> $crate::query::Data for $storage {
-            type Pointers = <$ours as $crate::query::Data>::Pointers;
-        }
-
-        impl<T: $component> $crate::query::NativeData<$store> for $storage {
-            fn select(selection: &mut $crate::backend::Selection<$store>) {
-                <$ours>::select(selection);
-            }
-        }
-    };
-}
-#[allow(unused_imports, reason = "as above")]
-pub(crate) use impl_storage_data;

@@ -20,13 +20,14 @@ impl<T: Tables> Matches<T> {
     }
 
     /// Looks at the tables that are new, and says whether there may have been any. `tables` is the same on
-    /// every call, and has just listed `count` tables.
+    /// every call, and has just listed `count` tables. `is_selected` says whether one matches.
     #[inline]
     pub(crate) fn update(
         &mut self,
         tables: &T,
         (world, count): (T::Listing<'_>, usize),
         selection: &Selection<T::Store>,
+        is_selected: &dyn Fn(usize) -> bool,
     ) -> bool {
         if !T::KEEPS_NUMBERS {
             self.seen = 0;
@@ -34,18 +35,26 @@ impl<T: Tables> Matches<T> {
         } else if self.seen == count {
             return false;
         }
-        self.add(tables, world, count, selection);
+        self.add(tables, (world, count), selection, is_selected);
         true
     }
 
     #[inline(never)]
-    fn add(&mut self, tables: &T, world: T::Listing<'_>, count: usize, selection: &Selection<T::Store>) {
-        for table in (self.seen..count).filter(|table| !tables.is_hidden(world, *table)) {
-            if selection.matches(|term| tables.place(world, table, term).is_some()) {
-                let mut places = [None; MAX_TERMS];
-                selection.data.iter().for_each(|term| places[term.number] = tables.place(world, table, term));
-                self.found.push(Match { table, places });
+    fn add(
+        &mut self,
+        tables: &T,
+        (world, count): (T::Listing<'_>, usize),
+        selection: &Selection<T::Store>,
+        is_selected: &dyn Fn(usize) -> bool,
+    ) {
+        for table in
+            (self.seen..count).filter(|table| !tables.is_hidden(world, *table) && is_selected(*table))
+        {
+            let mut places = [None; MAX_TERMS];
+            for term in &selection.data {
+                places[term.number] = tables.place(world, table, term);
             }
+            self.found.push(Match { table, places });
         }
         self.seen = count;
     }

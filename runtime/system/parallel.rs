@@ -10,7 +10,7 @@ use std::{
 };
 
 use super::{
-    param::{Binding, Context, Param},
+    param::{Context, Param, Phase},
     rows::{Columns, RowLoop},
     threads::{self, WORTH_SHARING},
 };
@@ -27,37 +27,39 @@ const SAMPLE: usize = 64;
 const TABLES_PER_SAMPLE: u32 = 64;
 
 /// What a `parallel` system knows of the cost of its rows.
-pub struct Crew {
+pub struct Splitter {
     is_barred: bool,
+    /// The most that may share this run's loop.
+    threads: usize,
     /// Fewer rows than this are not worth sharing, for as long as `trust` lasts.
     fewest_rows: usize,
     trust: u32,
 }
 
-pub struct CrewParam(Crew);
-
-/// The parameter that lends a `Crew`.
-pub fn crew() -> CrewParam {
-    CrewParam(Crew { is_barred: true, fewest_rows: 0, trust: 0 })
+/// The parameter of a `parallel` loop.
+pub fn splitter() -> Splitter {
+    Splitter { is_barred: true, threads: 1, fewest_rows: 0, trust: 0 }
 }
 
 // SAFETY: the item reaches nothing in the context.
-unsafe impl<S: Store> Param<S> for CrewParam {
-    type Item<'w> = &'w mut Crew;
+unsafe impl<S: Store> Param<S> for Splitter {
+    type Item<'w> = &'w mut Splitter;
 
-    fn bind(&mut self, binding: &mut Binding<'_, S>) {
+    fn handle(&mut self, phase: &mut Phase<'_, S>) {
+        let Phase::Bind(binding) = phase else { return };
         let access = binding.access;
         let may_reserve = !S::VISITS_BY_ID && (S::SUITS_THREADS || access.selections.len() == 1);
         // What another thread has done to the rows after a failing one could not be undone.
         let leaves_traces =
             access.commands > 0 || access.written().next().is_some() || !access.watched.is_empty();
-        self.0.is_barred =
+        self.is_barred =
             access.publishes || access.commands > 0 && !may_reserve || access.can_fail && leaves_traces;
     }
 
     #[inline]
-    unsafe fn fetch<'w>(&'w mut self, _: &Context<'w, S>) -> Option<&'w mut Crew> {
-        Some(&mut self.0)
+    unsafe fn fetch<'w>(&'w mut self, context: &'w Context<'w, S>) -> Option<&'w mut Splitter> {
+        self.threads = if self.is_barred || context.is_ordered() { 1 } else { context.threads };
+        Some(self)
     }
 }
 
@@ -69,7 +71,7 @@ pub trait Divisible {
 
     /// # Safety
     ///
-    /// The whole must rest meanwhile, and its system's crew must not be barred. `visit` must keep nothing.
+    /// The whole must rest meanwhile, and its system's splitter must not be barred. `visit` must keep nothing.
     unsafe fn lend(part: &mut Self::Part, visit: impl FnOnce(&mut Self));
 
     /// # Safety
@@ -120,7 +122,7 @@ impl RowLoop {
     pub fn par_for_each<C: Columns + Send, O: Divisible, K: Divisible>(
         self,
         columns: C,
-        (crew, outcome, commands): (&mut Crew, &mut O, &mut K),
+        (splitter, outcome, commands): (&mut Splitter, &mut O, &mut K),
         body: impl Fn(&mut O, &mut K, C::Item) + Copy + Sync,
     ) {
         let run = move |columns: C, outcome: &mut O, commands: &mut K| {
@@ -130,31 +132,32 @@ impl RowLoop {
                 move |row| body(outcome, commands, row),
             );
         };
-        match cfg!(feature = "parallel") && crew.might_share(columns.rows()) {
-            true => crew.share(columns, outcome, commands, &run),
-            false => run(columns, outcome, commands),
+        if cfg!(feature = "parallel") && splitter.might_share(columns.rows()) {
+            splitter.share(columns, outcome, commands, &run);
+        } else {
+            run(columns, outcome, commands);
         }
     }
 }
 
-impl Crew {
+impl Splitter {
     #[inline(always)]
     fn might_share(&mut self, rows: usize) -> bool {
-        if rows < self.fewest_rows && self.trust > 0 {
-            self.trust -= 1;
+        if rows <= 2 || self.threads <= 1 {
             return false;
         }
-        rows > 2 && !self.is_barred && threads::may_share()
+        let is_known_short = rows < self.fewest_rows && self.trust > 0;
+        self.trust -= u32::from(is_known_short);
+        !is_known_short
     }
 
     /// The number of pieces for the `rest` of the rows, given when the `sample` of them began.
     fn pieces(&mut self, began: Instant, sample: usize, rest: usize) -> usize {
         let rows_worth_sharing = WORTH_SHARING.div_duration_f64(began.elapsed()) * sample as f64;
         (self.fewest_rows, self.trust) = (rows_worth_sharing as usize, TABLES_PER_SAMPLE);
-        match rest >= self.fewest_rows && threads::count() > 1 {
-            true => rest.min(threads::count() * PIECES_PER_THREAD),
-            false => 1,
-        }
+        // Counting them starts rayon's threads.
+        let threads = if rest >= self.fewest_rows { threads::count(self.threads) } else { 1 };
+        if threads > 1 { rest.min(threads * PIECES_PER_THREAD) } else { 1 }
     }
 
     #[inline(never)]
@@ -182,7 +185,8 @@ impl Crew {
             let Some(rows) = rows.take().filter(|_| number < first_failed.load(Ordering::Relaxed)) else {
                 return;
             };
-            // SAFETY: `might_share` was true. `run` is `Sync`, so it has nothing to swap the parts for.
+            // SAFETY: the system is not barred, and the whole outcome and commands rest until they are joined. `run` is
+            // `Fn` and `Sync`, so it has nowhere to keep a part.
             unsafe {
                 O::lend(outcome, |outcome| {
                     K::lend(commands, |commands| run(rows, outcome, commands));
@@ -193,7 +197,7 @@ impl Crew {
             }
         };
         // The commands are joined after a panic too, so that the handles which they reserved are released.
-        let ended = panic::catch_unwind(AssertUnwindSafe(|| threads::spread(count, &work)));
+        let ended = panic::catch_unwind(AssertUnwindSafe(|| threads::spread(count, self.threads, &work)));
         for piece in pieces {
             let (_, its_outcome, its_commands) = piece.into_inner().unwrap_or_else(PoisonError::into_inner);
             // SAFETY: they were made from these.

@@ -1,0 +1,296 @@
+//! [`World`] itself.
+
+use std::{fmt, sync::Arc};
+
+use super::{
+    Backend, Editor, Hook, Tally, hierarchy,
+    lookup::{find, or_panic},
+};
+use crate::{
+    backend::{Access, Epoch, Listed, Parts, Store, known_types},
+    journal::{Event, Journal},
+    types::{
+        Bundle, Component, Entity, Error, Resources, Same,
+        unwind::{UntilPanic, abort_on_panic},
+    },
+};
+
+/// A world on which no schedule runs is tidied after this many removals.
+const REMOVALS_PER_TIDY: usize = 1024;
+
+/// Entities, their components, and resources, stored by the library `B`.
+///
+/// It is `Send` and not `Sync` on every backend. `from_native`, `native_mut` and `into_native`
+/// reach the library's own world.
+///
+/// ```
+/// # use polyecs::prelude::*;
+/// #[derive(Component)]
+/// struct Health(u32);
+///
+/// fn example<B: Backend>() {
+///     let mut world = World::<B>::new();
+///     let tree = world.spawn((Health(3),));
+///     world.get_mut::<Health>(tree).unwrap().0 -= 1;
+///     assert_eq!(world.query::<&Health>().iter().map(|health| health.0).sum::<u32>(), 2);
+///
+///     world.despawn(tree).unwrap();
+///     assert!(world.get::<Health>(tree).is_none());
+/// }
+/// polyecs::for_each_backend!(B => example::<B>());
+/// ```
+pub struct World<B: Backend> {
+    pub(crate) store: B::__Store,
+    /// Not `Sync`, which makes the world so whatever the library.
+    pub(super) resources: Resources,
+    pub(crate) epoch: Epoch,
+    /// Whether native code has ever had the library's world.
+    is_shared: bool,
+    pub(crate) tally: Tally,
+    /// Entities and components removed since the last `tidy`.
+    removals: usize,
+    /// The entities of its snapshot in their order there, which `set_order` can number until the first `tidy`.
+    pub(crate) loaded: Vec<Entity>,
+}
+
+impl<B: Backend> World<B> {
+    /// A world without the resources that services expect, which `setup.rs` adds.
+    pub(crate) fn bare(
+        store: B::__Store,
+        resources: Resources,
+        journal: Arc<Journal>,
+        hook: &'static Hook,
+    ) -> Self {
+        let (is_shared, tally) = (journal.is_shared(), Tally::new(journal, hook));
+        Self { store, resources, epoch: Epoch::next(), is_shared, tally, removals: 0, loaded: Vec::new() }
+    }
+
+    /// Hands the library's world to code that polyecs knows nothing about.
+    #[allow(dead_code, reason = "a reference design has no native access")]
+    pub(crate) fn expose(&mut self) -> &mut B::__Store {
+        self.epoch = Epoch::next();
+        self.tally.forget_post();
+        if !self.is_shared {
+            self.share();
+        }
+        &mut self.store
+    }
+
+    #[cold]
+    fn share(&mut self) {
+        (self.is_shared, self.tally.may_have_hierarchy) = (true, true);
+        self.tally.journal().share();
+        self.editor().record(None, Event::Sharing);
+        self.store.journal(&mut self.resources, || self.tally.journal().clone());
+    }
+
+    #[inline]
+    pub(crate) fn editor(&mut self) -> Editor<'_, B::__Store> {
+        Editor { store: &mut self.store, resources: &mut self.resources, tally: &mut self.tally }
+    }
+
+    /// A host may rely on what its library keeps, so a shared world is the host's to tidy.
+    #[inline]
+    pub(crate) fn tidy(&mut self) {
+        self.removals = 0;
+        if !self.loaded.is_empty() {
+            self.loaded = Vec::new();
+        }
+        if !self.is_shared {
+            self.store.tidy(&mut self.tally.despawns);
+        }
+    }
+
+    /// Creates an entity.
+    ///
+    /// # Panics
+    ///
+    /// Before the world is touched, if a type is in the bundle twice, has an alignment that the
+    /// library cannot honour, has no room left in the library, or would get [two storages](Error::TwoStorages).
+    #[inline]
+    pub fn spawn<T: Bundle>(&mut self, bundle: T) -> Entity {
+        self.admit::<T>(1);
+        // SAFETY: the check has passed.
+        unsafe { self.editor().spawn(bundle.__into_native()) }
+    }
+
+    /// Creates an entity for each bundle, on the library's bulk path, and returns them in order.
+    ///
+    /// # Panics
+    ///
+    /// As [`spawn`](Self::spawn). If the iterator panics, the bundles before that are spawned.
+    pub fn spawn_batch<T: Bundle>(&mut self, bundles: impl IntoIterator<Item = T>) -> Vec<Entity> {
+        let mut bundles = UntilPanic::new(bundles.into_iter().map(T::__into_native));
+        self.admit::<T>(bundles.size_hint().0);
+        // SAFETY: the check has passed, and a panic is held back.
+        let entities = unsafe { self.editor().spawn_batch(&mut bundles) };
+        bundles.resume_panic();
+        entities
+    }
+
+    #[inline]
+    fn admit<T: Bundle>(&self, count: usize) {
+        T::__Native::check::<B::__Store>();
+        or_panic(T::__Native::meet(&self.store, count));
+    }
+
+    /// Destroys an entity and its [descendants](crate::hierarchy), and drops their components.
+    ///
+    /// # Errors
+    ///
+    /// If the entity is not alive.
+    #[inline]
+    pub fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
+        if !self.edit(|world| world.despawn(entity)) {
+            return Err(Error::NoSuchEntity(entity));
+        }
+        self.count_removals(1);
+        Ok(())
+    }
+
+    /// Destroys every entity. The resources stay.
+    pub fn clear(&mut self) {
+        let mut entities = self.entities();
+        // Children go with their parents, and then need not be looked for in a list.
+        entities.sort_by_cached_key(|entity| hierarchy::parent_of(&self.store, *entity).is_some());
+        entities.into_iter().for_each(|entity| _ = self.despawn(entity));
+    }
+
+    /// Gives an entity a component, dropping any other of its type.
+    ///
+    /// # Errors
+    ///
+    /// If the entity is not alive, or the library cannot honour the type's alignment. A
+    /// [`ChildOf`](crate::hierarchy::ChildOf) must name a live parent and make no cycle.
+    #[inline]
+    pub fn insert<T: Component>(&mut self, entity: Entity, component: T) -> Result<(), Error> {
+        B::__Store::component_type::<T::__Native>().check_alignment()?;
+        self.edit(|world| world.insert(entity, T::__Native::from_user(component)))
+    }
+
+    /// Gives an entity each component of a bundle, as [`insert`](Self::insert) does.
+    ///
+    /// # Errors
+    ///
+    /// As [`insert`](Self::insert). A component that is refused does not stop the others.
+    ///
+    /// # Panics
+    ///
+    /// Before the world is touched, if a type is in the bundle twice or has an alignment that the
+    /// library cannot honour.
+    pub fn insert_bundle<T: Bundle>(&mut self, entity: Entity, bundle: T) -> Result<(), Error> {
+        T::__Native::check::<B::__Store>();
+        let bundle = bundle.__into_native();
+        self.edit(|world| world.insert_bundle(entity, bundle))
+    }
+
+    /// Drops an entity's component of type `T`, if it has one.
+    ///
+    /// # Errors
+    ///
+    /// If the entity is not alive.
+    #[inline]
+    pub fn remove<T: Component>(&mut self, entity: Entity) -> Result<(), Error> {
+        self.edit(|world| world.remove(entity, B::__Store::describe::<T::__Native>()))?;
+        self.count_removals(1);
+        Ok(())
+    }
+
+    /// Removes an entity's component and returns it, if the entity is alive and has one.
+    ///
+    /// # Panics
+    ///
+    /// If the type has [two storages](Error::TwoStorages), or is a flecs host's own and needs `Drop`.
+    pub fn take<T: Component>(&mut self, entity: Entity) -> Option<T> {
+        let taken = or_panic(self.edit(|world| world.take::<T::__Native>(entity)))?;
+        self.count_removals(1);
+        Some(taken.into_user())
+    }
+
+    /// Drops the `T` of every entity that has one.
+    ///
+    /// # Panics
+    ///
+    /// If the type has [two storages](Error::TwoStorages).
+    pub fn remove_all<T: Component>(&mut self) {
+        let count = or_panic(self.edit(|world| world.remove_all::<T::__Native>()));
+        self.count_removals(count);
+    }
+
+    #[inline]
+    pub(super) fn edit<T>(&mut self, edit: impl FnOnce(&mut Editor<'_, B::__Store>) -> T) -> T {
+        abort_on_panic(|| edit(&mut self.editor()))
+    }
+
+    #[inline]
+    fn count_removals(&mut self, count: usize) {
+        self.removals += count;
+        if self.removals >= REMOVALS_PER_TIDY {
+            self.tidy();
+        }
+    }
+
+    /// Borrows a component, if the entity is alive and has it.
+    ///
+    /// # Panics
+    ///
+    /// If the type has [two storages](Error::TwoStorages).
+    #[inline]
+    pub fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
+        let storage = or_panic(B::__Store::describe::<T::__Native>().storage(&self.store));
+        // SAFETY: it is a `T`. polyecs never lends the store through `&self`, so nothing writes meanwhile.
+        Some(unsafe { find(&self.store, entity, storage)?.cast().as_ref() })
+    }
+
+    /// Borrows a component mutably, if the entity is alive and has it, and bevy does not hold it immutable.
+    ///
+    /// # Panics
+    ///
+    /// As [`get`](Self::get), and for a [`Serial`](crate::Serial) and the components of the
+    /// [hierarchy](crate::hierarchy), which are read-only.
+    #[inline]
+    pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<&mut T> {
+        let declared = B::__Store::describe::<T::__Native>();
+        or_panic(declared.ty.check_writable());
+        let find = or_panic(declared.storage(&self.store)).find;
+        self.editor().record_write(declared.ty.id, entity);
+        // SAFETY: it is a `T`, and the world is borrowed exclusively.
+        Some(unsafe { find(self.store.exclusive(), entity, Access::Write)?.cast().as_mut() })
+    }
+
+    /// Every entity: in the library's own order, or by serial if the world [has serials](Self::enable_serials).
+    pub fn entities(&self) -> Vec<Entity> {
+        let layouts = self.store.layouts(&known_types::all());
+        let mut entities: Vec<_> = layouts.into_iter().flat_map(|layout| layout.entities).collect();
+        self.tally.sort(&self.store, &mut entities);
+        entities
+    }
+
+    /// Whether the entity is alive.
+    #[inline]
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.store.contains(entity)
+    }
+
+    /// The number of entities, not counting any that the library keeps for itself.
+    ///
+    /// It takes constant time until native code has had the world. After that, some libraries count.
+    pub fn len(&self) -> usize {
+        if self.is_shared {
+            return self.store.len();
+        }
+        debug_assert_eq!(self.tally.alive, self.store.len());
+        self.tally.alive
+    }
+
+    /// Whether there are no entities.
+    pub fn is_empty(&self) -> bool {
+        if self.is_shared { self.store.is_empty() } else { self.tally.alive == 0 }
+    }
+}
+
+impl<B: Backend> fmt::Debug for World<B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World").field("backend", &B::NAME).field("len", &self.len()).finish()
+    }
+}
