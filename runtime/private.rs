@@ -20,7 +20,6 @@ pub use crate::{
         query::{limited_query, query},
         removals::removed,
         resource::{optional, resource, resource_mut},
-        rows::row_loop,
     },
     types::Same,
 };

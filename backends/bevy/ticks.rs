@@ -3,11 +3,12 @@
 use bevy_ecs::{
     change_detection::{ContiguousMut, MaybeLocation, Tick},
     component::Component,
+    world::World,
 };
 
 use crate::{
     backend::{Pointer, Span},
-    system::{rows::row_loop, source::FromColumns},
+    system::{rows::RowLoop, source::FromColumns},
 };
 
 /// Every row is marked as changed.
@@ -34,5 +35,5 @@ fn fill(ticks: &mut [Tick], now: Tick) {
 }
 
 fn fill_long(ticks: &mut [Tick], now: Tick) {
-    row_loop().for_each((ticks,), move |(tick,)| *tick = now);
+    RowLoop::<World>::new().for_each((ticks,), move |(tick,)| *tick = now);
 }

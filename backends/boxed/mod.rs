@@ -68,6 +68,8 @@ impl OnArchetypes for Native {
 
 impl Queryable for Native {
     type View = TableView<Archetypes<Self>>;
+
+    const SCATTERS_ROWS: bool = true;
 }
 
 impl Native {

@@ -53,7 +53,10 @@ impl Kept {
         } else {
             (Listing { world, slots: &[] }, world.archetypes().len())
         };
-        matches.update(tables, listed, selection, &|table| satisfies(listed.0.get(table)));
+        if matches.is_behind(listed.1) {
+            let (world, satisfies) = (listed.0, *satisfies);
+            matches.update(tables, listed, selection, move |table| satisfies(world.get(table)));
+        }
         (Found { world, matches: matches.found.iter() }, listed.0.slots)
     }
 }
@@ -138,16 +141,27 @@ impl<P: Pointers> Iterator for Matching<'_, P> {
     fn next(&mut self) -> Option<Stretch<P>> {
         let (row, start, len) = self.0.next()?;
         // SAFETY: the places are those of these pointers' terms, and the archetype has each required one.
-        Some(Stretch { pointers: unsafe { P::fetch(&row, 0).unwrap_unchecked() }, start, len })
+        Some(Stretch {
+            pointers: unsafe { P::fetch(&RowOf::<P>(row, PhantomData), 0).unwrap_unchecked() },
+            start,
+            len,
+        })
     }
 }
 
 struct FirstRow<'a>(&'a Archetype, &'a [Option<u16>; MAX_TERMS]);
 
-impl RowSource for FirstRow<'_> {
+struct RowOf<'a, P>(FirstRow<'a>, PhantomData<P>);
+
+impl<P: Pointers> RowSource for RowOf<'_, P> {
     #[inline(always)]
     unsafe fn pointer<T: Send + Sync + 'static>(&self, term: usize) -> Option<NonNull<T>> {
-        // SAFETY: the places are this archetype's, and `T` is the type of this one.
-        Some(unsafe { archetypes::column::<T>(self.0, self.1[term]?) }.cast())
+        let FirstRow(archetype, places) = self.0;
+        // SAFETY: the places are this archetype's, which has each required term. `T` is the type of this one.
+        unsafe {
+            let place =
+                if P::OPTIONAL >> term & 1 == 0 { places[term].unwrap_unchecked() } else { places[term]? };
+            Some(archetypes::column::<T>(archetype, place).cast())
+        }
     }
 }

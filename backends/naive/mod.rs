@@ -39,6 +39,8 @@ pub mod generated {}
 
 impl Queryable for Records {
     type View = SetView<scan::Scan>;
+
+    const SCATTERS_ROWS: bool = true;
 }
 
 // SAFETY: every handle is looked up in the map.

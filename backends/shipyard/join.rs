@@ -1,7 +1,7 @@
 //! Queries and loops on shipyard. The smallest required set leads, and each of its entities is looked
 //! up in the others. From there on, a stretch lasts for as long as all sets list the same entities.
 
-use std::{ptr::NonNull, slice};
+use std::{hint, ptr::NonNull, slice};
 
 use shipyard::{EntityId, World};
 
@@ -153,6 +153,7 @@ unsafe impl Sets for Join {
             if row < cursor.rest {
                 return Some(Stretch { pointers, start, len: 1 });
             }
+            hint::cold_path();
             let (terms, left) = (sets.shape::<P>().0, sets.leader.entities.len() - row);
             let len = if left == 1 || terms == 1 && sets.filters.is_empty() {
                 left

@@ -1,7 +1,9 @@
 //! Queries and loops on specs: its join of bit sets, a word at a time, so that full words become stretches.
 
 use std::{
+    hint,
     marker::PhantomData,
+    num::NonZero,
     ptr::{self, NonNull},
 };
 
@@ -59,7 +61,13 @@ impl<P: Pointers> RowSource for MatchingId<'_, '_, P> {
 #[inline(always)]
 fn matches<P: Pointers>(sets: &OpenSets<'_, Join>, layer: usize, place: usize) -> usize {
     let word = move |set: &Set<'_>| set.word(layer, place);
-    let bits = sets.required_data::<P>().fold(usize::MAX, |bits, set| bits & word(set));
+    let ((terms, optional), mut bits) = (sets.shape::<P>(), usize::MAX);
+    // A plain loop, which is unrolled even on a cold path.
+    for term in 0..terms {
+        if optional >> term & 1 == 0 {
+            bits &= word(&sets.data[term]);
+        }
+    }
     match layer {
         0 => bits & sets.admit(move |set| word(set) as u64) as usize,
         _ => sets.required_and_excluded().0.iter().fold(bits, |bits, set| bits & word(set)),
@@ -68,10 +76,10 @@ fn matches<P: Pointers>(sets: &OpenSets<'_, Join>, layer: usize, place: usize) -
 
 /// The first word from this one on that has a match, and its matches.
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn next_word<P: Pointers>(sets: &OpenSets<'_, Join>, mut place: usize) -> Option<(usize, usize)> {
+fn next_word<P: Pointers>(sets: &OpenSets<'_, Join>, mut place: usize) -> Option<(usize, NonZero<usize>)> {
     let end = Join::extent(&sets.leader);
     while place < end {
-        if let bits @ 1.. = matches::<P>(sets, 0, place) {
+        if let Some(bits) = NonZero::new(matches::<P>(sets, 0, place)) {
             return Some((place, bits));
         }
         place += 1;
@@ -163,7 +171,7 @@ unsafe impl Sets for Join {
         Location::NOWHERE.after(id)
     }
 
-    /// The cursor has the number of the next word, and the matches that are left of the one before.
+    /// The cursor has the number of the next word, and the first id and the remaining matches of the one before.
     #[inline(always)]
     unsafe fn next<'w, P: Pointers>(
         _: Self::Listing<'w>,
@@ -175,18 +183,23 @@ unsafe impl Sets for Join {
             let pointers = unsafe { P::fetch(&MatchingId::<P>(sets, id, PhantomData), 0).unwrap_unchecked() };
             Some(Stretch { pointers, start: Location::NOWHERE.after(id), len })
         };
-        if cursor.rest == 0 {
-            let (place, bits) = next_word::<P>(sets, cursor.row)?;
-            if bits == usize::MAX
-                && let words @ 1.. = full_words::<P>(sets, place)
-            {
-                cursor.row = place + words;
-                return stretch(place * BITS, words * BITS);
+        let bits = match NonZero::new(cursor.rest) {
+            Some(bits) => bits,
+            None => {
+                // Leaves the registers to the rows of a word.
+                hint::cold_path();
+                let (place, bits) = next_word::<P>(sets, cursor.table)?;
+                if bits == NonZero::<usize>::MAX
+                    && let words @ 1.. = full_words::<P>(sets, place)
+                {
+                    cursor.table = place + words;
+                    return stretch(place * BITS, words * BITS);
+                }
+                (cursor.table, cursor.row) = (place + 1, place * BITS);
+                bits
             }
-            (cursor.row, cursor.rest) = (place + 1, bits);
-        }
-        let id = (cursor.row - 1) * BITS + cursor.rest.trailing_zeros() as usize;
-        cursor.rest &= cursor.rest - 1;
-        stretch(id, 1)
+        };
+        cursor.rest = bits.get() & (bits.get() - 1);
+        stretch(cursor.row + bits.trailing_zeros() as usize, 1)
     }
 }

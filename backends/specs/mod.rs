@@ -51,6 +51,8 @@ pub mod generated {}
 
 impl Queryable for World {
     type View = SetView<join::Join>;
+
+    const SCATTERS_ROWS: bool = true;
 }
 
 #[inline]

@@ -13,6 +13,7 @@ use std::{
     fmt, mem, slice,
 };
 
+#[allow(unused_imports, reason = "only a library's own scheduler needs them all")]
 pub(crate) use self::runner::{Beside, Place, Runner};
 use self::{fusion::Fusion, groups::Member, parallel::Team};
 pub use self::{

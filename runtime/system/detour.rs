@@ -47,7 +47,7 @@ impl Duties {
     }
 }
 
-pub(super) struct Detour<'w, S: Queryable> {
+pub struct Detour<'w, S: Queryable> {
     selected: Selected<'w, S>,
     /// If there is one, it stands in for the view's stretches.
     route: Option<Route<'w>>,
@@ -65,16 +65,17 @@ impl<'w, S: Queryable> Detour<'w, S> {
     ///
     /// The context must meet the conditions of `Param::fetch` for the selector, to which the duties were bound.
     #[cold]
-    pub(super) unsafe fn new(
+    pub(super) unsafe fn begin<'a>(
+        room: &'a mut Option<Self>,
         selector: &'w mut Selector<S>,
         duties: &'w mut Duties,
         context: &Context<'w, S>,
-    ) -> Self {
+    ) -> &'a mut Self {
         // SAFETY: as the caller promises.
         let selected = unsafe { selector.select(context.cell, context.order) };
         let (route, stretches, has_duties) =
             (selected.route(), selected.view().stretches(), duties.are_any());
-        Self { selected, route, stretches, duties, has_duties, rest: None, flagged: None }
+        room.insert(Self { selected, route, stretches, duties, has_duties, rest: None, flagged: None })
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@ use super::{
     detour::{Detour, Duties},
     param::{Binding, Context, Param, Phase},
     query::{self, QueryParam},
-    rows::{ColumnsOf, columns},
+    rows::{ColumnsOf, RowLoop, columns},
     source::{LibraryQuery, Source, ViewSource},
 };
 use crate::{
@@ -81,36 +81,29 @@ unsafe impl<S: Queryable, Q: Source<S>> Param<S> for LoopParam<S, Q> {
 
     #[inline(always)]
     unsafe fn fetch<'w>(&'w mut self, context: &'w Context<'w, S>) -> Option<Loop<'w, S, Q>> {
-        let source = if context.is_ordered() { None } else { self.source.as_mut() };
-        Some(Loop { source, kept: Some(&mut self.kept), context, detour: None })
+        Some(Loop { param: self, context })
     }
 }
 
 /// A loop's entities for one run, with the access to them.
 pub struct Loop<'w, S: Queryable, Q> {
-    source: Option<&'w mut Q>,
-    /// Until the stretches are asked for.
-    kept: Option<&'w mut Kept<S>>,
+    param: &'w mut LoopParam<S, Q>,
     context: &'w Context<'w, S>,
-    /// It is here and not in the iterator, so that the iterator can stay in registers.
-    detour: Option<Detour<'w, S>>,
 }
 
 impl<'w, S: Queryable, Q: Source<S>> Loop<'w, S, Q> {
-    /// # Panics
-    ///
-    /// On a second call.
+    /// `room` is for a detour. That is large, and inside the iterator it would keep the rest out of the registers.
     #[inline(always)]
-    pub fn stretches(&mut self) -> LoopStretches<'_, 'w, S, Q> {
-        let Some(Kept { selector, duties }) = self.kept.take() else { panic!("a run has one loop") };
+    pub fn stretches<'a>(self, room: &'a mut Option<Detour<'w, S>>) -> LoopStretches<'a, 'w, S, Q> {
+        let Self { param: LoopParam { source, kept: Kept { selector, duties } }, context } = self;
         // SAFETY: `fetch` was promised the binding and the access, which passes to one of the two. Without a source
         // for this run, the selector has been bound.
         unsafe {
-            if let Some(source) = self.source.take() {
-                let (stretches, ids) = source.open(self.context.cell);
+            if let (Some(source), false) = (source, context.is_ordered()) {
+                let (stretches, ids) = source.open(context.cell);
                 return LoopStretches { direct: Some(stretches), detour: None, ids };
             }
-            let detour = self.detour.insert(Detour::new(selector, duties, self.context));
+            let detour = Detour::begin(room, selector, duties, context);
             LoopStretches { direct: None, ids: detour.view().ids(), detour: Some(detour) }
         }
     }
@@ -148,6 +141,12 @@ impl<'w, S: Queryable, Q: Source<S>> Iterator for LoopStretches<'_, 'w, S, Q> {
 }
 
 impl<S: Queryable, Q: Source<S>> LoopStretches<'_, '_, S, Q> {
+    /// The row loop for these stretches.
+    #[inline(always)]
+    pub fn rows(&self) -> RowLoop<S> {
+        RowLoop::new()
+    }
+
     /// One more column for the last stretch, with a flag for each of the loop's `Mut`s. `None` if nobody would read them.
     #[inline(always)]
     pub fn flags<const MUTS: usize>(&mut self) -> Option<&mut [[bool; MUTS]]> {

@@ -16,6 +16,7 @@ use super::{
 };
 use crate::{
     backend::Store,
+    query::Queryable,
     world::{Branch, Commands},
 };
 
@@ -116,7 +117,7 @@ impl<'w> Divisible for Commands<'w> {
     }
 }
 
-impl RowLoop {
+impl<S: Queryable> RowLoop<S> {
     /// As [`for_each`](Self::for_each), on several threads if that pays. `body` is lent an outcome and commands.
     #[inline(always)]
     pub fn par_for_each<C: Columns + Send, O: Divisible, K: Divisible>(

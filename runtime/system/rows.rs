@@ -1,28 +1,51 @@
 //! The row loop, which calls a system's function for each entity of one stretch, wherever that has come from.
 
+use std::marker::PhantomData;
+
 use crate::{
     backend::{Ids, Location, Pointers, Stretch},
     query::{IdsOf, Queryable},
     types::Entity,
 };
 
-/// Knows which copies of the loop this processor can run.
-#[derive(Clone, Copy)]
-pub struct RowLoop {
+/// Knows which copies of the loop suit this processor and the store `S`.
+pub struct RowLoop<S> {
     /// On x86-64, it is set only if the processor has AVX2.
-    pub(super) is_wide: bool,
+    is_wide: bool,
+    _store: PhantomData<fn() -> S>,
 }
 
-/// The row loop for this processor.
+impl<S> Clone for RowLoop<S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S> Copy for RowLoop<S> {}
+
+/// Whether this processor can run the wide copy.
 #[inline]
-pub fn row_loop() -> RowLoop {
+pub(super) fn has_wide_copy() -> bool {
     #[cfg(target_arch = "x86_64")]
-    return RowLoop { is_wide: std::arch::is_x86_feature_detected!("avx2") };
+    return std::arch::is_x86_feature_detected!("avx2");
     #[cfg(not(target_arch = "x86_64"))]
-    RowLoop { is_wide: true }
+    true
 }
 
-impl RowLoop {
+impl<S: Queryable> RowLoop<S> {
+    #[inline]
+    pub(crate) fn new() -> Self {
+        Self { is_wide: has_wide_copy(), _store: PhantomData }
+    }
+
+    /// # Safety
+    ///
+    /// With `is_wide`, the processor must be able to run the wide copy.
+    #[inline(always)]
+    pub(super) unsafe fn of_width(is_wide: bool) -> Self {
+        Self { is_wide, _store: PhantomData }
+    }
+
     /// Calls `body` with each row of a tuple of columns.
     #[inline(always)]
     pub fn for_each<C: Columns>(self, columns: C, body: impl FnMut(C::Item)) {
@@ -152,10 +175,10 @@ pub trait Columns: Sized {
 
     fn rows(&self) -> usize;
     fn split(self, row: usize) -> (Self, Self);
-    fn for_each(self, copy: RowLoop, body: impl FnMut(Self::Item));
+    fn for_each<S: Queryable>(self, copy: RowLoop<S>, body: impl FnMut(Self::Item));
 }
 
-/// One copy of the loop, over columns that have `len` rows or more.
+/// One copy of the loop, over columns that have `len` rows or more, and one at least.
 ///
 /// Each column is an argument of its own, as only then does LLVM know that they do not overlap.
 macro_rules! loop_copy {
@@ -165,10 +188,13 @@ macro_rules! loop_copy {
         unsafe fn $name<$($type: Column),+>($(mut $value: $type,)+ len: usize, mut body: impl FnMut(($($type::Item,)+))) {
             // In a debug build, a `for` would cost more than all the rest.
             let mut row = 0;
-            while row < len {
+            loop {
                 // SAFETY: every column has this row, and the loop passes it once.
                 body(unsafe { ($($value.row(row),)+) });
                 row += 1;
+                if row >= len {
+                    return;
+                }
             }
         }
     };
@@ -193,19 +219,33 @@ macro_rules! impl_rows {
             }
 
             #[inline(always)]
-            fn for_each(self, copy: RowLoop, body: impl FnMut(Self::Item)) {
-                // AVX2 without FMA, so that both copies round alike.
+            fn for_each<S: Queryable>(self, copy: RowLoop<S>, body: impl FnMut(Self::Item)) {
+                // AVX2 without FMA, so that all copies round alike.
                 loop_copy!(
                     #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"), inline)]
                     #[cfg_attr(not(target_arch = "x86_64"), inline(never))]
                     wide, $($type $value,)+
                 );
-                // In line, as single rows are not worth a call.
                 loop_copy!(#[cfg_attr(not(debug_assertions), inline(always))] plain, $($type $value,)+);
+                loop_copy!(#[inline(never)] apart, $($type $value,)+);
 
                 let (len, ($($value,)+)) = (self.rows(), self);
                 // SAFETY: the columns have so many rows, and the processor can run the copy.
-                unsafe { if len > 1 && copy.is_wide { wide($($value,)+ len, body) } else { plain($($value,)+ len, body) } }
+                unsafe {
+                    if len > 1 && copy.is_wide {
+                        wide($($value,)+ len, body);
+                    } else if len == 0 {
+                        // A library's own query may lend an empty table.
+                    } else if const { !S::SCATTERS_ROWS || cfg!(debug_assertions) } {
+                        // In line, as a single row is not worth a call.
+                        plain($($value,)+ len, body);
+                    } else if len == 1 {
+                        // Where those are the rule, even the loop around one is too much.
+                        plain($($value,)+ 1, body);
+                    } else {
+                        apart($($value,)+ len, body);
+                    }
+                }
             }
         }
     };

@@ -8,15 +8,16 @@ use crate::model::{Argument, Component, Mode, Shared, SharedKind, System};
 
 /// The loop over what [`System::query`] lends, whose columns come in tuples of up to `max_tuple`.
 pub fn each_stretch(site: &Site<'_>, max_tuple: usize) -> TokenStream {
-    let (System { query, stretches, rows, outcome, returned, .. }, private) =
-        (site.system, site.krate.private());
+    let System { query, stretches, detour, rows, outcome, returned, .. } = site.system;
     let has_flags = site.system.components().any(|component| component.mode == Mode::Track);
     let flags = has_flags.then(|| quote!(#stretches.flags()));
     let (columns, each_row) =
         (site.pattern(max_tuple), each_row(site, flags, site.system.options.parallel.is_some()));
     let stop = returned.as_ref().map(|_| quote!(if !#outcome.is_ok() { break; }));
     quote! {
-        let (mut #stretches, #rows) = (#query.stretches(), #private::row_loop());
+        let mut #detour = ::core::option::Option::None;
+        let mut #stretches = #query.stretches(&mut #detour);
+        let #rows = #stretches.rows();
         while let ::core::option::Option::Some(#columns) = ::core::iter::Iterator::next(&mut #stretches) {
             #each_row
             #stop

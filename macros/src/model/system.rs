@@ -36,6 +36,7 @@ pub struct System<'a> {
     /// Names for the generated code's own variables, which no argument has.
     pub query: Ident,
     pub stretches: Ident,
+    pub detour: Ident,
     pub rows: Ident,
     pub splitter: Ident,
     pub entity: Ident,

@@ -67,6 +67,7 @@ pub fn system<'a>(function: &ItemFn, options: &'a Options) -> syn::Result<System
         outcome: parser.variables.fresh("outcome"),
         query: parser.variables.fresh("query"),
         stretches: parser.variables.fresh("stretches"),
+        detour: parser.variables.fresh("detour"),
         rows: parser.variables.fresh("rows"),
         splitter: parser.variables.fresh("splitter"),
         entity: parser.variables.fresh("entity"),

@@ -19,34 +19,25 @@ impl<T: Tables> Matches<T> {
         Self { seen: 0, found: Vec::new() }
     }
 
-    /// Looks at the tables that are new, and says whether there may have been any. `tables` is the same on
-    /// every call, and has just listed `count` tables. `is_selected` says whether one matches.
-    #[inline]
+    /// Whether `update` has anything to do, in a world with so many tables.
+    #[inline(always)]
+    pub(crate) fn is_behind(&self, count: usize) -> bool {
+        !T::KEEPS_NUMBERS || self.seen != count
+    }
+
+    /// Looks at the tables that are new. `tables` is the same on every call, and has just listed `count` tables.
+    #[inline(never)]
     pub(crate) fn update(
         &mut self,
         tables: &T,
         (world, count): (T::Listing<'_>, usize),
         selection: &Selection<T::Store>,
-        is_selected: &dyn Fn(usize) -> bool,
-    ) -> bool {
+        is_selected: impl Fn(usize) -> bool,
+    ) {
         if !T::KEEPS_NUMBERS {
             self.seen = 0;
             self.found.clear();
-        } else if self.seen == count {
-            return false;
         }
-        self.add(tables, (world, count), selection, is_selected);
-        true
-    }
-
-    #[inline(never)]
-    fn add(
-        &mut self,
-        tables: &T,
-        (world, count): (T::Listing<'_>, usize),
-        selection: &Selection<T::Store>,
-        is_selected: &dyn Fn(usize) -> bool,
-    ) {
         for table in
             (self.seen..count).filter(|table| !tables.is_hidden(world, *table) && is_selected(*table))
         {

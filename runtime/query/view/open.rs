@@ -13,6 +13,9 @@ pub trait Queryable: Store {
 
     /// Whether opening a view is costly. A `Query` then puts that off until it is used, so an idle system pays nothing.
     const OPENS_LATE: bool = false;
+
+    /// Whether many of its stretches are single rows. A loop then has a copy of its function just for those.
+    const SCATTERS_ROWS: bool = false;
 }
 
 /// A view of the store `S` during one run. By default it gives handles and no data.

@@ -69,8 +69,9 @@ unsafe impl<S: Store, T: Tables<Store = S>> View<S> for TableView<T> {
         let width = selection.data.len();
         // SAFETY: the caller promises the world of `new`, and the access.
         let (world, count) = unsafe { tables.list(cell) };
-        let is_selected = |table| selection.matches(|term| tables.place(world, table, term).is_some());
-        if matches.update(tables, (world, count), selection, &is_selected) {
+        if matches.is_behind(count) {
+            let is_selected = |table| selection.matches(|term| tables.place(world, table, term).is_some());
+            matches.update(tables, (world, count), selection, is_selected);
             if !T::KEEPS_NUMBERS {
                 is_match.clear();
                 columns.clear();

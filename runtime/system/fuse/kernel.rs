@@ -2,10 +2,7 @@
 
 use crate::{
     backend::Store,
-    system::{
-        param::{Context, Phase},
-        rows::RowLoop,
-    },
+    system::param::{Context, Phase},
 };
 
 /// An entity's table and row, in the numbering that all views share.
@@ -50,8 +47,8 @@ pub trait Pass {
     ///
     /// # Safety
     ///
-    /// The range must be within them.
-    unsafe fn call(&self, copy: RowLoop, first: usize, len: usize);
+    /// The range must be within them. With `is_wide`, the processor must be able to run the wide copy of a loop.
+    unsafe fn call(&self, is_wide: bool, first: usize, len: usize);
 }
 
 macro_rules! impl_kernels {
@@ -93,10 +90,10 @@ macro_rules! impl_kernels {
             }
 
             #[inline(always)]
-            unsafe fn call(&self, copy: RowLoop, first: usize, len: usize) {
+            unsafe fn call(&self, is_wide: bool, first: usize, len: usize) {
                 let ($($value,)*) = self;
                 // SAFETY: the caller promises the same for each part.
-                $(unsafe { $value.call(copy, first, len) };)*
+                $(unsafe { $value.call(is_wide, first, len) };)*
             }
         }
     };

@@ -6,7 +6,7 @@ use crate::{
     system::{
         Body,
         param::{Context, Phase},
-        rows::{RowLoop, row_loop},
+        rows::has_wide_copy,
     },
 };
 
@@ -29,17 +29,11 @@ impl<S: Store, K: Kernel<S>> Body<S> for Fused<K> {
     unsafe fn run(&mut self, context: &Context<'_, S>) -> Option<()> {
         // SAFETY: as the caller promises.
         let mut pass = unsafe { self.0.begin(context.shorten()) }.filter(pays)?;
-        let copy = row_loop();
+        let is_wide = has_wide_copy();
         while let Some((rank, len)) = next_run(&pass) {
             pass.take(rank, len);
             // SAFETY: it has just taken so many, and the processor can run the copy.
-            unsafe {
-                if copy.is_wide {
-                    wide_blocks(&pass, len)
-                } else {
-                    blocks(&pass, RowLoop { is_wide: false }, len)
-                }
-            }
+            unsafe { if is_wide { wide_blocks(&pass, len) } else { blocks(&pass, false, len) } }
         }
         Some(())
     }
@@ -69,16 +63,16 @@ fn next_run(pass: &impl Pass) -> Option<(Rank, usize)> {
 
 /// # Safety
 ///
-/// The pass must have just taken `len` rows.
+/// The pass must have just taken `len` rows. With `is_wide`, the processor must be able to run the wide loops.
 #[inline(always)]
-unsafe fn blocks(pass: &impl Pass, copy: RowLoop, len: usize) {
+unsafe fn blocks(pass: &impl Pass, is_wide: bool, len: usize) {
     // SAFETY: each block is within them.
     unsafe {
         for block in 0..len / BLOCK {
-            pass.call(copy, block * BLOCK, BLOCK);
+            pass.call(is_wide, block * BLOCK, BLOCK);
         }
         if let odd @ 1.. = len % BLOCK {
-            pass.call(copy, len - odd, odd);
+            pass.call(is_wide, len - odd, odd);
         }
     }
 }
@@ -91,5 +85,5 @@ unsafe fn blocks(pass: &impl Pass, copy: RowLoop, len: usize) {
 #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2"))]
 unsafe fn wide_blocks(pass: &impl Pass, len: usize) {
     // SAFETY: as the caller promises.
-    unsafe { blocks(pass, RowLoop { is_wide: true }, len) };
+    unsafe { blocks(pass, true, len) };
 }

@@ -25,7 +25,7 @@ pub fn kernel<B: Backend, P: Pointers, R, C>(
 ) -> Single<B::__Store, P, R, C>
 where
     R: for<'w> Param<B::__Store, Item<'w>: Copy>,
-    C: for<'w> Fn(RowLoop, ColumnsOf<'w, B::__Store, P>, R::Item<'w>),
+    C: for<'w> Fn(RowLoop<B::__Store>, ColumnsOf<'w, B::__Store, P>, R::Item<'w>),
 {
     Single { query, resources, body, spans: Vec::new() }
 }
@@ -61,7 +61,7 @@ fn rank((rank, _): &(Rank, Span)) -> Rank {
 unsafe impl<S: Queryable, P: Pointers, R, C> Kernel<S> for Single<S, P, R, C>
 where
     R: for<'w> Param<S, Item<'w>: Copy>,
-    C: for<'w> Fn(RowLoop, ColumnsOf<'w, S, P>, R::Item<'w>) + Send + 'static,
+    C: for<'w> Fn(RowLoop<S>, ColumnsOf<'w, S, P>, R::Item<'w>) + Send + 'static,
 {
     type Pass<'w> = SinglePass<'w, S, P, R::Item<'w>, C>;
 
@@ -90,7 +90,7 @@ pub struct SinglePass<'w, S: Queryable, P: Pointers, R, C> {
     taken: Option<Stretch<P>>,
 }
 
-impl<'w, S: Queryable, P: Pointers, R: Copy, C: Fn(RowLoop, ColumnsOf<'w, S, P>, R)> Pass
+impl<'w, S: Queryable, P: Pointers, R: Copy, C: Fn(RowLoop<S>, ColumnsOf<'w, S, P>, R)> Pass
     for SinglePass<'w, S, P, R, C>
 {
     fn sizes(&self, visit: &mut impl FnMut(usize, usize)) {
@@ -123,14 +123,12 @@ impl<'w, S: Queryable, P: Pointers, R: Copy, C: Fn(RowLoop, ColumnsOf<'w, S, P>,
     }
 
     #[inline(always)]
-    unsafe fn call(&self, copy: RowLoop, first: usize, len: usize) {
+    unsafe fn call(&self, is_wide: bool, first: usize, len: usize) {
         if let Some(Stretch { pointers, start, .. }) = self.taken {
-            // SAFETY: the stretch has these rows. No other block is live, as no body can keep one.
-            let block = unsafe {
-                columns::<S, P>(
-                    Stretch { pointers: pointers.at(first), start: start.after(first), len },
-                    self.view.ids(),
-                )
+            // SAFETY: the caller promises the rows and the width. No other block is live, as no body can keep one.
+            let (block, copy) = unsafe {
+                let block = Stretch { pointers: pointers.at(first), start: start.after(first), len };
+                (columns::<S, P>(block, self.view.ids()), RowLoop::of_width(is_wide))
             };
             (self.body)(copy, block, self.resources);
         }
