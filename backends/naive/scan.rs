@@ -111,7 +111,7 @@ unsafe impl Sets for Scan {
     }
 
     /// The cursor has the next place in the visit order.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn next<'w, P: Pointers>(
         world: Self::Listing<'w>,
         sets: &OpenSets<'w, Self>,

@@ -131,7 +131,7 @@ unsafe impl Sets for Join {
     }
 
     /// The cursor has the leader's next row, and the row from which on a stretch is looked for again.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn next<'w, P: Pointers>(
         (): Self::Listing<'w>,
         sets: &OpenSets<'w, Self>,

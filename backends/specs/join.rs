@@ -172,7 +172,7 @@ unsafe impl Sets for Join {
     }
 
     /// The cursor has the number of the next word, and the first id and the remaining matches of the one before.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn next<'w, P: Pointers>(
         _: Self::Listing<'w>,
         sets: &OpenSets<'w, Self>,

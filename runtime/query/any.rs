@@ -1,6 +1,6 @@
 //! A run's entities on any backend, for the types that name none.
 
-use std::{marker::PhantomData, ptr::NonNull};
+use std::marker::PhantomData;
 
 use super::{
     changes::{Picked, Scribe},
@@ -21,7 +21,7 @@ use crate::{
 #[derive(Clone, Copy)]
 pub(crate) struct AnySelected<'w> {
     pub(super) backend: BackendId,
-    pub(super) selected: NonNull<()>,
+    pub(super) selected: *const (),
     /// These two repeat the fields there, so that they can be constants too.
     pub(super) picked: Option<&'w Picked>,
     pub(super) scribe: Option<&'w Scribe>,
@@ -34,14 +34,14 @@ pub(crate) struct AnySelected<'w> {
 macro_rules! on_backend {
     ($any:expr, $view:ident: $P:ty => $body:expr) => {
         dispatch!($any.backend, S => {
-            let selected = &*($any.selected.as_ptr() as *const $crate::query::selector::Selected<'_, S>);
+            let selected = &*($any.selected as *const $crate::query::selector::Selected<'_, S>);
             let $view = $crate::query::view::with_data::<S, $P>(selected.view());
             $body
         })
     };
     ($any:expr, $selected:ident => $body:expr) => {
         dispatch!($any.backend, S => {
-            let $selected = &*($any.selected.as_ptr() as *const $crate::query::selector::Selected<'_, S>);
+            let $selected = &*($any.selected as *const $crate::query::selector::Selected<'_, S>);
             $body
         })
     };
@@ -54,7 +54,7 @@ impl<'w> AnySelected<'w> {
     pub(crate) fn new<S: Queryable>(selected: &'w Selected<'_, S>, watches: bool, writes: bool) -> Self {
         Self {
             backend: S::ID,
-            selected: NonNull::from_ref(selected).cast(),
+            selected: selected as *const Selected<'_, S> as *const (),
             picked: if watches { selected.picked } else { None },
             scribe: if writes { selected.scribe } else { None },
             _selected: PhantomData,

@@ -84,7 +84,7 @@ impl<'w, S: Queryable> Detour<'w, S> {
     }
 
     /// Each match comes once, in a span with handles.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn next(&mut self) -> Option<Span> {
         let (Some(route), false) = (&mut self.route, self.has_duties) else { return self.next_with_duties() };
         let span = route.next()?;

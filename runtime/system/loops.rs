@@ -93,7 +93,7 @@ pub struct Loop<'w, S: Queryable, Q> {
 
 impl<'w, S: Queryable, Q: Source<S>> Loop<'w, S, Q> {
     /// `room` is for a detour. That is large, and inside the iterator it would keep the rest out of the registers.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn stretches<'a>(self, room: &'a mut Option<Detour<'w, S>>) -> LoopStretches<'a, 'w, S, Q> {
         let Self { param: LoopParam { source, kept: Kept { selector, duties } }, context } = self;
         // SAFETY: `fetch` was promised the binding and the access, which passes to one of the two. Without a source
@@ -119,7 +119,7 @@ pub struct LoopStretches<'a, 'w, S: Queryable, Q: Source<S>> {
 impl<'w, S: Queryable, Q: Source<S>> Iterator for LoopStretches<'_, 'w, S, Q> {
     type Item = ColumnsOf<'w, S, Q::Pointers>;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[allow(clippy::question_mark, reason = "a debug build would compile each `?` for each system")]
     fn next(&mut self) -> Option<Self::Item> {
         let stretch = if let Some(direct) = &mut self.direct {

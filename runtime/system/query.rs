@@ -90,7 +90,7 @@ unsafe impl<S: Queryable, P: Pointers, F: 'static> Param<S> for QueryParam<S, P,
         handle(&mut self.0, phase);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn fetch<'w>(&'w mut self, context: &'w Context<'w, S>) -> Option<Self::Item<'w>> {
         // SAFETY: the caller promises the binding and the access.
         Some(OpenQuery(unsafe { self.0.select(context.cell, context.order) }, PhantomData))

@@ -1,6 +1,6 @@
 //! The row loop, which calls a system's function for each entity of one stretch, wherever that has come from.
 
-use std::marker::PhantomData;
+use std::{marker::PhantomData, mem};
 
 use crate::{
     backend::{Ids, Location, Pointers, Stretch},
@@ -117,8 +117,11 @@ impl<'a, T> Column for &'a mut [T] {
 
     #[inline(always)]
     unsafe fn row(&mut self, row: usize) -> &'a mut T {
-        // SAFETY: as the caller promises. In a debug build, indexing is the cheaper of the two.
-        unsafe { &mut *if cfg!(debug_assertions) { &raw mut self[row] } else { self.as_mut_ptr().add(row) } }
+        // SAFETY: the caller promises the row, and asks for it once, so it can be lent for longer. In a debug build,
+        // indexing is the cheaper of the two, and a cast through a pointer would be checked.
+        unsafe {
+            mem::transmute::<&mut T, &'a mut T>(if cfg!(debug_assertions) { &mut self[row] } else { &mut *self.as_mut_ptr().add(row) })
+        }
     }
 }
 
@@ -232,7 +235,7 @@ macro_rules! impl_rows {
                 let (len, ($($value,)+)) = (self.rows(), self);
                 // SAFETY: the columns have so many rows, and the processor can run the copy.
                 unsafe {
-                    if len > 1 && copy.is_wide {
+                    if const { !cfg!(debug_assertions) } && len > 1 && copy.is_wide {
                         wide($($value,)+ len, body);
                     } else if len == 0 {
                         // A library's own query may lend an empty table.

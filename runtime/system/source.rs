@@ -46,7 +46,7 @@ impl<S: Queryable, P: Pointers> ViewSource<S, P> {
     /// # Safety
     ///
     /// The conditions of [`Source::open`] must hold.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn open_view<'w>(&'w mut self, cell: S::Cell<'w>) -> Open<'w, S, P> {
         // SAFETY: as the caller promises.
         unsafe { *with_data::<S, P>(&self.0.open(cell)) }
@@ -81,7 +81,7 @@ pub struct Marking<V, P>(Stretches<V, P>);
 impl<V: OpenView<P>, P: Pointers> Iterator for Marking<V, P> {
     type Item = Stretch<P>;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<Stretch<P>> {
         let stretch = self.0.next();
         if let Some(Stretch { start, len, .. }) = stretch {

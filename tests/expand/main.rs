@@ -1,6 +1,7 @@
 //! What `cargo expand` shows, by its own steps: the compiler's expansion, then prettyplease.
 //! `SNAPSHOTS=overwrite` renews the snapshots.
 
+mod circles;
 mod layers;
 
 use std::{env, fs, process::Command};

@@ -1,6 +1,6 @@
 //! What a query needs of a world, whichever family the backend is of.
 
-use std::{marker::PhantomData, ptr, sync::Arc};
+use std::{marker::PhantomData, mem, sync::Arc};
 
 use crate::{
     backend::{Cursor, EntityPointer, Ids, Location, Pointers, Selection, Span, Store, Stretch},
@@ -58,8 +58,8 @@ pub unsafe trait View<S: Store>: Sized + Send + 'static {
 pub(crate) unsafe fn with_data<'a, 'w, S: Queryable, P: Pointers>(
     open: &'a Open<'w, S>,
 ) -> &'a Open<'w, S, P> {
-    // SAFETY: the layout does not depend on the pointers.
-    unsafe { &*ptr::from_ref(open).cast() }
+    // SAFETY: the layout does not depend on the pointers. A debug build would check a cast through a pointer.
+    unsafe { mem::transmute::<&Open<'w, S>, &Open<'w, S, P>>(open) }
 }
 
 /// The entities that a selection matches during one run, with the pointers `P` to their data.

@@ -140,7 +140,7 @@ impl<'w, T: Tables, P: Pointers> OpenView<P> for OpenTableView<'w, T, P> {
         // SAFETY: the pointers suit the view. A table without components never matches, so this one is not empty or
         // has no columns.
         match unsafe { P::fetch(&self.row(table, row), 0) } {
-            Some(pointers) => Some((pointers, Location { table, row, ..Location::NOWHERE })),
+            Some(pointers) => Some((pointers, Location { handles: Location::NOWHERE.handles, table, row })),
             None => None,
         }
     }
@@ -152,7 +152,7 @@ impl<'w, T: Tables, P: Pointers> OpenView<P> for OpenTableView<'w, T, P> {
     }
 
     /// The cursor has the number of the next match, and how many entities of the last have been given and are left.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn next(&self, cursor: &mut Cursor) -> Option<Stretch<P>> {
         let TableView { tables, matches, .. } = self.view;
         while cursor.rest == 0 {
