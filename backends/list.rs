@@ -43,7 +43,7 @@ macro_rules! backends {
         $(
             #[cfg(feature = $feature)]
             const _: () = {
-                use crate::backend::{ComponentType, Description, Listed};
+                use crate::backend::{ComponentType, Description, Listed, Named};
 
                 impl crate::world::Seal for $folder::$type {}
 
@@ -53,10 +53,12 @@ macro_rules! backends {
                     type __Store = $folder::Native;
                 }
 
-                impl Listed for $folder::Native {
+                impl Named for $folder::Native {
                     const ID: BackendId = BackendId::$type;
                     const NAME: &'static str = $feature;
+                }
 
+                impl Listed for $folder::Native {
                     #[inline(always)]
                     fn component_type<T: NativeComponent>() -> ComponentType<Self> {
                         const { ComponentType::of_ours::<T>() }

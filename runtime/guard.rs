@@ -54,9 +54,10 @@ impl<'a> Limits<'a> {
 
     #[inline]
     fn deeper<T, E: Error>(self, inner: T) -> Result<Guard<'a, T>, E> {
-        match self.depth < MAX_DEPTH {
-            true => Ok(Self { depth: self.depth + 1, ..self }.around(inner)),
-            false => Err(E::custom(too_deep())),
+        if self.depth < MAX_DEPTH {
+            Ok(Self { depth: self.depth + 1, ..self }.around(inner))
+        } else {
+            Err(E::custom(too_deep()))
         }
     }
 }
@@ -176,7 +177,7 @@ impl<'de, A: SeqAccess<'de>> SeqAccess<'de> for Guard<'_, A> {
         self.inner.next_element_seed(self.limits.around(seed))
     }
 
-    /// serde's own is left as a call for each number of a vector.
+    /// Repeats serde's default, as that is not inlined, and would cost a call for each element of a long list.
     #[inline(always)]
     fn next_element<T: Deserialize<'de>>(&mut self) -> Result<Option<T>, A::Error> {
         self.next_element_seed(PhantomData)

@@ -35,6 +35,8 @@
 //! in any combination, as do the reference designs `boxed` and `naive`. `parallel` lets
 //! `#[system(parallel)]` and [`Schedule::run_parallel`] use rayon. `serde` adds the modules `scenario` and `snapshot`.
 
+// On docs.rs, each item shows the feature that it needs.
+#![cfg_attr(docsrs, feature(doc_cfg))]
 // Without a backend, systems still compile, and no world exists to run them.
 #![cfg_attr(not(feature = "__backend"), allow(unused))]
 

@@ -6,7 +6,7 @@ pub use polyecs_macros::DeprecatedSystem;
 
 pub use crate::{
     backends::generated::*,
-    messages::{diagnostics::*, keys::Key, subscription::subscription},
+    messages::{diagnostics::*, keys::MessageKey, subscription::subscription},
     query::AsForeign,
     schedule::obstacles::*,
     system::{

@@ -11,17 +11,17 @@ use crate::{
 
 /// A `BevyError` as a source. It has no `Error` impl of its own.
 #[derive(Debug)]
-struct Source(BevyError);
+struct Cause(BevyError);
 
-impl fmt::Display for Source {
+impl fmt::Display for Cause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.0.to_string().trim_end())
     }
 }
 
-impl StdError for Source {}
+impl StdError for Cause {}
 
-impl_returned!(BevyError, |error| Box::new(Source(error)));
+impl_returned!(BevyError, |error| Box::new(Cause(error)));
 
 /// bevy's handlers print no source, so that becomes the error's context.
 pub(super) fn for_bevy(outcome: Result<(), Error>) -> Result<(), BevyError> {

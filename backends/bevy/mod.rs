@@ -24,7 +24,9 @@ use bevy_ecs::{
 use self::native::to_native;
 use super::NativeBundle;
 use crate::{
-    backend::{Access, ComponentType, Description, Epoch, Layout, Store, Stores, Values, spawn_in_pieces},
+    backend::{
+        Access, ComponentType, Description, Epoch, Layout, Library, Store, Stores, Values, spawn_in_pieces,
+    },
     journal::{Carried, Journal},
     query::{Queryable, TableView},
     types::{Entity, Error, Resource, Resources, unwind::abort_on_panic},
@@ -78,13 +80,17 @@ fn user_entity(world: &mut World, entity: Entity) -> Option<EntityWorldMut<'_>> 
         .filter(|entity| is_users(entity.world(), entity.archetype()))
 }
 
-// SAFETY: bevy checks every handle, and `is_users` hides its own entities. A world's id is its own for life.
-unsafe impl Store for World {
+// SAFETY: the cell is a pointer, with the marker of a reference.
+unsafe impl Library for World {
     type Cell<'w> = UnsafeWorldCell<'w>;
-    type Identity = WorldId;
     /// Registers the type, if need be.
     type Key = fn(&mut World) -> ComponentId;
     type Filler = ();
+}
+
+// SAFETY: bevy checks every handle, and `is_users` hides its own entities. A world's id is its own for life.
+unsafe impl Store for World {
+    type Identity = WorldId;
 
     const WRAPS_FOREIGN: bool = true;
     const KEEPS_TICKS: bool = true;

@@ -15,7 +15,7 @@ use bevy_ecs::{
 
 use super::native::to_native;
 use crate::{
-    backend::{Access, ColumnPointer, ListedIds, Selection, Store, Tables, Term},
+    backend::{Access, ColumnPointer, Library, ListedIds, Selection, Tables, Term},
     types::{Entity, Error},
 };
 
@@ -89,7 +89,7 @@ unsafe impl Tables for Archetypes {
     }
 
     #[inline]
-    unsafe fn list<'w>(&mut self, world: <World as Store>::Cell<'w>) -> (Listing<'w>, usize) {
+    unsafe fn list<'w>(&mut self, world: <World as Library>::Cell<'w>) -> (Listing<'w>, usize) {
         let (entities, archetypes, components) = (world.entities(), world.archetypes(), world.components());
         // SAFETY: only the columns of the query's terms are reached through it.
         let storages = unsafe { world.storages() };

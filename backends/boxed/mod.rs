@@ -10,7 +10,9 @@ use super::{
     archetypes::{self, Archetypes, ColumnKey, OnArchetypes, to_native},
 };
 use crate::{
-    backend::{Access, ColumnPointer, ComponentType, Description, Epoch, Layout, Store, Stores, Values},
+    backend::{
+        Access, ColumnPointer, ComponentType, Description, Epoch, Layout, Library, Store, Stores, Values,
+    },
     query::{Queryable, TableView},
     types::{Entity, Error},
 };
@@ -83,13 +85,17 @@ impl Native {
     }
 }
 
-// SAFETY: hecs checks every handle, and the builder takes over each value.
-unsafe impl Store for Native {
+// SAFETY: the cell is a reference.
+unsafe impl Library for Native {
     type Cell<'w> = &'w hecs::World;
-    type Identity = Epoch;
     type Key = Key;
     /// Moves a value into a box, and that into the builder.
     type Filler = unsafe fn(&mut EntityBuilder, NonNull<u8>);
+}
+
+// SAFETY: hecs checks every handle, and the builder takes over each value.
+unsafe impl Store for Native {
+    type Identity = Epoch;
 
     fn empty() -> Self {
         Self::default()

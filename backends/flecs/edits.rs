@@ -54,9 +54,10 @@ impl Live<'_> {
     /// `component` must be the id of `T`.
     #[inline]
     pub(super) fn insert<T>(self, component: u64, value: T) {
-        match self.world.is_private() {
-            true => self.set(component, value, false),
-            false => deferred(self.world.ptr, || self.set(component, value, true)),
+        if self.world.is_private() {
+            self.set(component, value, false)
+        } else {
+            deferred(self.world.ptr, || self.set(component, value, true))
         }
     }
 

@@ -66,10 +66,7 @@ impl<P: Pointers> Iterator for Matching<'_, P> {
         let entities = self.0.entities();
         let start = Location { handles: entities.cast(), ..Location::NOWHERE };
         // SAFETY: the iterator stands on rows that match, whose fields are these pointers' terms.
-        Some(Stretch {
-            pointers: unsafe { P::fetch(&self.0, 0).unwrap_unchecked() },
-            start,
-            len: entities.len(),
-        })
+        let pointers = unsafe { P::fetch(&self.0, 0).unwrap_unchecked() };
+        Some(Stretch { pointers, start, len: entities.len() })
     }
 }

@@ -26,8 +26,8 @@ use self::{edits::Destination, world::FlecsWorld};
 use super::NativeBundle;
 use crate::{
     backend::{
-        Access, ComponentType, Description, Epoch, Layout, Selection, Store, Stores, Values, Witness,
-        layouts_by,
+        Access, ComponentType, Description, Epoch, Layout, Library, Selection, Store, Stores, Values,
+        WorldCheck, layouts_by,
     },
     journal::Journal,
     query::{Queryable, TableView},
@@ -77,16 +77,20 @@ impl Queryable for FlecsWorld {
     const OPENS_LATE: bool = true;
 }
 
-// SAFETY: no handle reaches flecs unless `Raw::user` has accepted it.
-unsafe impl Store for FlecsWorld {
+// SAFETY: the cell is a reference.
+unsafe impl Library for FlecsWorld {
     type Cell<'w> = &'w FlecsWorld;
-    /// A world's address may be that of an earlier one, and native code can delete our queries.
-    type Identity = Epoch;
     type Key = Key;
     type Filler = ();
 
     /// flecs allocates columns with `malloc`, whatever alignment it is told.
     const MAX_ALIGN: usize = 2 * size_of::<usize>();
+}
+
+// SAFETY: no handle reaches flecs unless `Raw::user` has accepted it.
+unsafe impl Store for FlecsWorld {
+    /// A world's address may be that of an earlier one, and native code can delete our queries.
+    type Identity = Epoch;
 
     const WRAPS_FOREIGN: bool = true;
 
@@ -107,8 +111,8 @@ unsafe impl Store for FlecsWorld {
         self
     }
 
-    fn witness(&mut self, selections: &[Arc<Selection<Self>>]) -> Option<Witness<Self>> {
-        query::witness(self, selections)
+    fn world_check(&mut self, selections: &[Arc<Selection<Self>>]) -> Option<WorldCheck<Self>> {
+        query::world_check(self, selections)
     }
 
     fn journal(&mut self, _: &mut Resources, make: impl FnOnce() -> Arc<Journal>) -> Arc<Journal> {

@@ -14,7 +14,7 @@ use flecs_ecs::{core::ecs_pair, sys};
 
 use super::{FlecsWorld, world::Raw};
 use crate::{
-    backend::{Access, MAX_TERMS, Presence, RowSource, Selection, Store, Term, Witness},
+    backend::{Access, Library, MAX_TERMS, Presence, RowSource, Selection, Term, WorldCheck},
     types::{Entity, Error},
 };
 
@@ -88,7 +88,7 @@ impl Compiled {
 
     /// # Safety
     ///
-    /// `world` must be the query's, in the epoch that it was compiled in or as a [`witness`] finds it.
+    /// `world` must be the query's, in the epoch that it was compiled in or as a [`world_check`] finds it.
     #[inline(always)]
     pub(super) unsafe fn results<'w>(&'w self, world: Raw<'w>) -> Results<'w> {
         Results {
@@ -102,10 +102,10 @@ impl Compiled {
 }
 
 /// It is true of a world in which each type has the id that it has now, and each query is still there.
-pub(super) fn witness(
+pub(super) fn world_check(
     store: &FlecsWorld,
     selections: &[Arc<Selection<FlecsWorld>>],
-) -> Option<Witness<FlecsWorld>> {
+) -> Option<WorldCheck<FlecsWorld>> {
     let compile = |selection: &Arc<_>| Some(Compiled::new(store, selection).ok()??.presence(store));
     let queries = selections.iter().map(compile).collect::<Option<Vec<_>>>()?;
     let identify = |term: &Term<FlecsWorld>| {

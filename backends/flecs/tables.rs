@@ -7,7 +7,7 @@ use flecs_ecs::sys;
 
 use super::{FlecsWorld, query::Compiled, world::Raw};
 use crate::{
-    backend::{ListedIds, MAX_TERMS, Presence, Selection, Store, Tables, Term},
+    backend::{Library, ListedIds, MAX_TERMS, Presence, Selection, Tables, Term},
     types::{Entity, Error},
 };
 
@@ -55,7 +55,7 @@ unsafe impl Tables for Matched {
         })
     }
 
-    unsafe fn list<'w>(&mut self, store: <FlecsWorld as Store>::Cell<'w>) -> (Raw<'w>, usize) {
+    unsafe fn list<'w>(&mut self, store: <FlecsWorld as Library>::Cell<'w>) -> (Raw<'w>, usize) {
         self.results.clear();
         self.starts.clear();
         let Some(compiled) = &self.compiled else { return (store.raw(), 0) };

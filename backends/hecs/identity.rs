@@ -5,7 +5,7 @@ use std::{any::TypeId, cell::Cell};
 
 use hecs::{Access, Archetype, EntityMeta, Fetch, PreparedQuery, Query, World};
 
-use crate::backend::Witness;
+use crate::backend::WorldCheck;
 
 thread_local! {
     static HAS_LOOKED: Cell<bool> = const { Cell::new(false) };
@@ -49,7 +49,7 @@ impl Query for Tripwire {
 }
 
 /// Every world has an archetype, that of no components, so each change of world trips the wire.
-pub(super) fn witness(world: &mut World) -> Witness<World> {
+pub(super) fn world_check(world: &mut World) -> WorldCheck<World> {
     let mut query = PreparedQuery::<Tripwire>::new();
     let mut is_unchanged = move |world: &mut World| {
         HAS_LOOKED.set(false);

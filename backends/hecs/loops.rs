@@ -141,11 +141,8 @@ impl<P: Pointers> Iterator for Matching<'_, P> {
     fn next(&mut self) -> Option<Stretch<P>> {
         let (row, start, len) = self.0.next()?;
         // SAFETY: the places are those of these pointers' terms, and the archetype has each required one.
-        Some(Stretch {
-            pointers: unsafe { P::fetch(&RowOf::<P>(row, PhantomData), 0).unwrap_unchecked() },
-            start,
-            len,
-        })
+        let pointers = unsafe { P::fetch(&RowOf::<P>(row, PhantomData), 0).unwrap_unchecked() };
+        Some(Stretch { pointers, start, len })
     }
 }
 

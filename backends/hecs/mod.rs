@@ -14,7 +14,10 @@ use super::{
     archetypes::{self, Archetypes, ColumnKey, OnArchetypes, to_native},
 };
 use crate::{
-    backend::{Access, ComponentType, Description, Epoch, Layout, Selection, Store, Stores, Values, Witness},
+    backend::{
+        Access, ComponentType, Description, Epoch, Layout, Library, Selection, Store, Stores, Values,
+        WorldCheck,
+    },
     query::{Queryable, TableView},
     types::{Entity, Error},
 };
@@ -55,15 +58,19 @@ impl Queryable for World {
     type View = TableView<Archetypes<Self>>;
 }
 
-// SAFETY: hecs checks every handle, and has no entities of its own.
-unsafe impl Store for World {
+// SAFETY: the cell is a reference.
+unsafe impl Library for World {
     type Cell<'w> = &'w World;
-    /// hecs keeps a world's id to itself.
-    type Identity = Epoch;
     type Key = ColumnKey;
     type Filler = Filler;
 
     const EDITS_IN_RUNS: bool = true;
+}
+
+// SAFETY: hecs checks every handle, and has no entities of its own.
+unsafe impl Store for World {
+    /// hecs keeps a world's id to itself.
+    type Identity = Epoch;
 
     fn empty() -> Self {
         World::new()
@@ -79,8 +86,8 @@ unsafe impl Store for World {
         self
     }
 
-    fn witness(&mut self, _: &[Arc<Selection<Self>>]) -> Option<Witness<Self>> {
-        Some(identity::witness(self))
+    fn world_check(&mut self, _: &[Arc<Selection<Self>>]) -> Option<WorldCheck<Self>> {
+        Some(identity::world_check(self))
     }
 
     #[inline(always)]

@@ -119,10 +119,10 @@ macro_rules! impl_bundle {
 for_tuples_to_15!(impl_bundle);
 
 /// Values that are given up, in the order that hecs wants their types in.
-struct Row<'a>(&'a [(TypeInfo, *mut u8)]);
+struct LooseBundle<'a>(&'a [(TypeInfo, *mut u8)]);
 
 // SAFETY: the types are distinct and sorted, and each pointer is to a value of its type.
-unsafe impl DynamicBundle for Row<'_> {
+unsafe impl DynamicBundle for LooseBundle<'_> {
     fn with_ids<T>(&self, visit: impl FnOnce(&[TypeId]) -> T) -> T {
         let ids: [_; WIDEST_ROW] =
             array::from_fn(|place| self.0.get(place).map_or(TypeId::of::<()>(), |(ty, _)| ty.id()));
@@ -147,7 +147,7 @@ pub(super) unsafe fn fill_one(world: &mut World, entity: Entity, columns: &[Valu
         .zip(columns)
         .for_each(|(part, column)| *part = ((column.filler().info)(), column.first.as_ptr()));
     row.sort_unstable_by_key(|(ty, _)| *ty);
-    if to_native(entity).is_none_or(|entity| world.insert(entity, Row(row)).is_err()) {
+    if to_native(entity).is_none_or(|entity| world.insert(entity, LooseBundle(row)).is_err()) {
         // SAFETY: hecs has not taken the values, which the caller gives up.
         columns.iter().for_each(|column| unsafe { column.discard() });
     }

@@ -17,7 +17,7 @@ use legion::{
 
 use self::native::{HostResources, to_native};
 use crate::{
-    backend::{Access, ComponentType, Description, Epoch, Layout, Store, Stores, Values},
+    backend::{Access, ComponentType, Description, Epoch, Layout, Library, Store, Stores, Values},
     journal::Journal,
     query::{Queryable, TableView},
     types::{Entity, Error, Plain, Resource, Resources, unwind::abort_on_panic},
@@ -46,12 +46,16 @@ fn archetypes(world: &World) -> &[Archetype] {
     world.get_component_storage::<legion::Entity>().expect("a whole world denies nothing").archetypes()
 }
 
-// SAFETY: legion checks every handle, and has no entities of its own. A world's id is its own for life.
-unsafe impl Store for World {
+// SAFETY: the cell is a reference.
+unsafe impl Library for World {
     type Cell<'w> = &'w World;
-    type Identity = WorldId;
     type Key = fn() -> ComponentTypeId;
     type Filler = fn(&mut EntityLayout);
+}
+
+// SAFETY: legion checks every handle, and has no entities of its own. A world's id is its own for life.
+unsafe impl Store for World {
+    type Identity = WorldId;
 
     fn empty() -> Self {
         World::default()

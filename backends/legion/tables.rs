@@ -9,7 +9,7 @@ use legion::{
 
 use super::{archetypes, native::to_native};
 use crate::{
-    backend::{Access, ListedIds, Selection, Store, Tables, Term},
+    backend::{Access, Library, ListedIds, Selection, Tables, Term},
     types::{Entity, Error},
 };
 
@@ -30,7 +30,7 @@ unsafe impl Tables for Archetypes {
         Ok(Self)
     }
 
-    unsafe fn list<'w>(&mut self, world: <World as Store>::Cell<'w>) -> (Listing<'w>, usize) {
+    unsafe fn list<'w>(&mut self, world: <World as Library>::Cell<'w>) -> (Listing<'w>, usize) {
         let all = archetypes(world);
         ((world, all), all.len())
     }

@@ -11,7 +11,8 @@ pub use self::store::Records as Native;
 use self::store::Records;
 use crate::{
     backend::{
-        Access, ComponentType, Description, Epoch, Layout, Membership, Store, Stores, Values, layouts_of_sets,
+        Access, ComponentType, Description, Epoch, Layout, Library, Membership, Store, Stores, Values,
+        layouts_of_sets,
     },
     query::{Queryable, SetView},
     types::{Entity, Error},
@@ -43,13 +44,17 @@ impl Queryable for Records {
     const SCATTERS_ROWS: bool = true;
 }
 
-// SAFETY: every handle is looked up in the map.
-unsafe impl Store for Records {
+// SAFETY: the cell is a reference.
+unsafe impl Library for Records {
     type Cell<'w> = &'w Records;
-    type Identity = Epoch;
     /// A type's `TypeId` is enough.
     type Key = ();
     type Filler = ();
+}
+
+// SAFETY: every handle is looked up in the map.
+unsafe impl Store for Records {
+    type Identity = Epoch;
 
     /// Each scan draws its order from the store.
     const SUITS_THREADS: bool = false;

@@ -7,7 +7,7 @@ use super::{
     store::{Bit, Record, Records},
 };
 use crate::{
-    backend::{Cursor, EntityPointer, ListedIds, Location, OpenSets, Pointers, Sets, Store, Stretch, Term},
+    backend::{Cursor, EntityPointer, Library, ListedIds, Location, OpenSets, Pointers, Sets, Stretch, Term},
     types::Entity,
 };
 
@@ -75,11 +75,14 @@ unsafe impl Sets for Scan {
         Bit::NONE
     }
 
-    unsafe fn open<'w>(store: <Records as Store>::Cell<'w>, term: &Term<Records>) -> Self::Set<'w> {
+    unsafe fn open<'w>(store: <Records as Library>::Cell<'w>, term: &Term<Records>) -> Self::Set<'w> {
         store.bit(term.ty.id).unwrap_or(Bit::NONE)
     }
 
-    unsafe fn list<'w>(store: <Records as Store>::Cell<'w>, sets: &OpenSets<'w, Self>) -> Self::Listing<'w> {
+    unsafe fn list<'w>(
+        store: <Records as Library>::Cell<'w>,
+        sets: &OpenSets<'w, Self>,
+    ) -> Self::Listing<'w> {
         let (order, state) =
             store.shuffle.get().map(|state| Permutation::draw(state, store.entities().len())).unzip();
         store.shuffle.set(state);

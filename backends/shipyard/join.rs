@@ -8,8 +8,8 @@ use shipyard::{EntityId, World};
 use super::{native::to_native, sets::Set};
 use crate::{
     backend::{
-        Access, Cursor, ListedIds, Location, OpenSets, Pointers, RowSource, Selection, Sets, Store, Stretch,
-        Term,
+        Access, Cursor, Library, ListedIds, Location, OpenSets, Pointers, RowSource, Selection, Sets,
+        Stretch, Term,
     },
     types::{Entity, Error},
 };
@@ -95,14 +95,14 @@ unsafe impl Sets for Join {
     }
 
     #[inline]
-    unsafe fn open<'w>(world: <World as Store>::Cell<'w>, term: &Term<World>) -> Self::Set<'w> {
+    unsafe fn open<'w>(world: <World as Library>::Cell<'w>, term: &Term<World>) -> Self::Set<'w> {
         let open = if term.access == Some(Access::Write) { term.ty.key.write } else { term.ty.key.read };
         // SAFETY: as the caller promises.
         unsafe { open(world) }
     }
 
     #[inline(always)]
-    unsafe fn list<'w>(_: <World as Store>::Cell<'w>, _: &OpenSets<'w, Self>) -> Self::Listing<'w> {}
+    unsafe fn list<'w>(_: <World as Library>::Cell<'w>, _: &OpenSets<'w, Self>) -> Self::Listing<'w> {}
 
     #[inline]
     fn extent(set: &Set<'_>) -> usize {

@@ -28,8 +28,8 @@ use self::{
 use super::NativeBundle;
 use crate::{
     backend::{
-        Access, Batch, ComponentType, Description, Epoch, Layout, Membership, Selection, Store, Stores,
-        Values, Witness, known_types, layouts_of_sets, unsupported,
+        Access, ComponentType, Description, Epoch, Layout, Library, Membership, Selection, Store, Stores,
+        Values, WorldCheck, known_types, layouts_of_sets, unsupported,
     },
     journal::{Carried, Journal},
     query::{Queryable, SetView},
@@ -65,7 +65,7 @@ const UNBORROWED: &str = "polyecs holds no borrow between its calls";
 
 /// Calls `make` until it gives an id that can be deleted.
 #[inline]
-fn fresh(make: impl FnMut() -> EntityId) -> EntityId {
+fn deletable(make: impl FnMut() -> EntityId) -> EntityId {
     std::iter::repeat_with(make).find(|id| id.r#gen() < RETIRED).expect("it never ends")
 }
 
@@ -79,16 +79,21 @@ fn with_users<T>(world: &World, visit: impl FnOnce(&mut dyn Iterator<Item = Enti
     visit(&mut entities.iter().filter(|id| id.r#gen() < RETIRED).map(Entity::from))
 }
 
-// SAFETY: each handle is checked for life before it is used, and shipyard has no entities of its own.
-unsafe impl Store for World {
+// SAFETY: the cell is a reference.
+unsafe impl Library for World {
     type Cell<'w> = &'w World;
-    type Identity = Epoch;
     type Key = Key;
     /// Moves a value into a live entity.
     type Filler = unsafe fn(NonNull<u8>, &mut AllStorages, EntityId, TrackingTimestamp);
 
-    const WRAPS_FOREIGN: bool = true;
     const EDITS_IN_RUNS: bool = true;
+}
+
+// SAFETY: each handle is checked for life before it is used, and shipyard has no entities of its own.
+unsafe impl Store for World {
+    type Identity = Epoch;
+
+    const WRAPS_FOREIGN: bool = true;
 
     fn empty() -> Self {
         World::new()
@@ -105,7 +110,7 @@ unsafe impl Store for World {
     }
 
     /// A view keeps nothing of a world, but a host may begin to track a set that it writes.
-    fn witness(&mut self, selections: &[Arc<Selection<Self>>]) -> Option<Witness<Self>> {
+    fn world_check(&mut self, selections: &[Arc<Selection<Self>>]) -> Option<WorldCheck<Self>> {
         let written: Vec<_> =
             selections.iter().flat_map(|selection| selection.written()).map(|ty| ty.key).collect();
         Some(Box::new(move |world| !written.iter().any(|key| (key.tracks_writes)(world))))
@@ -124,12 +129,13 @@ unsafe impl Store for World {
         if let Some(ty) = known_types::get::<Self>(TypeId::of::<T>()) {
             return Ok(Some((ty.key.describe)()));
         }
-        match sets::has_set_named(self, type_name::<T>()) {
-            true => Err(unsupported::<Self>(
+        if sets::has_set_named(self, type_name::<T>()) {
+            Err(unsupported::<Self>(
                 type_name::<T>(),
                 "the host stores it; call `Shipyard::share` with this type first",
-            )),
-            false => Ok(None),
+            ))
+        } else {
+            Ok(None)
         }
     }
 
@@ -141,7 +147,7 @@ unsafe impl Store for World {
     #[inline]
     unsafe fn reserve(world: &World) -> Entity {
         let mut entities = world.borrow::<EntitiesViewMut<'_>>().expect(UNBORROWED);
-        fresh(|| entities.add_entity((), ())).into()
+        deletable(|| entities.add_entity((), ())).into()
     }
 
     #[inline]
@@ -176,14 +182,14 @@ unsafe impl Store for World {
 
     fn reserve_many(&mut self, count: usize) -> Vec<Entity> {
         let mut entities = self.borrow::<EntitiesViewMut<'_>>().expect(UNBORROWED);
-        (0..count).map(|_| fresh(|| entities.add_entity((), ())).into()).collect()
+        (0..count).map(|_| deletable(|| entities.add_entity((), ())).into()).collect()
     }
 
     /// It takes shipyard's lock once, where `reserve` and `fill` would for each step.
     #[inline]
     unsafe fn spawn<N: NativeBundle>(&mut self, bundle: N) -> Entity {
         let mut all = self.all_storages_mut().expect(UNBORROWED);
-        let (id, now) = (fresh(|| all.add_entity(())), all.get_tracking_timestamp());
+        let (id, now) = (deletable(|| all.add_entity(())), all.get_tracking_timestamp());
         // SAFETY: each column has the bundle's one value.
         let add = |column: &Values<Self>| unsafe { column.filler()(column.first, &mut all, id, now) };
         bundle.give_away(|columns| abort_on_panic(|| columns.iter().for_each(add)));
@@ -198,7 +204,7 @@ unsafe impl Store for World {
             N::spawn_in_bulk(self, &mut bundles, &mut spawned);
         }
         if let Some(next) = bundles.next() {
-            spawned.extend(Batch::of_bundles(std::iter::once(next).chain(bundles)).spawn(self));
+            spawned.extend(N::transpose(std::iter::once(next).chain(bundles)).spawn(self));
         }
         spawned
     }

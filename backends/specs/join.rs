@@ -15,7 +15,7 @@ use super::{
     storages::{BITS, Set},
 };
 use crate::{
-    backend::{Access, Cursor, Ids, Location, OpenSets, Pointers, RowSource, Sets, Store, Stretch, Term},
+    backend::{Access, Cursor, Ids, Library, Location, OpenSets, Pointers, RowSource, Sets, Stretch, Term},
     types::Entity,
 };
 
@@ -125,14 +125,14 @@ unsafe impl Sets for Join {
     }
 
     #[inline]
-    unsafe fn open<'w>(world: <World as Store>::Cell<'w>, term: &Term<World>) -> Self::Set<'w> {
+    unsafe fn open<'w>(world: <World as Library>::Cell<'w>, term: &Term<World>) -> Self::Set<'w> {
         let open = if term.access == Some(Access::Write) { term.ty.key.write } else { term.ty.key.read };
         // SAFETY: as the caller promises.
         unsafe { open(world) }
     }
 
     #[inline]
-    unsafe fn list<'w>(world: <World as Store>::Cell<'w>, _: &OpenSets<'w, Self>) -> Self::Listing<'w> {
+    unsafe fn list<'w>(world: <World as Library>::Cell<'w>, _: &OpenSets<'w, Self>) -> Self::Listing<'w> {
         // SAFETY: the caller promises that both stay as they are, beyond specs's own borrow.
         unsafe {
             match world.try_fetch::<Generations>() {

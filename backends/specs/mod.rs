@@ -25,8 +25,8 @@ use self::{
 use super::NativeBundle;
 use crate::{
     backend::{
-        Access, ComponentType, Description, Epoch, Layout, Membership, Selection, Store, Stores, Witness,
-        known_types, layouts_of_sets,
+        Access, ComponentType, Description, Epoch, Layout, Library, Membership, Selection, Store, Stores,
+        WorldCheck, known_types, layouts_of_sets,
     },
     journal::{Carried, Journal},
     query::{Queryable, SetView},
@@ -68,15 +68,20 @@ fn given_out(entities: &EntitiesRes, entity: Entity) -> Option<specs::Entity> {
     to_native(entity).filter(|entity| in_use.contains(entity.id()))
 }
 
-// SAFETY: each handle is checked for life before it is used, and specs has no entities of its own.
-unsafe impl Store for World {
+// SAFETY: the cell is a reference.
+unsafe impl Library for World {
     type Cell<'w> = &'w World;
-    type Identity = Epoch;
     type Key = Key;
     type Filler = ();
 
-    const WRAPS_FOREIGN: bool = true;
     const EDITS_IN_RUNS: bool = true;
+}
+
+// SAFETY: each handle is checked for life before it is used, and specs has no entities of its own.
+unsafe impl Store for World {
+    type Identity = Epoch;
+
+    const WRAPS_FOREIGN: bool = true;
     const VISITS_BY_ID: bool = true;
 
     fn empty() -> Self {
@@ -96,7 +101,7 @@ unsafe impl Store for World {
     }
 
     /// A view keeps nothing of a world, so all that binding does is to register the types.
-    fn witness(&mut self, selections: &[Arc<Selection<Self>>]) -> Option<Witness<Self>> {
+    fn world_check(&mut self, selections: &[Arc<Selection<Self>>]) -> Option<WorldCheck<Self>> {
         let keys: Vec<_> =
             selections.iter().flat_map(|selection| selection.terms()).map(|term| term.ty.key).collect();
         Some(Box::new(move |world| keys.iter().all(|key| (key.is_registered)(world))))
@@ -117,7 +122,7 @@ unsafe impl Store for World {
 
     fn holds_any(&self, ty: &ComponentType<Self>) -> bool {
         // SAFETY: the world is borrowed.
-        unsafe { &*(ty.key.read)(self).layers[1] }.iter().any(|word| *word != 0)
+        unsafe { (ty.key.read)(self) }.layers[1].iter().any(|word| *word != 0)
     }
 
     /// specs counts it as alive at once, so nothing here needs `maintain`.

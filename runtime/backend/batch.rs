@@ -2,7 +2,7 @@
 
 use std::{any::TypeId, ptr::NonNull, vec::Drain};
 
-use super::{ComponentType, Description, Parts, Store, Values, foreign};
+use super::{ComponentType, Description, Store, Values, foreign};
 use crate::{
     backends::NativeComponent,
     types::{Entity, Error, id_of},
@@ -18,10 +18,6 @@ impl<S: Store> Batch<S> {
     /// Entities without components.
     pub(crate) fn new(len: usize) -> Self {
         Self { len, columns: Vec::new() }
-    }
-
-    pub(crate) fn of_bundles<N: Parts>(bundles: impl Iterator<Item = N>) -> Self {
-        N::transpose(bundles)
     }
 
     pub(crate) fn len(&self) -> usize {

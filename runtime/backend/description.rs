@@ -7,14 +7,14 @@ use std::{
     ptr::{self, NonNull},
 };
 
-use super::{Access, Store, Stores, foreign, unsupported};
+use super::{Access, Library, Stores, unsupported};
 use crate::{
     backends::NativeComponent,
-    types::{Entity, Error, Plain, id_of, is_link, is_serial},
+    types::{Entity, Error, id_of, is_link, is_serial},
 };
 
 /// A component type, as a query of the store `S` needs it.
-pub struct ComponentType<S: Store> {
+pub struct ComponentType<S: Library> {
     pub(crate) id: TypeId,
     pub(crate) name: fn() -> &'static str,
     pub(crate) size: usize,
@@ -24,7 +24,7 @@ pub struct ComponentType<S: Store> {
 }
 
 /// How a [`ComponentType`] relates to a storage. `foreign.rs` explains the last three.
-pub(crate) enum Origin<S: Store> {
+pub(crate) enum Origin<S: Library> {
     /// The library stores the type itself.
     Native,
     /// A `Foreign<T>` under the id of `T`. It must not reach a store; the function gives what may.
@@ -35,41 +35,29 @@ pub(crate) enum Origin<S: Store> {
     Host,
 }
 
-impl<S: Store> Clone for Origin<S> {
+impl<S: Library> Clone for Origin<S> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<S: Store> Copy for Origin<S> {}
+impl<S: Library> Copy for Origin<S> {}
 
-impl<S: Store> Clone for ComponentType<S> {
+impl<S: Library> Clone for ComponentType<S> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<S: Store> Copy for ComponentType<S> {}
+impl<S: Library> Copy for ComponentType<S> {}
 
-impl<S: Store> ComponentType<S> {
+impl<S: Library> ComponentType<S> {
     pub(crate) const fn of<T: 'static>() -> Self
     where
         S: Stores<T>,
     {
         let (size, align) = (size_of::<T>(), align_of::<T>());
         Self { id: TypeId::of::<T>(), name: type_name::<T>, size, align, key: S::KEY, origin: Origin::Native }
-    }
-
-    /// As `of`, for a component of polyecs's, which may be a `Foreign`.
-    pub(crate) const fn of_ours<T: NativeComponent>() -> Self
-    where
-        S: Stores<T>,
-    {
-        if !T::__Plain::IS_FOREIGN {
-            return Self::of::<T>();
-        }
-        let origin = Origin::Foreign(foreign::locate::<S, T>);
-        Self { id: id_of::<T>(), name: type_name::<T::__Plain>, origin, ..Self::of::<T>() }
     }
 
     #[inline(always)]
@@ -120,7 +108,7 @@ impl<S: Store> ComponentType<S> {
 /// A component type with the functions that edit it. A query needs only `ty`, and compiles none of them.
 ///
 /// Each is a constant, so a call that names the type becomes a direct one.
-pub struct Description<S: Store> {
+pub struct Description<S: Library> {
     pub(crate) ty: ComponentType<S>,
     filler: S::Filler,
     insert: unsafe fn(&mut S, Entity, NonNull<u8>) -> bool,
@@ -169,7 +157,7 @@ impl Strided<Entity> {
 /// Moves the entity's value to the pointer, and says whether there was one.
 type Take<S> = unsafe fn(&mut S, Entity, NonNull<u8>) -> Result<bool, Error>;
 
-impl<S: Store> Description<S> {
+impl<S: Library> Description<S> {
     pub(crate) const fn of<T: 'static>() -> Self
     where
         S: Stores<T>,
@@ -236,7 +224,7 @@ impl<S: Store> Description<S> {
             .known_as(ComponentType { origin: Origin::Wrapper(id_of::<W>()), ..ComponentType::of::<W>() })
     }
 
-    /// For [`Store::own_storage`], where `H` is a transparent wrapper through which a backend reaches `T`.
+    /// For `Store::own_storage`, where `H` is a transparent wrapper through which a backend reaches `T`.
     pub(crate) const fn of_host<H: 'static, T: 'static>() -> Self
     where
         S: Stores<H>,
@@ -266,26 +254,20 @@ impl<S: Store> Description<S> {
 }
 
 /// Values of one type that lie side by side, on their way into a store.
-pub struct Values<S: Store> {
+pub struct Values<S: Library> {
     pub(crate) description: &'static Description<S>,
     pub(crate) first: NonNull<u8>,
 }
 
-impl<S: Store> Clone for Values<S> {
+impl<S: Library> Clone for Values<S> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<S: Store> Copy for Values<S> {}
+impl<S: Library> Copy for Values<S> {}
 
-impl<S: Store> Values<S> {
-    /// The value must outlive the result. It is never dropped here.
-    #[inline(always)]
-    pub(crate) fn one<T: NativeComponent>(value: &mut ManuallyDrop<T>) -> Self {
-        Self { description: S::describe::<T>(), first: NonNull::from(value).cast() }
-    }
-
+impl<S: Library> Values<S> {
     #[inline(always)]
     pub(crate) fn key(&self) -> &'static S::Key {
         &self.description.ty.key
@@ -332,7 +314,7 @@ impl<S: Store> Values<S> {
         unsafe { (self.description.discard)(self.first.as_ptr()) }
     }
 
-    /// [`Store::fill`] for a library that loses nothing by taking one component at a time.
+    /// `Store::fill` for a library that loses nothing by taking one component at a time.
     ///
     /// # Safety
     ///

@@ -9,8 +9,11 @@ use std::{
     sync::Arc,
 };
 
-use super::{ComponentType, Description, Origin, Selection, Store, known_types};
-use crate::{backends::NativeComponent, types::Error};
+use super::{ComponentType, Description, Origin, Selection, Store, Stores, known_types};
+use crate::{
+    backends::NativeComponent,
+    types::{Error, Plain, id_of},
+};
 
 /// The storage of `W`, which is a `Foreign`.
 pub(super) fn locate<S: Store, W: NativeComponent>(store: &S) -> Result<&'static Description<S>, Error> {
@@ -28,6 +31,18 @@ pub(super) fn locate<S: Store, W: NativeComponent>(store: &S) -> Result<&'static
 }
 
 impl<S: Store> ComponentType<S> {
+    /// As `of`, for a component of polyecs's, which may be a `Foreign`.
+    pub(crate) const fn of_ours<T: NativeComponent>() -> Self
+    where
+        S: Stores<T>,
+    {
+        if !T::__Plain::IS_FOREIGN {
+            return Self::of::<T>();
+        }
+        let origin = Origin::Foreign(locate::<S, T>);
+        Self { id: id_of::<T>(), name: type_name::<T::__Plain>, origin, ..Self::of::<T>() }
+    }
+
     /// Notes the type as met, and fails if using it in this world would give it a second storage.
     #[inline(always)]
     pub(crate) fn meet(&self, store: &S) -> Result<(), Error> {
@@ -55,9 +70,10 @@ impl<S: Store> ComponentType<S> {
     fn search_wrappers(&self, store: &S) -> Result<(), Error> {
         let is_wrapper =
             |ty: &ComponentType<S>| matches!(ty.origin, Origin::Wrapper(plain) if plain == self.id);
-        match known_types::all().iter().any(|ty| is_wrapper(ty) && store.holds_any(ty)) {
-            true => Err(Error::TwoStorages { type_name: (self.name)(), system: None }),
-            false => Ok(()),
+        if known_types::all().iter().any(|ty| is_wrapper(ty) && store.holds_any(ty)) {
+            Err(Error::TwoStorages { type_name: (self.name)(), system: None })
+        } else {
+            Ok(())
         }
     }
 }

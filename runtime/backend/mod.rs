@@ -1,6 +1,6 @@
 //! The contract between the runtime and a library.
 //!
-//! A backend implements [`Store`], which makes and edits entities, and one of two ways to reach their
+//! A backend implements [`Library`] and [`Store`], which make and edit entities, and one of two ways to reach their
 //! components: [`Tables`] or [`Sets`]. Users can name none of this.
 
 #![allow(dead_code, unused_imports, reason = "each backend needs a part of the contract")]
@@ -8,8 +8,11 @@
 mod batch;
 mod description;
 pub(crate) mod foreign;
+mod given;
 pub(crate) mod known_types;
 mod layout;
+mod library;
+mod listed;
 mod parts;
 mod pointers;
 mod selection;
@@ -18,17 +21,19 @@ mod store;
 mod stretch;
 mod tables;
 
-pub(crate) use self::description::Origin;
 pub use self::{
     batch::{Batch, spawn_in_pieces},
     description::{ComponentType, Description, Strided, Values},
     foreign::Storages,
     layout::{Layout, Membership, layouts_by, layouts_of_sets},
+    library::{Access, Library, Named, Stores, unsupported},
+    listed::Listed,
     parts::Parts,
     pointers::{EntityPointer, MAX_TERMS, Pointer, Pointers, RowSource, join_bits},
-    selection::{Access, Filter, Presence, Selection, Term},
+    selection::{Filter, Presence, Selection, Term},
     sets::{OpenSets, Sets},
-    store::{Epoch, Listed, Store, Stores, Witness, unsupported},
+    store::{Epoch, Store, WorldCheck},
     stretch::{Cursor, Ids, ListedIds, Location, Span, Stretch},
     tables::{ColumnPointer, Tables},
 };
+pub(crate) use self::{description::Origin, given::Given};

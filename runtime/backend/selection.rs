@@ -1,13 +1,7 @@
 //! What a loop or a query asks for, as plain data. Matching, the check for aliasing and what bevy is
 //! told are all read from it.
 
-use super::{ComponentType, Store};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Access {
-    Read,
-    Write,
-}
+use super::{Access, ComponentType, Library};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Presence {
@@ -18,7 +12,7 @@ pub enum Presence {
 }
 
 /// One mention of a component type.
-pub struct Term<S: Store> {
+pub struct Term<S: Library> {
     pub(crate) ty: ComponentType<S>,
     /// `None` in a filter, which only asks whether the component is there.
     pub(crate) access: Option<Access>,
@@ -66,7 +60,7 @@ impl<T> Filter<T> {
 }
 
 /// The terms of one loop or query.
-pub struct Selection<S: Store> {
+pub struct Selection<S: Library> {
     /// In the order of the query's [`Pointers`](super::Pointers).
     pub(crate) data: Vec<Term<S>>,
     /// Each `With` and `Without` outside any `Or`.
@@ -77,7 +71,7 @@ pub struct Selection<S: Store> {
     choices: Vec<Filter<usize>>,
 }
 
-impl<S: Store> Selection<S> {
+impl<S: Library> Selection<S> {
     pub(crate) fn new() -> Self {
         Self { data: Vec::new(), filters: Vec::new(), alternatives: Vec::new(), choices: Vec::new() }
     }
@@ -156,7 +150,7 @@ impl<S: Store> Selection<S> {
     }
 }
 
-fn push<S: Store>(
+fn push<S: Library>(
     terms: &mut Vec<Term<S>>,
     ty: ComponentType<S>,
     access: Option<Access>,
@@ -167,6 +161,6 @@ fn push<S: Store>(
     number
 }
 
-fn clash<S: Store>(first: &Term<S>, second: &Term<S>) -> bool {
+fn clash<S: Library>(first: &Term<S>, second: &Term<S>) -> bool {
     first.ty.id == second.ty.id && [first.access, second.access].contains(&Some(Access::Write))
 }

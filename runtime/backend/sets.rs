@@ -3,7 +3,7 @@
 use std::{ptr::NonNull, sync::Arc};
 
 use super::{
-    Cursor, Ids, Location, MAX_TERMS, Pointers, Presence, RowSource, Selection, Store, Stretch, Term,
+    Cursor, Ids, Library, Location, MAX_TERMS, Pointers, Presence, RowSource, Selection, Store, Stretch, Term,
 };
 use crate::types::{Entity, Error};
 
@@ -80,7 +80,7 @@ pub unsafe trait Sets: Sized + 'static {
     ) -> Option<Stretch<P>>;
 }
 
-type Cell<'w, X> = <<X as Sets>::Store as Store>::Cell<'w>;
+type Cell<'w, X> = <<X as Sets>::Store as Library>::Cell<'w>;
 
 /// The sets of a selection's terms, for one run.
 pub struct OpenSets<'w, X: Sets> {

@@ -10,9 +10,9 @@ use std::{
     },
 };
 
-use super::{Access, Batch, ComponentType, Description, Layout, Selection, Values};
+use super::{Access, ComponentType, Description, Layout, Listed, Selection, Values};
 use crate::{
-    backends::{BackendId, NativeBundle, NativeComponent},
+    backends::NativeBundle,
     journal::{Carried, Journal},
     types::{Entity, Error, Resource, Resources, unwind::abort_on_panic},
 };
@@ -26,30 +26,17 @@ use crate::{
 ///
 /// - Any handle may come in: a dead one, one of another world, one of the library's own entities. A
 ///   store must treat those as not alive.
-/// - `identity` must change whenever something that a query keeps may have become invalid. A witness must
+/// - `identity` must change whenever something that a query keeps may have become invalid. A `world_check` must
 ///   not be true of such a world.
 /// - `own_storage` must describe `T` or a transparent wrapper of it, and `find_resource` must find an `R`.
 /// - `SUITS_THREADS` must be false unless it holds.
-/// - `Cell` must be covariant in its lifetime.
 /// - `fill` must take over each value, so that it is dropped once.
-pub unsafe trait Store: Listed + Send + 'static {
-    /// The access that a running system has: to components, but not to the world's structure.
-    type Cell<'w>: Copy;
+pub unsafe trait Store: Listed + Send {
     /// Equal for as long as what a system keeps from one world stays valid.
     type Identity: Copy + Eq + Send;
-    /// What the backend needs to reach the components of a type that it cannot name.
-    type Key: Copy + Send + Sync + 'static;
-    /// What `fill` needs beside the key. It is apart, so that a type which is only queried does not compile it.
-    type Filler: Copy + 'static;
-
-    /// The largest alignment that the library honours.
-    const MAX_ALIGN: usize = usize::MAX;
 
     /// Whether the library asks for traits of its own, so that it may have to store a `Foreign<T>` for a `T`.
     const WRAPS_FOREIGN: bool = false;
-
-    /// Whether `insert_each` and `remove_each` are faster than so many single edits.
-    const EDITS_IN_RUNS: bool = false;
 
     /// Whether threads may run systems that do not conflict on one cell, and one of them may `reserve` meanwhile.
     const SUITS_THREADS: bool = true;
@@ -68,16 +55,9 @@ pub unsafe trait Store: Listed + Send + 'static {
         self.shared()
     }
 
-    /// The same cell for a shorter time, which generic code cannot have by coercion.
-    #[inline(always)]
-    fn shorten<'short, 'long: 'short>(cell: Self::Cell<'long>) -> Self::Cell<'short> {
-        // SAFETY: the type is covariant.
-        unsafe { NonNull::from(&cell).cast().read() }
-    }
-
-    /// For a library whose identity is an epoch, which each `run_native` ends. The witness is true of a world on which
-    /// a system with these selections, just bound to this one, need not be bound again.
-    fn witness(&mut self, _: &[Arc<Selection<Self>>]) -> Option<Witness<Self>> {
+    /// Each `run_native` ends an epoch, which has systems bound again where the identity is the epoch. To spare them that,
+    /// this gives a test of whether a world is still one on which what a system with these selections keeps is valid.
+    fn world_check(&mut self, _: &[Arc<Selection<Self>>]) -> Option<WorldCheck<Self>> {
         None
     }
 
@@ -177,7 +157,7 @@ pub unsafe trait Store: Listed + Send + 'static {
     ///
     /// # Safety
     ///
-    /// As `fill`, for so many entities.
+    /// `len` must not be 0. The columns must differ in type, and each must have so many values, which the caller gives up.
     unsafe fn spawn_columns(&mut self, len: usize, columns: &[Values<Self>]) -> Vec<Entity> {
         let entities = self.reserve_many(len);
         // SAFETY: the entities were just reserved, and the rest is passed on to the caller.
@@ -214,7 +194,7 @@ pub unsafe trait Store: Listed + Send + 'static {
     ///
     /// The types of the bundle must differ, and `bundles` must not panic, nor go on after its end.
     unsafe fn spawn_batch<N: NativeBundle>(&mut self, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
-        let mut batch = Batch::of_bundles(bundles);
+        let mut batch = N::transpose(bundles);
         // The iterator may have held more than it promised.
         batch.locate(self).unwrap_or_else(|error| panic!("{error}"));
         batch.spawn(self)
@@ -254,84 +234,8 @@ pub unsafe trait Store: Listed + Send + 'static {
     }
 }
 
-/// See [`Store::witness`]. It is not asked again after it has been false.
-pub type Witness<S> = Box<dyn FnMut(&mut S) -> bool + Send>;
-
-/// The library can store `T`, which may be a component that only it knows.
-///
-/// # Safety
-///
-/// The key and `find` must lead to values of type `T`, and to no others.
-pub unsafe trait Stores<T>: Store {
-    const KEY: Self::Key;
-    const FILLER: Self::Filler;
-
-    /// Says whether the entity was alive.
-    fn insert_component(&mut self, entity: Entity, value: T) -> bool;
-
-    /// Says whether the entity was alive.
-    fn remove_component(&mut self, entity: Entity) -> bool;
-
-    /// Removes the entity's `T` without dropping it.
-    ///
-    /// # Errors
-    ///
-    /// If the library cannot let go of it. The entity then keeps it.
-    fn take_component(&mut self, entity: Entity) -> Result<Option<T>, Error>;
-
-    /// The entity's `T`. With [`Access::Write`] it counts as changed.
-    ///
-    /// # Safety
-    ///
-    /// No system may be running on the world, unless the access is a read of a type that nothing writes. To write,
-    /// the cell must be from `exclusive`.
-    unsafe fn find_component(cell: Self::Cell<'_>, entity: Entity, access: Access) -> Option<NonNull<T>>;
-
-    /// Gives each of several new and live entities its value. A library of sets overrides it, to borrow the set once.
-    #[inline]
-    fn insert_components(&mut self, values: impl ExactSizeIterator<Item = (Entity, T)>) {
-        self.insert_each(values);
-    }
-
-    /// As `insert_component` for each in turn. It must take all the values.
-    #[inline]
-    fn insert_each(&mut self, values: impl Iterator<Item = (Entity, T)>) {
-        for (entity, value) in values {
-            self.insert_component(entity, value);
-        }
-    }
-
-    /// As `remove_component` for each in turn.
-    fn remove_each(&mut self, entities: impl Iterator<Item = Entity>) {
-        for entity in entities {
-            self.remove_component(entity);
-        }
-    }
-}
-
-/// What the list of backends says of a store. It is implemented there.
-pub trait Listed: Sized {
-    const ID: BackendId;
-    const NAME: &'static str;
-
-    // Generic code cannot ask for `Stores<T>`, which every store has for a component of all libraries.
-
-    fn component_type<T: NativeComponent>() -> ComponentType<Self>
-    where
-        Self: Store;
-
-    fn describe<T: NativeComponent>() -> &'static Description<Self>
-    where
-        Self: Store;
-
-    fn describe_wrapper<W: NativeComponent>() -> &'static Description<Self>
-    where
-        Self: Store;
-
-    fn describe_with_take<T: NativeComponent>() -> &'static Description<Self>
-    where
-        Self: Store;
-}
+/// See [`Store::world_check`]. It is not asked again after it has been false.
+pub type WorldCheck<S> = Box<dyn FnMut(&mut S) -> bool + Send>;
 
 /// A span of one world's life in which only polyecs has touched it.
 ///
@@ -344,9 +248,4 @@ impl Epoch {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         Self(NEXT.fetch_add(1, Ordering::Relaxed))
     }
-}
-
-#[cold]
-pub fn unsupported<S: Store>(component: &'static str, reason: &'static str) -> Error {
-    Error::UnsupportedComponent { component, backend: S::NAME, reason, system: None }
 }

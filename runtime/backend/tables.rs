@@ -2,7 +2,7 @@
 
 use std::{ops::Range, ptr::NonNull};
 
-use super::{Ids, Selection, Store, Term};
+use super::{Ids, Library, Selection, Store, Term};
 use crate::types::{Entity, Error};
 
 /// What one query keeps to reach the tables of one world. Tables are named by number.
@@ -36,7 +36,7 @@ pub unsafe trait Tables: Sized + 'static {
     ///
     /// The world must have the identity that it had in `new`, and grant the access of the selection.
     /// The other methods must be given the last listing, and tables below its number.
-    unsafe fn list<'w>(&mut self, cell: <Self::Store as Store>::Cell<'w>) -> (Self::Listing<'w>, usize);
+    unsafe fn list<'w>(&mut self, cell: <Self::Store as Library>::Cell<'w>) -> (Self::Listing<'w>, usize);
 
     /// Whether the library keeps this table's entities out of queries.
     fn is_hidden(&self, _: Self::Listing<'_>, _table: usize) -> bool {

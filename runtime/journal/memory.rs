@@ -4,34 +4,23 @@ use std::{
     any::TypeId,
     ops::{Deref, DerefMut},
     ptr,
-    sync::{Arc, Mutex, MutexGuard, Weak},
+    sync::{Arc, MutexGuard, Weak},
 };
 
 use rustc_hash::FxHashMap;
 
-use super::{Journal, Watcher, Watching, lock};
-
-/// The parameter and the journal both point to it. It is empty before its first use, and once either has gone.
-pub(super) type Slot<T> = Mutex<Option<T>>;
-
-pub(super) trait Forget: Send + Sync {
-    fn forget(&self);
-}
-
-impl<T: Send> Forget for Slot<T> {
-    fn forget(&self) {
-        let value = lock(self).take();
-        drop(value);
-    }
-}
+use super::{
+    Journal, Watcher, Watching,
+    slot::{Forget, Slot, lock},
+};
 
 /// A slot's entry in its journal.
-struct Listed {
+struct JournalEntry {
     journal: Weak<Journal>,
     slot: Arc<dyn Forget>,
 }
 
-impl Listed {
+impl JournalEntry {
     fn new(journal: &Arc<Journal>, slot: Arc<dyn Forget>, watching: Option<Watching>) -> Self {
         journal.edit_lists(|lists| {
             lists.memories.push(slot.clone());
@@ -47,7 +36,7 @@ impl Listed {
     }
 }
 
-impl Drop for Listed {
+impl Drop for JournalEntry {
     fn drop(&mut self) {
         let slot = Arc::as_ptr(&self.slot);
         if let Some(journal) = self.journal.upgrade() {
@@ -62,9 +51,9 @@ impl Drop for Listed {
 
 /// A parameter's value for each world that it has met.
 pub(crate) struct Memory<T> {
-    latest: Option<(Listed, Arc<Slot<T>>)>,
+    latest: Option<(JournalEntry, Arc<Slot<T>>)>,
     /// By the address of their journal.
-    others: FxHashMap<usize, (Listed, Arc<Slot<T>>)>,
+    others: FxHashMap<usize, (JournalEntry, Arc<Slot<T>>)>,
 }
 
 impl<T: Send + 'static> Memory<T> {
@@ -113,7 +102,7 @@ impl<T: Send + 'static> Memory<T> {
     fn turn_to(&mut self, journal: &Arc<Journal>, watching: &dyn Fn(&Arc<Slot<T>>) -> Option<Watching>) {
         let found = self.others.remove(&Arc::as_ptr(journal).addr()).unwrap_or_else(|| {
             let slot = Arc::new(Slot::new(None));
-            (Listed::new(journal, slot.clone(), watching(&slot)), slot)
+            (JournalEntry::new(journal, slot.clone(), watching(&slot)), slot)
         });
         // The entries of worlds that are gone make room before the map grows.
         if self.others.len() == self.others.capacity() {

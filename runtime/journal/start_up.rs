@@ -10,7 +10,7 @@ use std::{
 
 use rustc_hash::FxHashMap;
 
-use super::lock;
+use super::slot::lock;
 
 /// Has the messages of the start-up kept, until it is dropped.
 pub(crate) trait EarlyMail: Send {

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{lock, memory::Slot};
+use super::slot::{Slot, lock};
 use crate::types::Entity;
 
 /// What polyecs does to the watched type.
@@ -45,10 +45,14 @@ pub(crate) trait AnyWatcher: Send + Sync {
 
 impl<W: Watcher> AnyWatcher for Slot<W> {
     fn note(&self, store: &dyn Any, event: Event<'_>) {
-        lock(self).iter_mut().for_each(|watcher| watcher.note(store, event));
+        if let Some(watcher) = &mut *lock(self) {
+            watcher.note(store, event);
+        }
     }
 
     fn note_writes(&self, entities: &[Entity]) {
-        lock(self).iter_mut().for_each(|watcher| watcher.note_writes(entities));
+        if let Some(watcher) = &mut *lock(self) {
+            watcher.note_writes(entities);
+        }
     }
 }

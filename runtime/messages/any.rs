@@ -9,7 +9,7 @@ use std::{
 
 use super::{
     Message, Pattern,
-    keys::{Key, Keys},
+    keys::{Keys, MessageKey},
 };
 
 /// A message of any type, for a log. It prints as the message does.
@@ -59,7 +59,7 @@ impl Message for AnyMessage {
         AnyPattern(Subject(None))
     }
 
-    fn __with_keys<R>(&self, visit: impl FnOnce(&[&dyn Key]) -> R) -> R {
+    fn __with_keys<R>(&self, visit: impl FnOnce(&[&dyn MessageKey]) -> R) -> R {
         visit(&[])
     }
 }
@@ -89,12 +89,12 @@ impl Debug for AnyPattern {
     }
 }
 
-pub struct Subject(Option<Box<dyn Key>>);
+pub struct Subject(Option<Box<dyn MessageKey>>);
 
 impl Keys for Subject {
     const LEN: usize = 1;
 
-    fn get(&self, _: usize) -> Option<&dyn Key> {
+    fn get(&self, _: usize) -> Option<&dyn MessageKey> {
         self.0.as_deref()
     }
 }

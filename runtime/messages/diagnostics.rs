@@ -1,6 +1,6 @@
 //! Checks for `derive(Message)`, each of which gives one message at the user's token.
 
-use super::keys::Key;
+use super::keys::MessageKey;
 
 /// `Message`'s supertraits, with advice for the derive.
 #[diagnostic::on_unimplemented(
@@ -16,4 +16,4 @@ impl<M: Clone + std::fmt::Debug + Send + Sync> CanBeMessage for M {}
 pub const fn assert_message<M: CanBeMessage>() {}
 
 /// Checks a `#[key]`.
-pub const fn assert_key<K: Key>() {}
+pub const fn assert_key<K: MessageKey>() {}

@@ -11,22 +11,22 @@ use rustc_hash::FxBuildHasher;
     label = "not `Eq + Hash`",
     note = "derive `PartialEq, Eq, Hash` for `{Self}`, or remove `#[key]`; a float cannot be a key"
 )]
-pub trait Key: Any + Send + Sync {
+pub trait MessageKey: Any + Send + Sync {
     /// Equal keys have equal codes.
     fn code(&self) -> u64;
     /// Keys of different types differ.
-    fn equals(&self, other: &dyn Key) -> bool;
+    fn equals(&self, other: &dyn MessageKey) -> bool;
 }
 
 #[diagnostic::do_not_recommend]
-impl<K: Eq + Hash + Send + Sync + 'static> Key for K {
+impl<K: Eq + Hash + Send + Sync + 'static> MessageKey for K {
     #[inline]
     fn code(&self) -> u64 {
         FxBuildHasher.hash_one(self)
     }
 
     #[inline]
-    fn equals(&self, other: &dyn Key) -> bool {
+    fn equals(&self, other: &dyn MessageKey) -> bool {
         (other as &dyn Any).downcast_ref() == Some(self)
     }
 }
@@ -35,7 +35,7 @@ impl<K: Eq + Hash + Send + Sync + 'static> Key for K {
 pub trait Keys: Send + Sync + 'static {
     const LEN: usize;
 
-    fn get(&self, place: usize) -> Option<&dyn Key>;
+    fn get(&self, place: usize) -> Option<&dyn MessageKey>;
 
     fn shape(&self) -> Shape {
         let fixed = (0..Self::LEN).filter(|place| self.get(*place).is_some());
@@ -50,7 +50,7 @@ pub struct Shape(pub(super) u16);
 impl Shape {
     /// Where the patterns of this shape with these keys are filed.
     #[inline]
-    pub(super) fn address<'a>(self, len: usize, key: impl Fn(usize) -> Option<&'a dyn Key>) -> u64 {
+    pub(super) fn address<'a>(self, len: usize, key: impl Fn(usize) -> Option<&'a dyn MessageKey>) -> u64 {
         let fixed = (0..len).filter(|place| self.0 >> place & 1 == 1).filter_map(key);
         fixed.fold(self.0.into(), |address, key| FxBuildHasher.hash_one((address, key.code())))
     }
@@ -58,13 +58,13 @@ impl Shape {
 
 macro_rules! impl_keys {
     ($($type:ident $value:ident,)*) => {
-        impl<$($type: Key),*> Keys for ($(Option<$type>,)*) {
+        impl<$($type: MessageKey),*> Keys for ($(Option<$type>,)*) {
             const LEN: usize = <[&str]>::len(&[$(stringify!($type)),*]);
 
             #[inline]
-            fn get(&self, place: usize) -> Option<&dyn Key> {
+            fn get(&self, place: usize) -> Option<&dyn MessageKey> {
                 let ($($value,)*) = self;
-                *<[Option<&dyn Key>]>::get(&[$($value.as_ref().map(|key| key as &dyn Key)),*], place)?
+                *<[Option<&dyn MessageKey>]>::get(&[$($value.as_ref().map(|key| key as &dyn MessageKey)),*], place)?
             }
         }
     };

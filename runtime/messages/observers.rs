@@ -2,7 +2,12 @@
 
 use std::{any::TypeId, marker::PhantomData};
 
-use super::{Message, Pattern, Post, keys::Key};
+use super::{
+    Message, Pattern, Post,
+    keys::MessageKey,
+    message::{Edits, Observed},
+    post::Observation,
+};
 use crate::{
     types::{Added, Component, Despawned, Entity, Removed, Spawned, id_of},
     world::{AnyWorld, Edit, Hook},
@@ -10,19 +15,6 @@ use crate::{
 
 pub(crate) const HOOK: &Hook =
     &Hook { demand: |world| Some(world.resource::<Post>()?.is_observed()), tell: announce };
-
-/// What a subscription to a message type asks of the world.
-#[derive(Clone, Copy)]
-pub struct Watch(pub(super) Option<Subject>);
-
-#[derive(Clone, Copy)]
-pub(super) enum Subject {
-    Entities,
-    /// The component's type, and a function that publishes its `Added`.
-    Additions(TypeId, fn(&Post, Entity)),
-    /// The component's type, and a function that publishes its `Removed` if the entity has it.
-    Removals(TypeId, fn(&Post, &AnyWorld<'_>, Entity)),
-}
 
 /// The pattern of [`Spawned`], [`Despawned`], [`Added`] and [`Removed`].
 #[derive(Clone, Debug)]
@@ -45,54 +37,46 @@ impl<M: Message<__Keys = (Option<Entity>,)>> Pattern for EntityPattern<M> {
 }
 
 macro_rules! observed {
-    ($name:ident $(<$type:ident>)?, $subject:expr) => {
+    ($name:ident $(<$type:ident>)?, $edits:expr) => {
         impl $(<$type: Component>)? Message for $name $(<$type>)? {
             type Pattern = EntityPattern<Self>;
             type __Keys = (Option<Entity>,);
 
-            const __WATCH: Watch = Watch(Some($subject));
+            const __OBSERVES: Option<Observed<Self>> = Some(Observed($edits, Self::new));
 
             fn pattern() -> Self::Pattern {
                 EntityPattern(None, PhantomData)
             }
 
-            fn __with_keys<R>(&self, visit: impl FnOnce(&[&dyn Key]) -> R) -> R {
+            fn __with_keys<R>(&self, visit: impl FnOnce(&[&dyn MessageKey]) -> R) -> R {
                 visit(&[&self.entity])
             }
         }
     };
 }
 
-observed!(Spawned, Subject::Entities);
-observed!(Despawned, Subject::Entities);
-observed!(Added<T>, Subject::Additions(id_of::<T>(), |post, entity| post.announce(Self::new(entity))));
-observed!(
-    Removed<T>,
-    Subject::Removals(id_of::<T>(), |post, world, entity| {
-        if world.has::<T>(entity) {
-            post.announce(Self::new(entity));
-        }
-    })
-);
+observed!(Spawned, Edits::SpawnsOrDespawns);
+observed!(Despawned, Edits::SpawnsOrDespawns);
+observed!(Added<T>, Edits::Additions(id_of::<T>()));
+observed!(Removed<T>, Edits::Removals(id_of::<T>(), |world, entity| world.has::<T>(entity)));
 
 fn announce(world: &AnyWorld<'_>, edit: Edit<'_>) {
     let Some(post) = world.resource::<Post>() else { return };
-    let subjects = post.subjects();
+    let observations = post.observations();
     let added = |entity, component| {
-        for (_, subject) in subjects.iter() {
-            match subject {
-                Subject::Additions(watched, publish) if *watched == component => publish(post, entity),
-                _ => {}
+        for Observation { edits, publish, .. } in observations.iter() {
+            if matches!(edits, Edits::Additions(observed) if *observed == component) {
+                publish(post, entity);
             }
         }
     };
     let removing = |entity, only: Option<TypeId>| {
-        for (_, subject) in subjects.iter() {
-            match subject {
-                Subject::Removals(watched, publish) if only.is_none_or(|only| only == *watched) => {
-                    publish(post, world, entity)
-                }
-                _ => {}
+        for Observation { edits, publish, .. } in observations.iter() {
+            if let Edits::Removals(observed, has) = edits
+                && only.is_none_or(|only| only == *observed)
+                && has(world, entity)
+            {
+                publish(post, entity);
             }
         }
     };

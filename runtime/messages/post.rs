@@ -10,12 +10,19 @@ use std::{
 use polyecs_macros::LibraryResource;
 
 use super::{
-    Mailbox, Message, Pattern, backlog::Backlog, mailbox::Inbox, observers::Subject, subscription::Register,
+    Message,
+    backlog::Backlog,
+    inbox::Inbox,
+    message::{Edits, Observed},
+    register::Register,
     topic::Topics,
 };
-use crate::{journal::EarlyMail, types::Resource};
+use crate::{
+    journal::EarlyMail,
+    types::{Entity, Resource},
+};
 
-/// Delivers each published message, at once, to every [`Mailbox`] whose pattern matches it.
+/// Delivers each published message, at once, to every [`Mailbox`](crate::Mailbox) whose pattern matches it.
 ///
 /// Every [`World`](crate::World) starts with one as a resource, so a system takes it as
 /// `#[resource] post: &Post`. A clone is the same post, and may go to another thread.
@@ -61,8 +68,15 @@ struct Routes {
     topics: Topics,
     /// During the start-up of its world.
     backlog: Option<Backlog>,
-    /// Of those that polyecs itself publishes, by message type.
-    subjects: Arc<Vec<(TypeId, Subject)>>,
+    observations: Arc<Vec<Observation>>,
+}
+
+/// A type of message that polyecs itself publishes, and that some mailbox wants.
+#[derive(Clone)]
+pub(super) struct Observation {
+    message: TypeId,
+    pub(super) edits: Edits,
+    pub(super) publish: fn(&Post, Entity),
 }
 
 impl Post {
@@ -80,20 +94,6 @@ impl Post {
         }
     }
 
-    /// A mailbox for the messages that match the pattern, from now until it is dropped.
-    pub fn subscribe<P: Pattern>(&self, pattern: P) -> Mailbox<P::Message> {
-        self.open(Inbox::new(pattern.__into_keys()))
-    }
-
-    pub(crate) fn open<M: Message>(&self, inbox: Inbox<M>) -> Mailbox<M> {
-        self.open_from(inbox, None)
-    }
-
-    /// With the number of a message in the backlog, the mailbox first gets those from there on.
-    pub(super) fn open_from<M: Message>(&self, inbox: Inbox<M>, first: Option<usize>) -> Mailbox<M> {
-        Mailbox { inbox: self.route_to(inbox, first), post: self.clone() }
-    }
-
     pub(super) fn route_to<M: Message>(&self, inbox: Inbox<M>, first: Option<usize>) -> Arc<Inbox<M>> {
         let (inbox, id) = (Arc::new(inbox), TypeId::of::<M>());
         let mut routes = self.routes();
@@ -102,10 +102,12 @@ impl Post {
             alone.add(&inbox);
             inbox.note_left_out(backlog.replay(first, id, &alone) as u64);
         }
-        if let Some(subject) = M::__WATCH.0
+        if let Some(Observed(edits, _)) = M::__OBSERVES
             && !routes.topics.has(id)
         {
-            Arc::make_mut(&mut routes.subjects).push((id, subject));
+            let publish =
+                |post: &Self, entity| post.announce(M::__OBSERVES.expect("it is observed").1(entity));
+            Arc::make_mut(&mut routes.observations).push(Observation { message: id, edits, publish });
         }
         routes.topics.add(&inbox);
         self.note_demand(&routes);
@@ -115,8 +117,8 @@ impl Post {
     pub(super) fn close<M: Message>(&self, inbox: &Arc<Inbox<M>>) {
         let (mut routes, id) = (self.routes(), TypeId::of::<M>());
         routes.topics.remove(inbox);
-        if M::__WATCH.0.is_some() && !routes.topics.has(id) {
-            Arc::make_mut(&mut routes.subjects).retain(|(watched, _)| *watched != id);
+        if M::__OBSERVES.is_some() && !routes.topics.has(id) {
+            Arc::make_mut(&mut routes.observations).retain(|observation| observation.message != id);
         }
         self.note_demand(&routes);
     }
@@ -130,7 +132,7 @@ impl Post {
 
     fn note_demand(&self, routes: &Routes) {
         self.0.is_wanted.store(!routes.topics.is_empty() || routes.backlog.is_some(), Ordering::Relaxed);
-        self.0.is_observed.store(!routes.subjects.is_empty(), Ordering::Relaxed);
+        self.0.is_observed.store(!routes.observations.is_empty(), Ordering::Relaxed);
     }
 
     pub(super) fn is_observed(&self) -> Arc<AtomicBool> {
@@ -145,8 +147,8 @@ impl Post {
         }
     }
 
-    pub(super) fn subjects(&self) -> Arc<Vec<(TypeId, Subject)>> {
-        self.routes().subjects.clone()
+    pub(super) fn observations(&self) -> Arc<Vec<Observation>> {
+        self.routes().observations.clone()
     }
 
     pub(super) fn register(&self) -> MutexGuard<'_, Register> {

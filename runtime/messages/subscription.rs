@@ -4,14 +4,14 @@
 //! system, through which a snapshot reaches them and hands their messages to the next run's system.
 
 use std::{
-    any::Any,
     ops::{Deref, DerefMut},
     sync::Arc,
 };
 
 use super::{
     Mailbox, Message, Pattern, Post,
-    mailbox::{Inbox, Keeps},
+    inbox::{Inbox, Keeps},
+    register::Registered,
 };
 use crate::{
     backend::{Access, Store},
@@ -22,17 +22,6 @@ use crate::{
     },
     world,
 };
-
-/// A post's list, in the order opened.
-#[derive(Default)]
-pub(super) struct Register(Vec<Listed>);
-
-struct Listed {
-    system: String,
-    inbox: Arc<dyn Any + Send + Sync>,
-    /// If not, it came from a snapshot, and collects messages until its system comes.
-    is_owned: bool,
-}
 
 /// A mailbox that is on its post's list for as long as it lives.
 pub struct Owned<M: Message> {
@@ -49,11 +38,11 @@ impl<M: Message> Owned<M> {
         let mailbox = post.open_from(Inbox::new((wish.pattern)().__into_keys()).keeping(wish.keeps), first);
         let inbox = mailbox.inbox.clone();
         let mut register = post.register();
-        let is_saved = |listed: &Listed| {
+        let is_saved = |listed: &Registered| {
             !listed.is_owned && listed.system == wish.system && listed.inbox.is::<Inbox<M>>()
         };
         let saved = register.0.iter().position(is_saved).map(|place| register.0.remove(place).inbox);
-        register.0.push(Listed { system: wish.system.to_owned(), inbox: inbox.clone(), is_owned: true });
+        register.0.push(Registered { system: wish.system.to_owned(), inbox: inbox.clone(), is_owned: true });
         drop(register);
 
         // The messages move over, as the program's pattern may no longer be the saved one.
@@ -180,13 +169,14 @@ pub(crate) type Saved<M> = Vec<(String, Arc<Inbox<M>>)>;
 #[cfg(feature = "serde")]
 impl Post {
     pub(crate) fn subscriptions<M: Message>(&self) -> Saved<M> {
-        let of_type = |listed: &Listed| Some((listed.system.clone(), listed.inbox.clone().downcast().ok()?));
+        let of_type =
+            |listed: &Registered| Some((listed.system.clone(), listed.inbox.clone().downcast().ok()?));
         self.register().0.iter().filter_map(of_type).collect()
     }
 
     /// Keeps a loaded mailbox open until its system takes the messages over.
     pub(crate) fn keep_for<M: Message>(&self, system: String, inbox: Inbox<M>) {
         let inbox = self.route_to(inbox.keeping(Keeps::Oldest), None);
-        self.register().0.push(Listed { system, inbox, is_owned: false });
+        self.register().0.push(Registered { system, inbox, is_owned: false });
     }
 }

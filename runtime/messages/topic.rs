@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 
 use super::{
     AnyMessage, Message,
-    keys::{Key, Keys, Shape},
-    mailbox::Inbox,
+    inbox::Inbox,
+    keys::{Keys, MessageKey, Shape},
 };
 
 /// Inboxes by their place in memory, so that one of many is quick to remove.
@@ -116,7 +116,7 @@ impl Topic {
     fn deliver_to<'a, M: Message>(
         &self,
         shape: Shape,
-        key: impl Fn(usize) -> Option<&'a dyn Key>,
+        key: impl Fn(usize) -> Option<&'a dyn MessageKey>,
         mut make: impl FnMut() -> M,
     ) {
         let Some(bucket) = self.buckets.get(&shape.address(M::__Keys::LEN, &key)) else { return };

@@ -77,27 +77,6 @@ macro_rules! impl_reference {
             }
         }
 
-        impl<T: Send + Sync + 'static> Data for Option<&$($mut)? T> {
-            type Pointers = Option<Pointer<T, $mutable>>;
-        }
-
-        impl<T: Send + Sync + 'static> Fetch for Option<&$($mut)? T> {
-            type Item<'a> = Option<&'a $($mut)? T>;
-            type ReadItem<'a> = Option<&'a T>;
-
-            #[inline(always)]
-            unsafe fn item<'a>(row: Self::Pointers, _: &Spot<'a>, _: usize) -> Self::Item<'a> {
-                // SAFETY: as the caller promises.
-                Some(unsafe { row?.0.$borrow() })
-            }
-
-            #[inline(always)]
-            unsafe fn read<'a>(row: Self::Pointers, _: Entity) -> Self::ReadItem<'a> {
-                // SAFETY: as the caller promises.
-                Some(unsafe { row?.0.as_ref() })
-            }
-        }
-
         impl<T: Component> QueryData for &$($mut)? T {}
         impl<T: Component> QueryData for Option<&$($mut)? T> {}
     };
@@ -132,26 +111,34 @@ impl<T: Send + Sync + 'static> Fetch for Mut<'_, T> {
     }
 }
 
-impl<T: Send + Sync + 'static> Data for Option<Mut<'_, T>> {
-    type Pointers = Option<Pointer<T, true>>;
+/// Only a single component's pointer can be optional.
+impl<D: Data> Data for Option<D>
+where
+    Option<D::Pointers>: Pointers,
+{
+    type Pointers = Option<D::Pointers>;
 }
 
-impl<T: Send + Sync + 'static> Fetch for Option<Mut<'_, T>> {
-    type Item<'a> = Option<Mut<'a, T>>;
-    type ReadItem<'a> = Option<&'a T>;
+#[diagnostic::do_not_recommend]
+impl<D: Fetch> Fetch for Option<D>
+where
+    Option<D::Pointers>: Pointers,
+{
+    type Item<'a> = Option<D::Item<'a>>;
+    type ReadItem<'a> = Option<D::ReadItem<'a>>;
 
-    const TRACKED: u32 = 1;
+    const TRACKED: u32 = D::TRACKED;
 
     #[inline(always)]
     unsafe fn item<'a>(row: Self::Pointers, spot: &Spot<'a>, term: usize) -> Self::Item<'a> {
         // SAFETY: as the caller promises.
-        Some(unsafe { Mut::item(row?, spot, term) })
+        Some(unsafe { D::item(row?, spot, term) })
     }
 
     #[inline(always)]
     unsafe fn read<'a>(row: Self::Pointers, entity: Entity) -> Self::ReadItem<'a> {
         // SAFETY: as the caller promises.
-        Some(unsafe { Mut::read(row?, entity) })
+        Some(unsafe { D::read(row?, entity) })
     }
 }
 

@@ -121,6 +121,16 @@ impl<'w, Q, F> Query<'w, Q, F> {
 
 impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     /// Reads one entity, if it is alive and matches.
+    ///
+    /// ```
+    /// # use polyecs::prelude::*;
+    /// # #[derive(Component)] struct Position(f32);
+    /// # #[derive(Component)] struct Aim { target: Entity, at: f32 }
+    /// #[system]
+    /// fn aim(aim: &mut Aim, positions: &Query<'_, &Position>) {
+    ///     aim.at = positions.get(aim.target).map_or(aim.at, |target| target.0);
+    /// }
+    /// ```
     #[inline(always)]
     pub fn get(&self, entity: Entity) -> Option<Q::ReadItem<'_>> {
         match self.locate(entity) {
@@ -217,12 +227,34 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     }
 
     /// Reads every match: in the library's own order, or by serial in an `ordered` system.
+    ///
+    /// ```
+    /// # use polyecs::prelude::*;
+    /// # #[derive(Component)] struct Gold(u32);
+    /// # #[derive(Resource)] struct Wealth(u32);
+    /// #[system]
+    /// fn count(purses: &Query<'_, &Gold>, #[resource] wealth: &mut Wealth) {
+    ///     wealth.0 = purses.iter().map(|gold| gold.0).sum();
+    /// }
+    /// ```
     #[inline]
     pub fn iter(&self) -> QueryIter<'_, Q> {
         QueryIter(self.reading(self.of.route()))
     }
 
     /// Reads and writes every match, in the order of [`iter`](Self::iter).
+    ///
+    /// ```
+    /// # use polyecs::prelude::*;
+    /// # #[derive(Component)] struct Gold(u32);
+    /// # #[derive(Component)] struct Wage(u32);
+    /// #[system]
+    /// fn payday(workers: &mut Query<'_, (&mut Gold, &Wage)>) {
+    ///     for (gold, wage) in workers.iter_mut() {
+    ///         gold.0 += wage.0;
+    ///     }
+    /// }
+    /// ```
     #[inline]
     pub fn iter_mut(&mut self) -> QueryIterMut<'_, Q> {
         // SAFETY: the iterator borrows this query exclusively.

@@ -6,15 +6,10 @@
 
 use std::sync::Arc;
 
-use super::{
-    changes::{Leaf, Watch},
-    filter::{Changed, Or, With, Without, Written},
-    tracked::Mut,
-    view::Queryable,
-};
+use super::{changes::Leaf, tracked::Mut, view::Queryable};
 use crate::{
     backend::{Access, ComponentType, Filter, MAX_TERMS, Pointers, Presence, Selection, Store, Stores},
-    types::{Added, Component, Entity},
+    types::{Component, Entity},
 };
 
 pub trait OurData {
@@ -101,7 +96,7 @@ macro_rules! impl_data {
             }
         }
 
-        impl<S: Stores<T>, T: 'static> NativeData<S> for $data {
+        impl<S: Store + Stores<T>, T: 'static> NativeData<S> for $data {
             fn select(selection: &mut Selection<S>) {
                 selection.add_data(ComponentType::of::<T>(), Access::$access, Presence::$presence);
             }
@@ -149,74 +144,3 @@ macro_rules! impl_data_tuple {
 }
 
 for_tuples_to_16!(impl_data_tuple);
-
-macro_rules! impl_filter {
-    ($filter:ident<T $(: $($bound:path),*)?>, $presence:ident, $requires:literal, $watches:literal, $watch:expr) => {
-        impl<T> FilterShape for $filter<T> {
-            type __Written = Self;
-
-            const __TERMS: usize = 1;
-            const __REQUIRES_COMPONENT: bool = $requires;
-            const __WATCHES: bool = $watches;
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl<T: Component $($(+ $bound)*)?> OurFilter for $filter<T> {
-            fn __filter<S: Queryable>() -> Filter<Leaf<S>> {
-                Filter::$presence(Leaf { ty: S::component_type::<T::__Native>(), watch: $watch })
-            }
-        }
-
-        impl<S: Queryable + Stores<T>, T: Send + Sync + 'static $($(+ $bound)*)?> NativeFilter<S> for $filter<T> {
-            fn filter() -> Filter<Leaf<S>> {
-                Filter::$presence(Leaf { ty: ComponentType::of::<T>(), watch: $watch })
-            }
-        }
-    };
-}
-
-impl_filter!(With<T>, With, true, false, None);
-impl_filter!(Without<T>, Without, false, false, None);
-impl_filter!(Added<T>, With, true, true, Some(Watch::Additions));
-impl_filter!(Written<T>, With, true, true, Some(Watch::Writes));
-impl_filter!(Changed<T: Clone, PartialEq>, With, true, true, Some(Watch::changes::<T>()));
-
-macro_rules! impl_filter_tuple {
-    ($($type:ident $value:ident,)*) => {
-        impl<$($type: FilterShape),*> FilterShape for ($($type,)*) {
-            type __Written = ($($type::__Written,)*);
-
-            const __TERMS: usize = 0 $(+ $type::__TERMS)*;
-            const __REQUIRES_COMPONENT: bool = false $(|| $type::__REQUIRES_COMPONENT)*;
-            const __IS_EMPTY: bool = true $(&& $type::__IS_EMPTY)*;
-            const __WATCHES: bool = false $(|| $type::__WATCHES)*;
-        }
-
-        impl<$($type: FilterShape),*> FilterShape for Or<($($type,)*)> {
-            type __Written = Or<($($type::__Written,)*)>;
-
-            const __TERMS: usize = 0;
-            const __REQUIRES_COMPONENT: bool = false;
-            const __WATCHES: bool = false $(|| $type::__WATCHES)*;
-        }
-
-        impl_filter_tuple!(@ ($($type,)*), All, $($type)*);
-        impl_filter_tuple!(@ Or<($($type,)*)>, Any, $($type)*);
-    };
-    (@ $filter:ty, $join:ident, $($type:ident)*) => {
-        #[diagnostic::do_not_recommend]
-        impl<$($type: OurFilter),*> OurFilter for $filter {
-            fn __filter<S: Queryable>() -> Filter<Leaf<S>> {
-                Filter::$join(vec![$($type::__filter()),*])
-            }
-        }
-
-        impl<S: Queryable, $($type: NativeFilter<S>),*> NativeFilter<S> for $filter {
-            fn filter() -> Filter<Leaf<S>> {
-                Filter::$join(vec![$($type::filter()),*])
-            }
-        }
-    };
-}
-
-for_tuples_to_15!(impl_filter_tuple);

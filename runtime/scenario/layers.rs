@@ -101,11 +101,12 @@ impl Layers {
             let is_element = matches!(ignored, serde_ignored::Path::Seq { .. });
             let ignored = parts(&ignored);
             let path: Vec<&str> = path.iter().copied().chain(ignored.iter().map(String::as_str)).collect();
-            match is_element {
-                true => self.warnings.add_with(|| {
+            if is_element {
+                self.warnings.add_with(|| {
                     self.error_at_key(&path, &"this element is one too many, and is ignored; remove it")
-                }),
-                false => _ = unknown.get_or_insert_with(|| self.error_at_key(&path, &"there is no such key")),
+                })
+            } else {
+                _ = unknown.get_or_insert_with(|| self.error_at_key(&path, &"there is no such key"))
             }
         };
         let values = serde_ignored::Deserializer::new(ValueDeserializer::from(value.clone()), &mut ignore);

@@ -5,7 +5,7 @@ use std::{
 };
 
 use crate::{
-    backend::{Batch, Listed, Parts},
+    backend::{Batch, Listed, Named, Parts},
     backends::BackendId,
     types::{Bundle, Component, Entity, Same, id_of, unwind::abort_on_panic},
     world::{Backend, Commands, World, or_panic},
@@ -95,7 +95,7 @@ impl<B: Backend> World<B> {
         overrides: impl IntoIterator<Item = T>,
     ) -> Vec<Entity> {
         T::__Native::check::<B::__Store>();
-        let mut batch = Batch::of_bundles(overrides.into_iter().map(T::__into_native));
+        let mut batch = T::__Native::transpose(overrides.into_iter().map(T::__into_native));
         template.not_overridden_by::<T>().for_each(|preset| preset.add_to(B::__Store::ID, &mut batch));
         or_panic(abort_on_panic(|| self.editor().spawn_columns(batch)))
     }

@@ -5,7 +5,7 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use super::{Entry, Place, Runner, Systems};
+use super::{Occasion, Runner, Systems, entry::Entry};
 use crate::{
     system::fuse::{Fused, Kernel},
     types::Error,
@@ -98,11 +98,15 @@ impl<B: Backend> Fusion<B> {
         found.or(self.pass.is_none().then_some(("a system", "was replaced")))
     }
 
-    pub(super) fn run(&mut self, place: Place, world: &mut Editor<'_, B::__Store>) -> Result<(), Error> {
+    pub(super) fn run(
+        &mut self,
+        occasion: Occasion,
+        world: &mut Editor<'_, B::__Store>,
+    ) -> Result<(), Error> {
         if self.rest > 0 {
             self.rest -= 1;
         } else if self.obstacle().is_none()
-            && self.pass.as_mut().is_some_and(|pass| pass.try_run(place, world))
+            && self.pass.as_mut().is_some_and(|pass| pass.try_run(occasion, world))
         {
             self.members.iter().for_each(|entry| world.tally.journal().start_up.note_run(entry.id));
             return Ok(());
@@ -110,7 +114,10 @@ impl<B: Backend> Fusion<B> {
             self.rest = RUNS_OF_REST;
         }
         // This also gives any error its system, after the effects of those before it.
-        self.members.iter_mut().filter(|entry| entry.is_enabled).try_for_each(|entry| entry.run(place, world))
+        self.members
+            .iter_mut()
+            .filter(|entry| entry.is_enabled)
+            .try_for_each(|entry| entry.run(occasion, world))
     }
 }
 

@@ -6,33 +6,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Place, Schedule, Step, plan::Stage, run::Target, runner::Ended};
+use super::{Occasion, Schedule, plan::Stage, public::Step, run::Target, runner::Ended, team::Team};
 use crate::{
-    system::threads::{self, WORTH_SHARING},
+    system::threads,
     types::Error,
     world::{Backend, Editor, World},
 };
-
-/// A stage that was too short for threads is timed again after so many runs.
-const RUNS_UNTIMED: u32 = 64;
-
-/// A stage of several systems, and what its last timed run has shown.
-pub(super) struct Team {
-    steps: std::ops::Range<usize>,
-    is_worth_threads: bool,
-    until_timed: u32,
-}
-
-impl Team {
-    /// Given the time of each system.
-    fn judge(&mut self, times: impl Iterator<Item = Duration>) {
-        let (sum, longest) = times.fold(Default::default(), |(sum, longest): (Duration, Duration), time| {
-            (sum + time, longest.max(time))
-        });
-        self.is_worth_threads = sum - longest >= WORTH_SHARING;
-        self.until_timed = if self.is_worth_threads { 0 } else { RUNS_UNTIMED };
-    }
-}
 
 /// What the systems of a stage are given.
 struct AcrossThreads<T>(T);
@@ -94,11 +73,15 @@ impl<B: Backend> Schedule<B> {
             // A condition may have skipped it.
             if next == team.steps.start {
                 let steps = &mut self.steps[team.steps.clone()];
-                let (place, world) = &mut world.lend(threads);
-                let is_shared =
-                    team.is_worth_threads && threads::count(threads) > 1 && can_start(steps, *place, world);
-                let times =
-                    if is_shared { at_once(steps, *place, world)? } else { in_turn(steps, *place, world)? };
+                let (occasion, world) = &mut world.lend(threads);
+                let is_shared = team.is_worth_threads
+                    && threads::count(threads) > 1
+                    && can_start(steps, *occasion, world);
+                let times = if is_shared {
+                    at_once(steps, *occasion, world)?
+                } else {
+                    in_turn(steps, *occasion, world)?
+                };
                 team.judge(times.into_iter());
                 next = team.steps.end;
             }
@@ -109,41 +92,45 @@ impl<B: Backend> Schedule<B> {
 
 fn in_turn<B: Backend>(
     steps: &mut [Step<B>],
-    place: Place,
+    occasion: Occasion,
     world: &mut Editor<'_, B::__Store>,
 ) -> Result<Vec<Duration>, Error> {
     let entries = steps.iter_mut().filter_map(Step::enabled_mut);
     entries
         .map(|entry| {
             let began = Instant::now();
-            entry.run(place, world).map(|()| began.elapsed())
+            entry.run(occasion, world).map(|()| began.elapsed())
         })
         .collect()
 }
 
 /// Binds each system. If one would fail before its loop, those after it must not start.
-fn can_start<B: Backend>(steps: &mut [Step<B>], place: Place, world: &mut Editor<'_, B::__Store>) -> bool {
+fn can_start<B: Backend>(
+    steps: &mut [Step<B>],
+    occasion: Occasion,
+    world: &mut Editor<'_, B::__Store>,
+) -> bool {
     // A binding that adds a watcher outdates the earlier ones, which `at_once` therefore makes again.
     steps.iter_mut().filter_map(Step::enabled_mut).all(|entry| {
-        entry.runner.ready(place, world).is_ok()
+        entry.runner.ready(occasion, world).is_ok()
             && entry.runner.access.needs.iter().all(|is_met| is_met(world.store, world.resources))
     })
 }
 
 fn at_once<B: Backend>(
     steps: &mut [Step<B>],
-    place: Place,
+    occasion: Occasion,
     world: &mut Editor<'_, B::__Store>,
 ) -> Result<Vec<Duration>, Error> {
     let mut jobs = Vec::new();
     for entry in steps.iter_mut().filter_map(Step::enabled_mut) {
-        let order = entry.runner.ready(place, world)?;
+        let order = entry.runner.ready(occasion, world)?;
         world.tally.journal().start_up.note_run(entry.id);
         jobs.push(Mutex::new((&mut entry.runner, order, None::<(Ended, Duration)>)));
     }
 
-    let lent = AcrossThreads(world.for_run(place));
-    threads::spread(jobs.len(), place.threads, &|number| {
+    let lent = AcrossThreads(world.for_run(occasion));
+    threads::spread(jobs.len(), occasion.threads, &|number| {
         let (runner, order, result) = &mut *jobs[number].lock().expect("a job is locked once");
         let ((cell, beside), began) = (lent.get(), Instant::now());
         // SAFETY: it is bound to this world. The plan gives it no conflict with another system of the stage, and only

@@ -2,7 +2,7 @@
 
 use std::{fmt, ops::Range};
 
-use super::{Entry, Schedule, Step};
+use super::{Schedule, entry::Entry, public::Step};
 use crate::{backend::Store, world::Backend};
 
 /// What [`Schedule::run_parallel`] may run at once, to be displayed. Each line is a stage, and says why it cannot be

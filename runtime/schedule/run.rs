@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use super::{Place, Schedule, Step};
+use super::{Occasion, Schedule, public::Step};
 use crate::{
     backend::{Epoch, Store},
     journal::Journal,
@@ -22,14 +22,14 @@ impl<T, F> Around<T> for F where
 
 /// What a schedule runs on: a `World`, or a native world that is lent for one run.
 pub(super) trait Target<B: Backend> {
-    fn lend(&mut self, threads: usize) -> (Place, Editor<'_, B::__Store>);
+    fn lend(&mut self, threads: usize) -> (Occasion, Editor<'_, B::__Store>);
     fn whole(&mut self) -> Option<&mut World<B>>;
 }
 
 impl<B: Backend> Target<B> for World<B> {
     #[inline]
-    fn lend(&mut self, threads: usize) -> (Place, Editor<'_, B::__Store>) {
-        (Place { epoch: self.epoch, is_native: false, threads }, self.editor())
+    fn lend(&mut self, threads: usize) -> (Occasion, Editor<'_, B::__Store>) {
+        (Occasion { epoch: self.epoch, is_native: false, threads }, self.editor())
     }
 
     fn whole(&mut self) -> Option<&mut World<B>> {
@@ -38,9 +38,9 @@ impl<B: Backend> Target<B> for World<B> {
 }
 
 impl<B: Backend> Target<B> for (Epoch, Editor<'_, B::__Store>) {
-    fn lend(&mut self, threads: usize) -> (Place, Editor<'_, B::__Store>) {
+    fn lend(&mut self, threads: usize) -> (Occasion, Editor<'_, B::__Store>) {
         let (epoch, Editor { store, resources, tally }) = self;
-        (Place { epoch: *epoch, is_native: true, threads }, Editor { store, resources, tally })
+        (Occasion { epoch: *epoch, is_native: true, threads }, Editor { store, resources, tally })
     }
 
     fn whole(&mut self) -> Option<&mut World<B>> {
@@ -156,15 +156,15 @@ impl<B: Backend> Schedule<B> {
             match step {
                 Step::System(entry) if entry.is_enabled => {
                     around(entry.runner.name(), false, world, &mut |world| {
-                        let (place, mut world) = world.lend(threads);
-                        entry.run(place, &mut world)
+                        let (occasion, mut world) = world.lend(threads);
+                        entry.run(occasion, &mut world)
                     })?;
                 }
                 Step::System(_) => {}
                 Step::Fused(fusion) => {
                     around(fusion.name, false, world, &mut |world| {
-                        let (place, mut world) = world.lend(threads);
-                        fusion.run(place, &mut world)
+                        let (occasion, mut world) = world.lend(threads);
+                        fusion.run(occasion, &mut world)
                     })?;
                 }
                 Step::If { condition, len } => {

@@ -9,7 +9,7 @@ use std::{
 };
 
 use crate::{
-    backend::{ComponentType, Epoch, Selection, Storages, Store, Witness, known_types},
+    backend::{ComponentType, Epoch, Selection, Storages, Store, WorldCheck, known_types},
     journal::Journal,
     query::{Ending, Order},
     system::{
@@ -22,7 +22,7 @@ use crate::{
 
 /// When a run is, and on what kind of world.
 #[derive(Clone, Copy)]
-pub(crate) struct Place {
+pub(crate) struct Occasion {
     pub(crate) epoch: Epoch,
     /// Whether the world is a host's, lent for this run.
     pub(crate) is_native: bool,
@@ -40,7 +40,7 @@ pub(crate) struct Beside<'w> {
 
 impl<S: Store> Editor<'_, S> {
     #[inline(always)]
-    pub(super) fn for_run(&mut self, Place { threads, .. }: Place) -> (S::Cell<'_>, Beside<'_>) {
+    pub(super) fn for_run(&mut self, Occasion { threads, .. }: Occasion) -> (S::Cell<'_>, Beside<'_>) {
         (self.store.exclusive(), Beside { resources: self.resources, journal: self.tally.journal(), threads })
     }
 }
@@ -61,7 +61,7 @@ pub(crate) struct Runner<S: Store> {
     /// The identity of the world, and the revision of its journal.
     bound_to: Option<(S::Identity, u64)>,
     /// Of the native world that it is bound to.
-    witness: Option<Witness<S>>,
+    world_check: Option<WorldCheck<S>>,
     queue: UnsafeCell<Queue<S>>,
     failure: Failure,
 }
@@ -88,7 +88,7 @@ impl<S: Store> Runner<S> {
             is_ordered,
             may_be_ordered: false,
             bound_to: None,
-            witness: None,
+            world_check: None,
             queue,
             failure: Failure::default(),
         }
@@ -150,18 +150,18 @@ impl<S: Store> Runner<S> {
     }
 
     #[inline]
-    pub(crate) fn run(&mut self, place: Place, world: &mut Editor<'_, S>) -> Result<(), Error> {
-        let order = self.ready(place, world)?;
-        let (cell, beside) = world.for_run(place);
+    pub(crate) fn run(&mut self, occasion: Occasion, world: &mut Editor<'_, S>) -> Result<(), Error> {
+        let order = self.ready(occasion, world)?;
+        let (cell, beside) = world.for_run(occasion);
         // SAFETY: the system is bound to this world, and has it and the resources to itself.
         let ended = unsafe { self.attempt(cell, beside, order) };
         self.finish(ended, world)
     }
 
     /// For a body without commands. It is false if that has not started, for whatever reason.
-    pub(super) fn try_run(&mut self, place: Place, world: &mut Editor<'_, S>) -> bool {
-        let Ok(order @ (None | Some(Order::Library))) = self.ready(place, world) else { return false };
-        let (cell, beside) = world.for_run(place);
+    pub(super) fn try_run(&mut self, occasion: Occasion, world: &mut Editor<'_, S>) -> bool {
+        let Ok(order @ (None | Some(Order::Library))) = self.ready(occasion, world) else { return false };
+        let (cell, beside) = world.for_run(occasion);
         // SAFETY: as in `run`.
         let ended = unsafe { self.call_body(cell, beside, order) };
         ended.or_else(|| self.failure.take().ok().and(None)).is_some()
@@ -169,36 +169,42 @@ impl<S: Store> Runner<S> {
 
     /// Binds the system to the world if need be, and gives the order of its next run.
     #[inline(always)]
-    pub(super) fn ready(&mut self, place: Place, world: &mut Editor<'_, S>) -> Result<Option<Order>, Error> {
+    pub(super) fn ready(
+        &mut self,
+        occasion: Occasion,
+        world: &mut Editor<'_, S>,
+    ) -> Result<Option<Order>, Error> {
         let is_plain = !self.is_ordered && world.tally.serials.is_none();
         let (store, journal) = (&mut *world.store, world.tally.journal());
-        if is_plain && self.is_bound(place, store, journal) && (!S::WRAPS_FOREIGN || self.storages.is_empty())
+        if is_plain
+            && self.is_bound(occasion, store, journal)
+            && (!S::WRAPS_FOREIGN || self.storages.is_empty())
         {
             return Ok(None);
         }
-        self.make_ready(place, store, journal, world.tally.order())
+        self.make_ready(occasion, store, journal, world.tally.order())
     }
 
     #[inline(always)]
-    fn is_bound(&self, place: Place, store: &S, journal: &Journal) -> bool {
-        self.bound_to == Some((store.identity(place.epoch), journal.revision()))
+    fn is_bound(&self, occasion: Occasion, store: &S, journal: &Journal) -> bool {
+        self.bound_to == Some((store.identity(occasion.epoch), journal.revision()))
     }
 
     #[inline(never)]
     fn make_ready(
         &mut self,
-        place: Place,
+        occasion: Occasion,
         store: &mut S,
         journal: &Arc<Journal>,
         of_world: Option<Order>,
     ) -> Result<Option<Order>, Error> {
         let order = self.order(of_world)?;
-        if !self.is_bound(place, store, journal) && !self.recognises(place, store)
+        if !self.is_bound(occasion, store, journal) && !self.recognises(occasion, store)
             || S::WRAPS_FOREIGN && !self.storages.still_hold(store)
         {
-            self.bind(Reach::Exclusive(store), journal, place.epoch)?;
-            if place.is_native {
-                self.witness = store.witness(&self.located_selections());
+            self.bind(Reach::Exclusive(store), journal, occasion.epoch)?;
+            if occasion.is_native {
+                self.world_check = store.world_check(&self.located_selections());
             }
         }
         Ok(order)
@@ -246,10 +252,10 @@ impl<S: Store> Runner<S> {
 
     /// Whether it is a native world on which the last binding still holds.
     #[inline]
-    fn recognises(&mut self, place: Place, store: &mut S) -> bool {
+    fn recognises(&mut self, occasion: Occasion, store: &mut S) -> bool {
         let has_one_storage = |ty: &ComponentType<S>, store: &S| ty.is_foreign() || ty.meet(store).is_ok();
-        place.is_native
-            && self.witness.as_mut().is_some_and(|witness| witness(store))
+        occasion.is_native
+            && self.world_check.as_mut().is_some_and(|check| check(store))
             && (!S::WRAPS_FOREIGN || self.access.components().all(|ty| has_one_storage(ty, store)))
     }
 
@@ -275,7 +281,7 @@ impl<S: Store> Runner<S> {
         journal: &Arc<Journal>,
         epoch: Epoch,
     ) -> Result<(), Error> {
-        (self.bound_to, self.witness) = (None, None);
+        (self.bound_to, self.world_check) = (None, None);
         self.try_bind(store, journal, epoch).map_err(|error| error.in_system(self.name))
     }
 

@@ -3,9 +3,10 @@
 use std::io::Read;
 
 use super::{
-    FORMAT, Schema, SnapshotError,
+    Schema, SnapshotError,
     decode::{Input, Misread},
     encode::{Output, Written},
+    form::FORMAT,
     loader::Loader,
     reading::Reading,
     schema::Contents,

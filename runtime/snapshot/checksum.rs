@@ -5,44 +5,21 @@
 
 use std::{cell::OnceCell, rc::Rc};
 
-use rustc_hash::FxHashMap;
-
 use super::{
     SnapshotError,
     encode::{Output, Written},
     fingerprint::{mix, of_text},
+    labels::{Label, Labels},
     links::Links,
     schema::{Contents, Schema},
 };
 use crate::{
-    types::{Entity, Serial},
+    types::Entity,
     world::{Backend, World},
 };
 
-/// So a handle stands for its entity, and for the entities that this one names.
+/// With three, a handle's hash covers what its entity holds, and what the entities hold that it points to in turn.
 pub(super) const ROUNDS: usize = 3;
-
-/// What a handle is hashed and shown as.
-#[derive(Clone, Copy)]
-pub(super) enum Label {
-    Serial(Serial),
-    /// A hash of what the entity holds.
-    Likeness(u64),
-    Dead,
-}
-
-pub(super) struct Labels {
-    live: Vec<(Entity, Label)>,
-    /// Filed only when the first handle is met, as many worlds hold none.
-    by_handle: OnceCell<FxHashMap<Entity, Label>>,
-}
-
-impl Labels {
-    pub(super) fn of(&self, entity: Entity) -> Label {
-        let by_handle = self.by_handle.get_or_init(|| self.live.iter().copied().collect());
-        by_handle.get(&entity).copied().unwrap_or(Label::Dead)
-    }
-}
 
 /// One `T` for each value of a snapshot.
 pub(super) struct PerValue<T> {

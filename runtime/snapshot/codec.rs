@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     backend::{Batch, Listed},
-    messages::{Message, Post, mailbox::Inbox},
+    messages::{Message, Post, inbox::Inbox},
     types::{Component, Entity, Resource, Same, Serial, id_of},
     world::{Backend, Serials, World},
 };

@@ -113,7 +113,7 @@ impl fmt::Display for SnapshotError {
             Self::NewerFormat { format } => write!(
                 f,
                 "the snapshot has format {format}, and this program reads up to {}; use a newer release",
-                super::FORMAT
+                super::form::FORMAT
             ),
             Self::OtherGame { found, expected } => write!(f, "it is a snapshot of {found:?}, not of {expected:?}"),
             Self::OtherVersion { found, expected } => write!(

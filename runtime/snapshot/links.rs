@@ -9,9 +9,9 @@ use std::{cell::RefCell, rc::Rc};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use super::checksum::{Label, Labels};
+use super::labels::{Label, Labels};
 use crate::{
-    messages::{Mailbox, Message, Post, mailbox::Inbox},
+    messages::{Mailbox, Message, Post, inbox::Inbox},
     types::Entity,
 };
 

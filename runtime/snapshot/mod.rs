@@ -31,8 +31,11 @@ mod decode;
 mod difference;
 mod encode;
 mod error;
+mod file;
 mod fingerprint;
+mod form;
 mod history;
+mod labels;
 mod links;
 mod loader;
 mod raw;
@@ -43,18 +46,6 @@ mod text;
 pub use self::{
     difference::{Difference, Digest},
     error::SnapshotError,
+    form::Form,
     schema::Schema,
 };
-
-/// The version of both forms. A schema has a version of its own, for the game's types.
-const FORMAT: u32 = 2;
-
-/// How a snapshot is written. Loading recognises either.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Form {
-    /// Small and fast, with a CRC-32.
-    Binary,
-    /// [RON](https://docs.rs/ron) with a line per entity, to read or to edit.
-    Text,
-}

@@ -1,21 +1,16 @@
 use std::{
     any::{TypeId, type_name},
-    cell::RefCell,
     fmt,
-    io::Read,
-    rc::Rc,
 };
 
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
-    Form, SnapshotError, binary,
+    SnapshotError,
     codec::{ComponentCodec, ResourceCodec},
     decode::UnknownFields,
     encode::Demands,
     history::History,
-    links::{Links, Numbering},
-    text,
 };
 use crate::{
     backend::{Listed, Store, known_types},
@@ -74,6 +69,17 @@ impl<B: Backend> Schema<B> {
     /// with [`since`](Self::since) those of earlier versions.
     ///
     /// Raise the version when a saved type changes. Adding a type needs no new version.
+    ///
+    /// ```
+    /// # use polyecs::{prelude::*, snapshot::Schema};
+    /// # use serde::{Deserialize, Serialize};
+    /// # #[derive(Component, Serialize, Deserialize)] struct Health(u32);
+    /// # #[derive(Resource, Serialize, Deserialize)] struct Day(u32);
+    /// # #[derive(Component)] struct Sprite;
+    /// fn schema<B: Backend>() -> Schema<B> {
+    ///     Schema::new("farm", 1).component::<Health>("health").resource::<Day>("day").transient::<Sprite>()
+    /// }
+    /// ```
     pub fn new(game: &'static str, version: u32) -> Self {
         let components = vec![
             ComponentCodec::new::<ChildOf>("polyecs::ChildOf"),
@@ -172,6 +178,19 @@ impl<B: Backend> Schema<B> {
     /// # Panics
     ///
     /// If `version` is not below the schema's.
+    ///
+    /// ```
+    /// # use polyecs::{prelude::*, snapshot::Schema};
+    /// # use serde::{Deserialize, Serialize};
+    /// # #[derive(Component, Serialize, Deserialize)] struct Health(f32);
+    /// #[derive(Deserialize)]
+    /// struct WholeHealth(u32);
+    ///
+    /// fn schema<B: Backend>() -> Schema<B> {
+    ///     let convert = |old: WholeHealth| Health(old.0 as f32);
+    ///     Schema::new("farm", 2).since(1).component::<Health>("health").upgrade("health", 1, convert)
+    /// }
+    /// ```
     #[must_use]
     pub fn upgrade<Old: DeserializeOwned + 'static, New: 'static>(
         mut self,
@@ -224,41 +243,6 @@ impl<B: Backend> Schema<B> {
     #[must_use]
     pub fn max_bytes(self, max_bytes: u64) -> Self {
         Self { max_bytes, ..self }
-    }
-
-    /// The snapshot of a world. Each value is read back, so that what is saved will load.
-    ///
-    /// # Errors
-    ///
-    /// If the world has a component or a resource that the schema does not mention, if a value would not
-    /// load as it is, or if the snapshot would be longer than [`max_bytes`](Self::max_bytes).
-    pub fn save(&self, world: &World<B>, form: Form) -> Result<Vec<u8>, SnapshotError> {
-        let contents = self.contents(world)?;
-        let live = contents.entities().copied().collect();
-        let bytes = Links::Saving(Rc::new(RefCell::new(Numbering::new(live)))).during(|| match form {
-            Form::Binary => binary::write(self, &contents),
-            Form::Text => text::write(self, &contents),
-        })?;
-        let uncounted = if form == Form::Binary { binary::BODY_START } else { 0 };
-        match (bytes.len() - uncounted) as u64 <= self.max_bytes {
-            true => Ok(bytes),
-            false => Err(SnapshotError::TooLarge { limit: self.max_bytes }),
-        }
-    }
-
-    /// A new world from a snapshot in either form, which any backend may have saved.
-    ///
-    /// # Errors
-    ///
-    /// If the input is cut short, corrupted, too long, of another game or version, or no snapshot, or if it holds
-    /// what does not fit the schema.
-    pub fn load(&self, mut input: impl Read) -> Result<World<B>, SnapshotError> {
-        let mut start = Vec::new();
-        input.by_ref().take(binary::MAGIC.len() as u64).read_to_end(&mut start)?;
-        match start == binary::MAGIC {
-            true => binary::read(self, &mut input),
-            false => text::read(self, &mut start.chain(input)),
-        }
     }
 
     /// `transient` cannot look inside its type, so a `Foreign` is known by its name.

@@ -8,9 +8,10 @@ use serde::{
 };
 
 use super::{
-    FORMAT, Schema, SnapshotError,
+    Schema, SnapshotError,
     decode::{Input, Misread, ron_options, ron_reason},
     encode::Output,
+    form::FORMAT,
     loader::Loader,
     raw::Raw,
     reading::Reading,

@@ -131,11 +131,12 @@ impl<S: Queryable> SystemAccess<S> {
 
     fn overwrites(&self, other: &Self) -> Option<&'static str> {
         let theirs = || other.selections.iter().chain(&other.watched);
-        let in_components = self.selections.iter().find_map(|ours| match S::View::BORROWS_WHOLE_SETS {
-            true => {
+        let in_components = self.selections.iter().find_map(|ours| {
+            if S::View::BORROWS_WHOLE_SETS {
                 ours.written().find(|ty| theirs().flat_map(|it| it.terms()).any(|term| term.ty.id == ty.id))
+            } else {
+                theirs().find_map(|theirs| ours.conflict(theirs))
             }
-            false => theirs().find_map(|theirs| ours.conflict(theirs)),
         });
         // bevy keeps a resource as a component.
         let in_resources = self.resources.iter().find(|ours| {

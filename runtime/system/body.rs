@@ -4,7 +4,7 @@ use std::any::Any;
 
 use super::param::{Context, Param, Phase};
 use crate::{
-    backend::{Listed, Store},
+    backend::{Named, Store},
     world::Backend,
 };
 

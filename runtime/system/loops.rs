@@ -129,11 +129,8 @@ impl<'w, S: Queryable, Q: Source<S>> Iterator for LoopStretches<'_, 'w, S, Q> {
             let Some(detour) = &mut self.detour else { return None };
             let Some(Span { start, len, .. }) = detour.next() else { return None };
             // SAFETY: the pointers are those of the selection, and the span is of its view.
-            Stretch {
-                pointers: unsafe { with_data::<S, Q::Pointers>(detour.view()).pointers(start) },
-                start,
-                len,
-            }
+            let pointers = unsafe { with_data::<S, Q::Pointers>(detour.view()).pointers(start) };
+            Stretch { pointers, start, len }
         };
         // SAFETY: each match comes once, and the loop has the access for `'w`.
         Some(unsafe { columns::<S, _>(stretch, self.ids) })

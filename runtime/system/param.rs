@@ -149,7 +149,7 @@ pub struct Context<'w, S: Store> {
 }
 
 impl<S: Store> Context<'_, S> {
-    /// As [`Store::shorten`].
+    /// As `Library::shorten`.
     #[inline(always)]
     pub(super) fn shorten(&self) -> &Context<'_, S> {
         // SAFETY: the cell is covariant, and so is every other field.

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 
 use super::param::{Context, Param, Phase};
 use crate::{
-    backend::{Access, Description, Pointer, Selection, Storages, Store},
+    backend::{Access, Description, Library, Pointer, Selection, Storages},
     journal::{Alarm, Event, Journal, Lent, MOST_UNREAD, Memory, Watcher},
     query::{OpenView, Queryable, View, selection, with_data},
     types::{Component, Entity, Error, Plain, id_of},
@@ -84,7 +84,7 @@ impl<T> fmt::Debug for Removals<T> {
 }
 
 /// As `Description::find`.
-type Find<S> = for<'w> unsafe fn(<S as Store>::Cell<'w>, Entity, Access) -> Option<NonNull<u8>>;
+type Find<S> = for<'w> unsafe fn(<S as Library>::Cell<'w>, Entity, Access) -> Option<NonNull<u8>>;
 
 /// One system's removals on one world. `T` is the component `C`, or the type inside that `Foreign`.
 pub struct Log<S, C, T> {
@@ -125,9 +125,10 @@ impl<S: Queryable, C: Component, T: Plain<C> + Clone> Log<S, C, T> {
     }
 
     fn add(&mut self, entity: Entity, value: T) {
-        match self.removals.len() < MOST_UNREAD {
-            true => self.removals.0.push_back((entity, value)),
-            false => self.left_out += 1,
+        if self.removals.len() < MOST_UNREAD {
+            self.removals.0.push_back((entity, value))
+        } else {
+            self.left_out += 1
         }
     }
 

@@ -120,7 +120,11 @@ impl<'a, T> Column for &'a mut [T] {
         // SAFETY: the caller promises the row, and asks for it once, so it can be lent for longer. In a debug build,
         // indexing is the cheaper of the two, and a cast through a pointer would be checked.
         unsafe {
-            mem::transmute::<&mut T, &'a mut T>(if cfg!(debug_assertions) { &mut self[row] } else { &mut *self.as_mut_ptr().add(row) })
+            mem::transmute::<&mut T, &'a mut T>(if cfg!(debug_assertions) {
+                &mut self[row]
+            } else {
+                &mut *self.as_mut_ptr().add(row)
+            })
         }
     }
 }

@@ -1,12 +1,11 @@
 use std::any::TypeId;
 
-use super::{Foreign, ForeignResource};
 use crate::backends::{NativeComponent, NativeResource};
 
 /// Data that an entity can hold. Implement it with `#[derive(Component)]`.
 ///
 /// The derive also makes the type a component of every enabled library, so native code can use it
-/// too. Another crate's type is a component inside [`Foreign`]. A component whose `Drop` panics may
+/// too. Another crate's type is a component inside [`Foreign`](crate::Foreign). A component whose `Drop` panics may
 /// abort the process.
 ///
 /// ```
@@ -34,7 +33,7 @@ pub trait Component: Sized + Send + Sync + 'static {
 
 /// A singleton of a world. Implement it with `#[derive(Resource)]`.
 ///
-/// A type derives `Component` or `Resource`, never both. A [`Foreign`] one can be both.
+/// A type derives `Component` or `Resource`, never both. A [`Foreign`](crate::Foreign) one can be both.
 ///
 /// ```
 /// # use polyecs::Resource;
@@ -60,18 +59,16 @@ pub trait Resource: Sized + Send + Sync + 'static {
     const __IS_POST: bool = false;
 }
 
-mod seal {
+pub(super) mod seal {
     pub trait Is<T> {}
     impl<T> Is<T> for T {}
 
     /// It has the layout of `R`, and is `R` itself unless that is foreign.
     pub trait Holds<R> {}
     impl<R> Holds<R> for R {}
-    impl<T> Holds<super::Foreign<T>> for super::ForeignResource<T> {}
 
     pub trait IsOrIsIn<T> {}
     impl<T> IsOrIsIn<T> for T {}
-    impl<T> IsOrIsIn<super::Foreign<T>> for T {}
 }
 
 /// The type by which a component or a resource `C` is known in a world. The seal gives it the layout of `C`.
@@ -80,6 +77,7 @@ pub trait Plain<C>: seal::IsOrIsIn<C> + Sized + Send + Sync + 'static {
 
     fn wrap(self) -> C;
     fn unwrap(wrapped: C) -> Self;
+    fn inside(wrapped: &C) -> &Self;
 }
 
 impl<T: Send + Sync + 'static> Plain<T> for T {
@@ -93,22 +91,12 @@ impl<T: Send + Sync + 'static> Plain<T> for T {
     fn unwrap(wrapped: T) -> T {
         wrapped
     }
-}
-
-impl<T: Send + Sync + 'static> Plain<Foreign<T>> for T {
-    const IS_FOREIGN: bool = true;
-
-    #[inline(always)]
-    fn wrap(self) -> Foreign<T> {
-        Foreign(self)
-    }
-    #[inline(always)]
-    fn unwrap(wrapped: Foreign<T>) -> T {
-        wrapped.0
+    fn inside(wrapped: &T) -> &T {
+        wrapped
     }
 }
 
-/// What hooks and snapshots know a component by.
+/// What observers and snapshots know a component by.
 pub(crate) const fn id_of<T: Component>() -> TypeId {
     TypeId::of::<T::__Plain>()
 }

@@ -5,7 +5,7 @@ use std::{
 
 use polyecs_macros::{LibraryComponent, Resource};
 
-use super::{Component, Resource};
+use super::{Component, Plain, Resource, component::seal};
 
 /// Another crate's type as a component or a resource.
 ///
@@ -61,6 +61,25 @@ impl<T: Send + Sync + 'static> Component for Foreign<T> {
 impl<T: Send + Sync + 'static> Resource for Foreign<T> {
     type __Native = ForeignResource<T>;
     type __Plain = T;
+}
+
+impl<T> seal::Holds<Foreign<T>> for ForeignResource<T> {}
+impl<T> seal::IsOrIsIn<Foreign<T>> for T {}
+
+impl<T: Send + Sync + 'static> Plain<Foreign<T>> for T {
+    const IS_FOREIGN: bool = true;
+
+    #[inline(always)]
+    fn wrap(self) -> Foreign<T> {
+        Foreign(self)
+    }
+    #[inline(always)]
+    fn unwrap(wrapped: Foreign<T>) -> T {
+        wrapped.0
+    }
+    fn inside(wrapped: &Foreign<T>) -> &T {
+        wrapped
+    }
 }
 
 /// What bevy stores for a foreign resource that it does not know. A resource is a component there, so

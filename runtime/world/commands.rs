@@ -112,6 +112,18 @@ impl<'w> Commands<'w> {
     /// # Panics
     ///
     /// As [`World::spawn`](crate::World::spawn).
+    ///
+    /// ```
+    /// # use polyecs::prelude::*;
+    /// # use polyecs::hierarchy::ChildOf;
+    /// # #[derive(Component)] struct Knight;
+    /// # #[derive(Component)] struct Sword;
+    /// #[system]
+    /// fn recruit(commands: &mut Commands<'_>) {
+    ///     let knight = commands.spawn((Knight,));
+    ///     commands.spawn((Sword, ChildOf::new(knight)));
+    /// }
+    /// ```
     #[inline]
     pub fn spawn<T: Bundle>(&mut self, bundle: T) -> Entity {
         let bundle = bundle.__into_native();
@@ -136,6 +148,18 @@ impl<'w> Commands<'w> {
     /// # Panics
     ///
     /// If the library cannot honour the type's alignment.
+    ///
+    /// ```
+    /// # use polyecs::prelude::*;
+    /// # #[derive(Component)] struct Heat(f32);
+    /// # #[derive(Component)] struct Burning;
+    /// #[system(without(Burning))]
+    /// fn ignite(entity: Entity, heat: &Heat, commands: &mut Commands<'_>) {
+    ///     if heat.0 > 300.0 {
+    ///         commands.insert(entity, Burning);
+    ///     }
+    /// }
+    /// ```
     #[inline]
     pub fn insert<T: Component>(&mut self, entity: Entity, component: T) {
         dispatch!(self.backend, S => S::component_type::<T::__Native>().assert_alignment());
@@ -154,6 +178,16 @@ impl<'w> Commands<'w> {
     }
 
     /// Drops an entity's component of type `T`, if it has one by then.
+    ///
+    /// ```
+    /// # use polyecs::prelude::*;
+    /// # #[derive(Component)] struct Wet;
+    /// # #[derive(Component)] struct Burning;
+    /// #[system(with(Wet, Burning))]
+    /// fn douse(entity: Entity, commands: &mut Commands<'_>) {
+    ///     commands.remove::<Burning>(entity);
+    /// }
+    /// ```
     #[inline]
     pub fn remove<T: Component>(&mut self, entity: Entity) {
         self.push(Remove::<T::__Native>(entity, PhantomData));
@@ -267,7 +301,7 @@ fn is_plain<S: Store>(world: &mut Editor<'_, S>, Description { ty, .. }: &Descri
 
 /// # Safety
 ///
-/// As [`Command::apply_run`], with a value of the described type for each entity.
+/// There must be a value of the described type for each entity. If it is true, the values must not be used again.
 unsafe fn insert_run<S: Store>(
     world: &mut Editor<'_, S>,
     description: &'static Description<S>,
@@ -283,7 +317,7 @@ unsafe fn insert_run<S: Store>(
 
 /// # Safety
 ///
-/// As [`Command::apply_run`].
+/// The entities must be there to read.
 unsafe fn remove_run<S: Store>(
     world: &mut Editor<'_, S>,
     description: &Description<S>,

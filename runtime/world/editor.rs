@@ -3,7 +3,6 @@
 use std::{
     any::{TypeId, type_name},
     mem::ManuallyDrop,
-    ptr::NonNull,
     slice,
 };
 
@@ -12,10 +11,10 @@ use super::{
     lookup::{has, or_panic},
 };
 use crate::{
-    backend::{Batch, Description, MAX_TERMS, Store, Values, foreign},
+    backend::{Batch, Description, Given, MAX_TERMS, Store, Values, foreign},
     backends::{NativeBundle, NativeComponent},
     query::{Owner, Query, Queryable, filter::With},
-    types::{Entity, Error, Resource, Serial, id_of, is_link, is_serial},
+    types::{Entity, Error, Plain, Resource, Serial, id_of, is_link, is_serial},
 };
 
 impl<S: Store> Editor<'_, S> {
@@ -37,13 +36,13 @@ impl<S: Store> Editor<'_, S> {
 
     /// # Safety
     ///
-    /// As `spawn`, and `bundles` must not panic.
+    /// `N::check` and `N::meet` must have passed, and `bundles` must not panic.
     pub(crate) unsafe fn spawn_batch<N: NativeBundle>(
         &mut self,
         bundles: impl Iterator<Item = N>,
     ) -> Vec<Entity> {
         if self.needs_columns::<N>() {
-            return or_panic(self.spawn_columns(Batch::of_bundles(bundles)));
+            return or_panic(self.spawn_columns(N::transpose(bundles)));
         }
         // SAFETY: passed on to the caller.
         let entities = unsafe { self.store.spawn_batch(bundles) };
@@ -53,7 +52,7 @@ impl<S: Store> Editor<'_, S> {
 
     /// # Safety
     ///
-    /// As `spawn`. The handle must be reserved in this world, and not used since.
+    /// `N::check` and `N::meet` must have passed. The handle must be reserved in this world, and not used since.
     #[inline]
     pub(crate) unsafe fn spawn_reserved<N: NativeBundle>(&mut self, entity: Entity, bundle: N) {
         // SAFETY: passed on to the caller.
@@ -75,7 +74,7 @@ impl<S: Store> Editor<'_, S> {
 
     /// # Safety
     ///
-    /// As `spawn`, or with a handle as `spawn_reserved`.
+    /// `N::check` and `N::meet` must have passed. A handle must be reserved in this world, and not used since.
     #[inline(never)]
     unsafe fn spawn_as_columns<N: NativeBundle>(&mut self, reserved: Option<Entity>, bundle: N) -> Entity {
         // SAFETY: passed on to the caller, and the cell is exclusive.
@@ -89,7 +88,7 @@ impl<S: Store> Editor<'_, S> {
 
     /// # Safety
     ///
-    /// As `spawn_reserved`, for the columns of a bundle.
+    /// The columns must be those of a checked bundle, which gives them up. The handle must be reserved, and not used since.
     unsafe fn fill_storages(&mut self, entity: Entity, columns: &[Values<S>]) {
         let mut serial = self.tally.serials.as_mut().map(|serials| ManuallyDrop::new(serials.draw()));
         let serial = serial.as_mut().map(Values::one);
@@ -161,9 +160,7 @@ impl<S: Store> Editor<'_, S> {
 
     #[inline]
     pub(crate) fn insert<T: NativeComponent>(&mut self, entity: Entity, component: T) -> Result<(), Error> {
-        let mut component = ManuallyDrop::new(component);
-        // SAFETY: the component is not used again.
-        unsafe { self.insert_value(entity, Values::one(&mut component)) }
+        Given::one(component, |value| self.insert_value(entity, value))
     }
 
     /// Nothing is inserted if the entity is dead. A component that fails does not stop the others.
@@ -171,46 +168,32 @@ impl<S: Store> Editor<'_, S> {
         if !self.store.contains(entity) {
             return Err(Error::NoSuchEntity(entity));
         }
-        // SAFETY: each column has one value, which the bundle gives up.
-        let insert = |value: &Values<S>| unsafe { self.insert_value(entity, *value) };
-        bundle.give_away(|columns| columns.iter().map(insert).fold(Ok(()), Result::and))
+        Given::each(bundle, |value| self.insert_value(entity, value))
     }
 
-    /// # Safety
-    ///
-    /// The caller gives the first value up.
     #[inline(always)]
-    unsafe fn insert_value(&mut self, entity: Entity, value: Values<S>) -> Result<(), Error> {
-        // SAFETY: passed on to the caller.
-        unsafe {
-            if is_link(value.description.ty.id) {
-                return self.insert_link(entity, value);
-            }
-            // A `Serial` needs no drop.
-            value.description.ty.check_removable()?;
-            self.put(entity, value)
+    fn insert_value(&mut self, entity: Entity, value: Given<'_, S>) -> Result<(), Error> {
+        if is_link(value.description().ty.id) {
+            return self.insert_link(entity, value);
         }
+        value.description().ty.check_removable()?;
+        self.put(entity, value)
     }
 
     /// `insert_value`, without regard for the hierarchy.
     #[inline]
-    pub(super) unsafe fn put(&mut self, entity: Entity, value: Values<S>) -> Result<(), Error> {
-        let declared = value.description;
-        let with_room = |storage: &'static Description<S>| match self.store.check_room(&storage.ty, 1) {
-            Err(error) if !has(self.store, entity, storage) => Err(error),
-            _ => Ok(storage),
-        };
-        let description = declared.storage_to_fill(self.store).and_then(with_room);
-        // SAFETY: the value is given up, here or below.
-        let description = description.inspect_err(|_| unsafe { value.discard() })?;
-        let value = Values { description, ..value };
-        // SAFETY: as above, and a type's storage takes values of its layout.
-        let is_alive = unsafe {
-            if self.has_listeners() {
-                self.put_and_tell(entity, declared, value)
-            } else {
-                value.insert(0, self.store, entity)
-            }
+    pub(super) fn put(&mut self, entity: Entity, mut value: Given<'_, S>) -> Result<(), Error> {
+        let id = value.description().ty.id;
+        value.locate(self.store)?;
+        if let Err(error) = self.store.check_room(&value.description().ty, 1)
+            && !has(self.store, entity, value.description())
+        {
+            return Err(error);
+        }
+        let is_alive = if self.has_listeners() {
+            self.put_and_tell(entity, id, value)
+        } else {
+            value.insert(self.store, entity)
         };
         if is_alive { Ok(()) } else { Err(Error::NoSuchEntity(entity)) }
     }
@@ -238,8 +221,7 @@ impl<S: Store> Editor<'_, S> {
         // SAFETY: it is the storage of `T`.
         let taken = unsafe { storage.take::<T>(self.store, entity) }?;
         if let Some(value) = taken.as_ref().filter(|_| is_link(declared.ty.id)) {
-            // SAFETY: the value has the layout of the type with this id.
-            unsafe { self.link_taken(entity, declared.ty.id, NonNull::from(value).cast()) };
+            self.link_taken(entity, T::__Plain::inside(value));
         }
         Ok(taken)
     }

@@ -2,14 +2,14 @@
 //!
 //! Native code can edit one without the other, so nothing here trusts that they agree.
 
-use std::{any::TypeId, mem::ManuallyDrop, ptr::NonNull};
+use std::any::{Any, TypeId};
 
 use super::{
     Editor,
     lookup::{find, or_panic},
 };
 use crate::{
-    backend::{Access, Store, Values},
+    backend::{Access, Given, Store},
     backends::NativeComponent,
     types::{ChildOf, Children, Entity, Error, unwind::abort_on_panic},
 };
@@ -25,23 +25,20 @@ pub(super) fn parent_of<S: Store>(store: &S, child: Entity) -> Option<Entity> {
 }
 
 impl<S: Store> Editor<'_, S> {
-    /// # Safety
-    ///
-    /// The caller gives up the first value, which is a `ChildOf` or a `Children`.
+    /// The value is a `ChildOf` or a `Children`.
     #[cold]
-    pub(super) unsafe fn insert_link(&mut self, child: Entity, value: Values<S>) -> Result<(), Error> {
-        let ty = &value.description.ty;
-        if ty.id != TypeId::of::<ChildOf>() {
-            // SAFETY: as the caller promises.
-            unsafe { value.discard() };
-            return ty.check_writable();
-        }
-        // SAFETY: as the caller promises.
-        let parent = unsafe { value.first.cast::<ChildOf>().read() }.parent();
+    pub(super) fn insert_link(&mut self, child: Entity, value: Given<'_, S>) -> Result<(), Error> {
+        let Some(parent) = value.downcast().map(ChildOf::parent) else {
+            return value.description().ty.check_writable();
+        };
         self.check_link(child, parent)?;
         match parent_of(self.store, child) {
             // The list stays, even for a moment without children.
-            Some(old) if old == parent => self.list_mut(old).into_iter().for_each(|list| list.remove(child)),
+            Some(old) if old == parent => {
+                if let Some(list) = self.list_mut(old) {
+                    list.remove(child);
+                }
+            }
             Some(old) => self.unlist(old, child),
             None => {}
         }
@@ -67,30 +64,30 @@ impl<S: Store> Editor<'_, S> {
     #[cold]
     pub(super) fn remove_link(&mut self, entity: Entity, id: TypeId) -> Result<(), Error> {
         if id == TypeId::of::<ChildOf>() {
-            parent_of(self.store, entity).into_iter().for_each(|parent| self.unlist(parent, entity));
+            if let Some(parent) = parent_of(self.store, entity) {
+                self.unlist(parent, entity);
+            }
             return self.strip(entity, S::describe::<ChildOf>());
         }
         self.orphan(entity, &self.children_of(entity));
         self.strip(entity, S::describe::<Children>())
     }
 
-    /// # Safety
-    ///
-    /// The pointer must be to the `ChildOf` or the `Children`, as the id says, that the entity has just lost.
-    pub(super) unsafe fn link_taken(&mut self, entity: Entity, id: TypeId, value: NonNull<u8>) {
-        // SAFETY: as the caller promises.
-        unsafe {
-            match id == TypeId::of::<ChildOf>() {
-                true => self.unlist(value.cast::<ChildOf>().as_ref().parent(), entity),
-                false => self.orphan(entity, value.cast::<Children>().as_ref()),
-            }
+    /// The value is the `ChildOf` or the `Children` that the entity has just lost.
+    pub(super) fn link_taken(&mut self, entity: Entity, value: &dyn Any) {
+        if let Some(link) = value.downcast_ref::<ChildOf>() {
+            self.unlist(link.parent(), entity);
+        } else if let Some(children) = value.downcast_ref::<Children>() {
+            self.orphan(entity, children);
         }
     }
 
     /// Each parent goes before its children. A list stands in for recursion, as a tree may be deep.
     #[inline(never)]
     pub(super) fn despawn_tree(&mut self, root: Entity) -> bool {
-        parent_of(self.store, root).into_iter().for_each(|parent| self.unlist(parent, root));
+        if let Some(parent) = parent_of(self.store, root) {
+            self.unlist(parent, root);
+        }
         let mut doomed = self.children_of(root);
         let was_alive = self.despawn_one(root);
         let mut next = 0;
@@ -110,9 +107,10 @@ impl<S: Store> Editor<'_, S> {
             self.tally.may_have_hierarchy = true;
             let mut kept = self.children_of(parent);
             kept.retain(|child| listed.insert(*child));
-            match kept.is_empty() {
-                true => self.strip_link::<Children>(parent),
-                false => self.put_link(parent, Children::new(kept)),
+            if kept.is_empty() {
+                self.strip_link::<Children>(parent)
+            } else {
+                self.put_link(parent, Children::new(kept))
             }
         }
         let unlisted: Vec<_> = children.iter().copied().filter(|child| !listed.contains(child)).collect();
@@ -135,9 +133,10 @@ impl<S: Store> Editor<'_, S> {
         }
         // An entity without children is nobody's ancestor, which spares a growing chain the walk.
         let may_be_ancestor = link::<S, Children>(self.store, child).is_some();
-        match child == parent || may_be_ancestor && self.leads_to_cycle(parent, child) {
-            true => Err(Error::Cycle { child, parent, system: None }),
-            false => Ok(()),
+        if child == parent || may_be_ancestor && self.leads_to_cycle(parent, child) {
+            Err(Error::Cycle { child, parent, system: None })
+        } else {
+            Ok(())
         }
     }
 
@@ -193,8 +192,7 @@ impl<S: Store> Editor<'_, S> {
     }
 
     fn put_link<T: NativeComponent>(&mut self, entity: Entity, link: T) {
-        // SAFETY: the value is not used again.
-        match unsafe { self.put(entity, Values::one(&mut ManuallyDrop::new(link))) } {
+        match Given::one(link, |link| self.put(entity, link)) {
             // A native hook has despawned the entity, which then needs no link.
             Err(Error::NoSuchEntity(_)) => {}
             outcome => or_panic(outcome),

@@ -9,7 +9,7 @@ use super::{
     lookup::has,
 };
 use crate::{
-    backend::{Description, Store, Values},
+    backend::{Description, Given, Store},
     journal::Event,
     types::{Entity, Serial, is_serial, unwind::abort_on_panic},
 };
@@ -55,25 +55,14 @@ impl<S: Store> Editor<'_, S> {
         self.tally.demand.may_be_set() || self.is_watched()
     }
 
-    /// Says whether the entity is alive.
-    ///
-    /// # Safety
-    ///
-    /// The caller gives the first value up, and it must be described by its storage.
+    /// Says whether the entity is alive. `id` is that of the value's type, whatever its storage.
     #[cold]
-    pub(super) unsafe fn put_and_tell(
-        &mut self,
-        entity: Entity,
-        declared: &Description<S>,
-        value: Values<S>,
-    ) -> bool {
-        let id = declared.ty.id;
+    pub(super) fn put_and_tell(&mut self, entity: Entity, id: TypeId, value: Given<'_, S>) -> bool {
         let is_added =
-            (self.is_observed() || self.watches(id)) && !has(self.store, entity, value.description);
+            (self.is_observed() || self.watches(id)) && !has(self.store, entity, value.description());
         // If it is added, native code may have removed one that the watchers still know of.
         self.record(Some(id), if is_added { Event::Leaving(entity) } else { Event::Replacing(entity) });
-        // SAFETY: passed on to the caller.
-        let is_alive = unsafe { value.insert(0, self.store, entity) };
+        let is_alive = value.insert(self.store, entity);
         if is_alive {
             self.record(Some(id), Event::Inserted(&[entity]));
         }

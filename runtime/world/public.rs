@@ -162,6 +162,16 @@ impl<B: Backend> World<B> {
     ///
     /// If the entity is not alive, or the library cannot honour the type's alignment. A
     /// [`ChildOf`](crate::hierarchy::ChildOf) must name a live parent and make no cycle.
+    ///
+    /// ```
+    /// # use polyecs::prelude::*;
+    /// # #[derive(Component)] struct Level(u32);
+    /// # fn example<B: Backend>(world: &mut World<B>, hero: Entity) -> Result<(), polyecs::Error> {
+    /// world.insert(hero, Level(2))?;
+    /// assert_eq!(world.take::<Level>(hero).map(|level| level.0), Some(2));
+    /// # Ok(()) }
+    /// # polyecs::for_each_backend!(B => { let mut world = World::<B>::new(); let hero = world.spawn(()); example(&mut world, hero).unwrap() });
+    /// ```
     #[inline]
     pub fn insert<T: Component>(&mut self, entity: Entity, component: T) -> Result<(), Error> {
         B::__Store::component_type::<T::__Native>().check_alignment()?;

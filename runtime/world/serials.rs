@@ -1,10 +1,10 @@
 //! Numbers a world's entities in the order of their spawns.
 
-use std::{any::TypeId, mem::ManuallyDrop};
+use std::any::TypeId;
 
 use super::{Backend, Editor, Serials, World};
 use crate::{
-    backend::{Batch, Store, Values, known_types},
+    backend::{Batch, Given, Store, known_types},
     query::Order,
     types::{Entity, Error, Serial},
 };
@@ -134,9 +134,7 @@ impl<S: Store> Editor<'_, S> {
         let serials = self.tally.serials.insert(Serials { is_hidden, ..Serials::starting_at(0) });
         known_types::meet(&S::component_type::<Serial>());
         for entity in entities {
-            let mut serial = ManuallyDrop::new(serials.draw());
-            // SAFETY: there is one value, and it is not used again.
-            unsafe { Values::one(&mut serial).insert(0, self.store, *entity) };
+            Given::one(serials.draw(), |serial| serial.insert(self.store, *entity));
         }
     }
 }

@@ -30,8 +30,12 @@ fn flatten(tree: &UseTree, mut path: Vec<String>, uses: &mut Vec<(String, Vec<St
             flatten(&step.tree, path, uses);
         }
         UseTree::Group(group) => group.items.iter().for_each(|tree| flatten(tree, path.clone(), uses)),
-        UseTree::Name(name) => uses.push((name.ident.to_string(), [path, vec![name.ident.to_string()]].concat())),
-        UseTree::Rename(name) => uses.push((name.rename.to_string(), [path, vec![name.ident.to_string()]].concat())),
+        UseTree::Name(name) => {
+            uses.push((name.ident.to_string(), [path, vec![name.ident.to_string()]].concat()))
+        }
+        UseTree::Rename(name) => {
+            uses.push((name.rename.to_string(), [path, vec![name.ident.to_string()]].concat()))
+        }
         UseTree::Glob(_) => uses.push((String::new(), path)),
     }
 }
@@ -68,7 +72,11 @@ fn read(folder: &Path, path: &[String], modules: &mut BTreeMap<Vec<String>, Modu
 /// The module that defines what a path names, behind any re-exports.
 fn origin(path: &[String], modules: &BTreeMap<Vec<String>, Module>) -> Option<Vec<String>> {
     let len = (1..=path.len()).rev().find(|len| modules.contains_key(&path[..*len]))?;
-    match modules[&path[..len]].uses.iter().find(|(name, further)| Some(name) == path.get(len) && further != path) {
+    match modules[&path[..len]]
+        .uses
+        .iter()
+        .find(|(name, further)| Some(name) == path.get(len) && further != path)
+    {
         Some((_, further)) => origin(further, modules),
         None => Some(path[..len].to_vec()),
     }
@@ -76,7 +84,11 @@ fn origin(path: &[String], modules: &BTreeMap<Vec<String>, Module>) -> Option<Ve
 
 fn imports(modules: &BTreeMap<Vec<String>, Module>) -> Imports {
     let of = |module: &Module| module.uses.iter().filter_map(|(_, path)| origin(path, modules)).collect();
-    modules.iter().filter(|(_, module)| module.has_code).map(|(path, module)| (path.clone(), of(module))).collect()
+    modules
+        .iter()
+        .filter(|(_, module)| module.has_code)
+        .map(|(path, module)| (path.clone(), of(module)))
+        .collect()
 }
 
 /// Each import that is part of a circle.
@@ -103,7 +115,11 @@ fn no_files_of_the_runtime_use_each_other_in_a_circle() {
 
 #[test]
 fn a_circle_through_a_re_export_is_found() {
-    let files = [("a", "pub use self::b::B;"), ("a b", "use super::c::C; struct B;"), ("a c", "use super::B; struct C;")];
+    let files = [
+        ("a", "pub use self::b::B;"),
+        ("a b", "use super::c::C; struct B;"),
+        ("a c", "use super::B; struct C;"),
+    ];
     let modules = files.map(|(path, source)| {
         let path: Vec<_> = path.split(' ').map(str::to_owned).collect();
         (path.clone(), module(source, &path))

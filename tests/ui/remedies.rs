@@ -23,12 +23,6 @@ fn renamed(_: &Seed, _: &mut Orders<'_>) {}
 #[system]
 fn aliased(_: &Seed, _: &Roots<'_>) {}
 
-impl Seed {
-    /// No type can stand here.
-    #[system]
-    fn associated(_: &mut Seed) {}
-}
-
 #[system(foreign(Duration))]
 fn spelt_twice(_: &std::time::Duration) {}
 

@@ -51,11 +51,12 @@ pub fn check(system: &System<'_>) -> syn::Result<Vec<Undecided>> {
             let (first, second) = (&sides[both.0], &sides[both.1]);
             let apart =
                 "have one side require a component that the other excludes, as `With<A>` and `Without<A>` do";
-            let error = match first.is_loop || second.is_loop {
-                true => error(&format!(
+            let error = if first.is_loop || second.is_loop {
+                error(&format!(
                     "{apart}; or, to reach both this entity's and another's, take `Entity` and one `Query<&mut {name}>`"
-                )),
-                false => error(&format!("take it once, or {apart}")),
+                ))
+            } else {
+                error(&format!("take it once, or {apart}"))
             };
             match separating_pairs(system, first, second) {
                 None => {}

@@ -26,7 +26,9 @@ pub fn terms(system: &System<'_>, written: &Type) -> TokenStream {
     }
     if let (Some(or), Type::Path(mut path)) = (Named::matching(written, "Or", 1), bare(written).clone()) {
         let parts = terms(system, or.types[0]);
-        path.path.segments.last_mut().into_iter().for_each(|last| last.arguments = PathArguments::None);
+        if let Some(last) = path.path.segments.last_mut() {
+            last.arguments = PathArguments::None;
+        }
         return quote!(#path<#parts>);
     }
     component(written).map_or(quote!(#written), |ty| term(system, ty, quote!(#written)))

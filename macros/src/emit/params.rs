@@ -11,9 +11,9 @@ use super::{
 use crate::model::{Shared, SharedKind, System};
 
 /// A function for each expression in `#[state(..)]` or `#[subscribe(..)]`. All backends share it,
-/// so that a mistake in one is reported once. Its argument stands for any lifetime that the type hides.
+/// so that a mistake in one is reported once.
 pub fn expressions(system: &System<'_>) -> TokenStream {
-    let krate = &system.options.krate;
+    let (krate, private) = (&system.options.krate, system.options.krate.private());
     let definitions = system.shared().filter_map(|Shared { name, kind, .. }| {
         let (ty, expression) = match kind {
             SharedKind::State { ty, first } => (quote!(#ty), first.as_ref().map(|first| quote!(#first))?),
@@ -27,7 +27,7 @@ pub fn expressions(system: &System<'_>) -> TokenStream {
             _ => return None,
         };
         let function = expression_name(name);
-        Some(quote!(fn #function(_: &'static ()) -> #ty { #expression }))
+        Some(quote!(fn #function() -> #private::Static<fn(&'static ()) -> #ty> { #expression }))
     });
     quote!(#(#definitions)*)
 }
@@ -43,7 +43,7 @@ pub fn block(site: &Site<'_>, row_loop: Option<(TokenStream, usize)>) -> TokenSt
         (system.returned.as_ref().map(|_| &system.outcome), system.options.parallel.is_some());
     let mut kept = Vec::from_iter(outcome.map(|outcome| (outcome, quote!(#private::outcome()), true)));
     let run = if let Some((query, max_tuple)) = row_loop {
-        kept.push((&system.query, query, true));
+        kept.push((&system.query, query, false));
         kept.extend(is_parallel.then(|| (&system.splitter, quote!(#private::splitter()), false)));
         run::each_stretch(site, max_tuple)
     } else {
@@ -97,10 +97,10 @@ pub fn keep(site: &Site<'_>, Shared { name, kind, .. }: &Shared) -> TokenStream 
             if *optional { quote!(#private::optional(#resource)) } else { resource }
         }
         SharedKind::State { ty, first: None } => quote!(#private::state::<#ty>()),
-        SharedKind::State { first: Some(_), .. } => quote!(#private::state_from(|| Self::#expression(&()))),
+        SharedKind::State { first: Some(_), .. } => quote!(#private::state_from(Self::#expression)),
         SharedKind::Subscription { message, is_recent, .. } => {
             let system = system.function.unraw().to_string();
-            quote!(#private::subscription::<#message>(#system, || Self::#expression(&()), #is_recent))
+            quote!(#private::subscription::<#message>(#system, Self::#expression, #is_recent))
         }
         SharedKind::Removals { ty } => {
             let marker = site.marker();

@@ -14,14 +14,20 @@ pub fn each_stretch(site: &Site<'_>, max_tuple: usize) -> TokenStream {
     let (columns, each_row) =
         (site.pattern(max_tuple), each_row(site, flags, site.system.options.parallel.is_some()));
     let stop = returned.as_ref().map(|_| quote!(if !#outcome.is_ok() { break; }));
+    // The flags are borrowed from the iterator, which a `for` would take away.
+    let (mutable, head) = if has_flags {
+        (
+            quote!(mut),
+            quote!(while let ::core::option::Option::Some(#columns) = ::core::iter::Iterator::next(&mut #stretches)),
+        )
+    } else {
+        (quote!(), quote!(for #columns in #stretches))
+    };
     quote! {
         let mut #detour = ::core::option::Option::None;
-        let mut #stretches = #query.stretches(&mut #detour);
+        let #mutable #stretches = #query.stretches(&mut #detour);
         let #rows = #stretches.rows();
-        while let ::core::option::Option::Some(#columns) = ::core::iter::Iterator::next(&mut #stretches) {
-            #each_row
-            #stop
-        }
+        #head { #each_row #stop }
     }
 }
 

@@ -24,9 +24,10 @@ impl Crate {
     pub fn from_option(option: &ParseNestedMeta<'_>) -> syn::Result<Self> {
         let expected = |_| option.error("expected `crate = path::to::polyecs`");
         let value = option.value().map_err(expected)?;
-        let path = match value.peek(LitStr) {
-            true => value.parse::<LitStr>()?.parse_with(Path::parse_mod_style),
-            false => value.call(Path::parse_mod_style),
+        let path = if value.peek(LitStr) {
+            value.parse::<LitStr>()?.parse_with(Path::parse_mod_style)
+        } else {
+            value.call(Path::parse_mod_style)
         };
         Ok(Self(path.map_err(expected)?.into_token_stream()))
     }

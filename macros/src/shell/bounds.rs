@@ -80,9 +80,12 @@ impl Bounds {
 
 fn roles<'a>(system: &'a System<'_>) -> Vec<(&'a Type, Role)> {
     // A limited system may take its libraries' own types, and they say what is missing.
-    let stored = |ty: &'a Type, role| match system.is_foreign(ty) {
-        true => Some((ty, Role::Foreign)),
-        false => (!system.is_limited()).then_some((ty, role)),
+    let stored = |ty: &'a Type, role| {
+        if system.is_foreign(ty) {
+            Some((ty, Role::Foreign))
+        } else {
+            (!system.is_limited()).then_some((ty, role))
+        }
     };
     let components = system.loop_types().chain(system.queries().flat_map(Query::types));
     let mut roles: Vec<_> = components.filter_map(|ty| stored(ty, Role::Component)).collect();

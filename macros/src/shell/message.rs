@@ -133,7 +133,7 @@ fn emit(derive: &Derive, keys: &[&Field]) -> TokenStream {
             #(#predicates,)*
             for<'__a> #message: ::core::clone::Clone + ::core::fmt::Debug
                 + ::core::marker::Send + ::core::marker::Sync + 'static,
-            #(for<'__a> #types: #private::Key #copied,)*
+            #(for<'__a> #types: #private::MessageKey #copied,)*
     };
     let check = (!derive.is_generic()).then(|| {
         quote! {
@@ -183,7 +183,7 @@ fn emit(derive: &Derive, keys: &[&Field]) -> TokenStream {
             }
 
             #[inline]
-            fn __with_keys<__R>(&self, __visit: impl ::core::ops::FnOnce(&[&dyn #private::Key]) -> __R) -> __R {
+            fn __with_keys<__R>(&self, __visit: impl ::core::ops::FnOnce(&[&dyn #private::MessageKey]) -> __R) -> __R {
                 __visit(&[#(#borrowed),*])
             }
         }

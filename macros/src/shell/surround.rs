@@ -155,12 +155,13 @@ impl Surround {
 
         let types: Vec<_> = generics.type_params().map(|parameter| &parameter.ident).collect();
         let where_clause = &generics.where_clause;
-        let (fields, value) = match generics.params.is_empty() {
-            true => (quote!(), quote!(Self)),
-            false => (
+        let (fields, value) = if generics.params.is_empty() {
+            (quote!(), quote!(Self))
+        } else {
+            (
                 quote!((::core::marker::PhantomData<fn() -> (#(*const #types,)*)>)),
                 quote!(Self(::core::marker::PhantomData)),
-            ),
+            )
         };
         let label = name.unraw().to_string();
         // Written out, as the derives would ask the same traits of the type parameters.

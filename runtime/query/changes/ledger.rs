@@ -81,7 +81,9 @@ impl Ledger {
         self.lines.remove(&entity);
         if let Some(moved) = self.entries.get(line) {
             self.lines.insert(moved.entity, line as u32);
-            self.queue.get_mut(moved.place as usize).into_iter().for_each(|queued| *queued = line as u32);
+            if let Some(queued) = self.queue.get_mut(moved.place as usize) {
+                *queued = line as u32;
+            }
         }
         if let Some(room) = room_to_keep(self.entries.len(), self.entries.capacity()) {
             self.entries.shrink_to(room);
@@ -112,7 +114,9 @@ impl Ledger {
 
     /// It is news no more from the next `settle` on.
     pub(super) fn mark_known(&mut self, entity: Entity) {
-        self.line_of(entity).into_iter().for_each(|line| self.entries[line].is_news = false);
+        if let Some(line) = self.line_of(entity) {
+            self.entries[line].is_news = false;
+        }
     }
 
     #[inline]

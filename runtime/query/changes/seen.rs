@@ -147,7 +147,9 @@ impl<S: Queryable> Seen<S> {
     fn remove(&mut self, line: usize) {
         let len = self.ledger.len();
         self.ledger.remove(line);
-        self.copies.iter_mut().for_each(|copies| copies.remove(line, len));
+        if let Some(copies) = &mut self.copies {
+            copies.remove(line, len);
+        }
     }
 }
 
@@ -168,7 +170,9 @@ impl<S: Queryable> Watcher for Seen<S> {
             // The roll call finds these. Until then, native code could despawn them unseen.
             Event::Inserted(_) | Event::Replacing(_) => {}
             Event::Leaving(entity) => {
-                self.ledger.line_of(entity).into_iter().for_each(|line| self.remove(line))
+                if let Some(line) = self.ledger.line_of(entity) {
+                    self.remove(line);
+                }
             }
             Event::Sharing => self.is_told = false,
         }
@@ -176,7 +180,9 @@ impl<S: Queryable> Watcher for Seen<S> {
 
     fn note_writes(&mut self, entities: &[Entity]) {
         for entity in entities {
-            self.ledger.line_of(*entity).into_iter().for_each(|line| self.ledger.mark_dirty(line));
+            if let Some(line) = self.ledger.line_of(*entity) {
+                self.ledger.mark_dirty(line);
+            }
         }
     }
 }

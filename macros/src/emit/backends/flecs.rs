@@ -32,9 +32,10 @@ fn derive(derived: Derived, derive: &Derive) -> TokenStream {
     let primitive = quote!(::core::primitive);
 
     let (is_tag, is_generic) = (derive.is_tag(), derive.is_generic());
-    let (marker, tag_type) = match is_tag {
-        true => (quote!(TagComponent), quote!(FlecsIsATag)),
-        false => (quote!(DataComponent), quote!(FlecsNotATag)),
+    let (marker, tag_type) = if is_tag {
+        (quote!(TagComponent), quote!(FlecsIsATag))
+    } else {
+        (quote!(DataComponent), quote!(FlecsNotATag))
     };
     let cache = quote!(static __INDEX: #support::IndexCache = #support::IndexCache::new(););
     let impls = [

@@ -26,6 +26,7 @@ pub fn ticker(battle: Battle, _: &mut polyecs::World<Hecs>) -> Ticker<Hecs> {
 }
 
 #[derive(Default)]
+#[allow(clippy::type_complexity, reason = "a query is its type")]
 struct LongLoops {
     rushing: Kept<(Entity, Ref<Position>, Mut<Velocity>, Ref<Rushing>)>,
     projectiles: Kept<(Entity, Ref<Position>, Mut<Projectile>)>,
