@@ -88,6 +88,33 @@ impl<B: Backend> Stage<B> {
 }
 
 on_every_backend! {
+    fn each_mut_of_a_loop_is_recorded_by_itself_also_before_a_panic<B>() {
+        #[system]
+        fn write_some(mut a: Mut<A>, c: Option<Mut<C>>) {
+            let (number, mut c) = (a.0, c.unwrap());
+            assert!(number < 6);
+            if number % 2 == 0 {
+                a.0 += 0;
+            }
+            if number > 3 {
+                c.0 += 0;
+            }
+        }
+        #[system(filter(Written<C>))]
+        fn see_written_c(c: &C, #[resource] seen: &mut Seen) {
+            seen.0.push(c.0);
+        }
+
+        let (mut world, mut watchers) = (World::<B>::new(), Schedule::new());
+        world.insert_resource(Seen::default());
+        world.spawn_batch((0..9).map(|number| (A(number), C(100 + number))));
+        watchers.add((SeeWrittenSystem, SeeWrittenCSystem)).run(&mut world).unwrap();
+        world.insert_resource(Seen::default());
+        panic_message(|| _ = Schedule::new().add(WriteSomeSystem).run(&mut world));
+        watchers.run(&mut world).unwrap();
+        assert_eq!(world.resource::<Seen>().unwrap().0, [0, 2, 4, 104, 105]);
+    }
+
     fn only_a_different_value_or_a_new_one_counts<B>() {
         let mut stage = Stage::<B>::new(SeeSystem);
         let entities = stage.0.spawn_batch((0..4).map(|value| (A(value),)));
