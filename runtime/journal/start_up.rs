@@ -42,6 +42,10 @@ impl StartUp {
         drop(progress);
     }
 
+    pub(crate) fn is_on(&self) -> bool {
+        self.is_on.load(Relaxed)
+    }
+
     /// A system of this type is about to run.
     #[inline(always)]
     pub(crate) fn note_run(&self, system: TypeId) {

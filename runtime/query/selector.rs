@@ -6,7 +6,7 @@
 use std::{
     any::TypeId,
     cell::{Cell, OnceCell},
-    sync::{Arc, Mutex, OnceLock},
+    sync::{Arc, OnceLock},
 };
 
 use super::{
@@ -77,7 +77,7 @@ impl<S: Queryable> Selector<S> {
                 (OnceCell::from(open), None, picked)
             }
         };
-        let (closed, unsorted, sorted) = (Cell::new(closed), Mutex::new(Some(sorting)), OnceLock::new());
+        let (closed, unsorted, sorted) = (Cell::new(closed), Cell::new(Some(sorting)), OnceLock::new());
         Selected { open, closed, cell, picked, scribe: scribe.as_ref(), order, unsorted, sorted }
     }
 }
@@ -93,8 +93,9 @@ pub struct Selected<'w, S: Queryable> {
     pub(crate) scribe: Option<&'w Scribe>,
     /// `None` in a world without serials.
     pub(super) order: Option<Order>,
+    /// Only the one thread that fills `sorted` touches it.
+    unsorted: Cell<Option<&'w mut Sorting>>,
     /// The threads of a `parallel` loop may ask for it at once.
-    unsorted: Mutex<Option<&'w mut Sorting>>,
     sorted: OnceLock<&'w Sorting>,
 }
 
@@ -133,8 +134,7 @@ impl<'w, S: Queryable> Selected<'w, S> {
     }
 
     fn sort(&self) -> &'w Sorting {
-        let sorting =
-            self.unsorted.lock().ok().and_then(|mut sorting| sorting.take()).expect("it is sorted once");
+        let sorting = self.unsorted.take().expect("it is sorted once");
         let order = self.order.filter(|order| *order != Order::Library).unwrap_or(Order::BySerial);
         let (view, ids) = (self.view(), self.view().ids());
         let list = |Span { start, len, .. }, entities: &mut Vec<Entity>| {

@@ -139,7 +139,7 @@ fn settle_serials<B: Backend>(
         Some(HIGHEST..) => return Err(SnapshotError::damaged(format_args!("its serials reach {HIGHEST}"))),
         Some(next) => world.tally.serials = Some(Serials::starting_at(next)),
         None if adds => world.editor().number_all(&live, false),
-        None => world.loaded = live,
+        None => world.tally.spawned = Some(live),
     }
     Ok(())
 }

@@ -276,10 +276,10 @@ impl<S: Store> Editor<'_, S> {
         self.store.take_resource(self.resources)
     }
 
-    /// For whenever the resource can be replaced.
+    /// For whenever the resource can be replaced. A `Foreign` may be one of the post.
     #[inline(always)]
     pub(super) fn lend_resource<R: Resource>(&mut self) {
-        if R::__IS_POST {
+        if R::__IS_POST || R::__Plain::IS_FOREIGN {
             self.tally.forget_post();
         }
     }
@@ -287,6 +287,9 @@ impl<S: Store> Editor<'_, S> {
     #[inline]
     fn spawned(&mut self, entities: &[Entity], types: &[TypeId]) {
         self.tally.alive = self.tally.alive.wrapping_add(entities.len());
+        if let Some(spawned) = &mut self.tally.spawned {
+            spawned.extend_from_slice(entities);
+        }
         if self.has_listeners() {
             self.announce_spawns(entities, types);
         }

@@ -49,8 +49,6 @@ pub struct World<B: Backend> {
     pub(crate) tally: Tally,
     /// Entities and components removed since the last `tidy`.
     removals: usize,
-    /// The entities of its snapshot in their order there, which `set_order` can number until the first `tidy`.
-    pub(crate) loaded: Vec<Entity>,
 }
 
 impl<B: Backend> World<B> {
@@ -61,8 +59,9 @@ impl<B: Backend> World<B> {
         journal: Arc<Journal>,
         hook: &'static Hook,
     ) -> Self {
-        let (is_shared, tally) = (journal.is_shared(), Tally::new(journal, hook));
-        Self { store, resources, epoch: Epoch::next(), is_shared, tally, removals: 0, loaded: Vec::new() }
+        let (is_shared, mut tally) = (journal.is_shared(), Tally::new(journal, hook));
+        tally.spawned = (!is_shared).then(Vec::new);
+        Self { store, resources, epoch: Epoch::next(), is_shared, tally, removals: 0 }
     }
 
     /// Hands the library's world to code that polyecs knows nothing about.
@@ -93,8 +92,8 @@ impl<B: Backend> World<B> {
     #[inline]
     pub(crate) fn tidy(&mut self) {
         self.removals = 0;
-        if !self.loaded.is_empty() {
-            self.loaded = Vec::new();
+        if self.tally.spawned.is_some() {
+            self.tidy_spawned();
         }
         if !self.is_shared {
             self.store.tidy(&mut self.tally.despawns);

@@ -61,8 +61,8 @@ impl<B: Backend> World<B> {
     ///
     /// # Errors
     ///
-    /// If the world has entities without serials, unless they are just those that it was loaded with, and no schedule has
-    /// run on it.
+    /// If it is too late to number the entities in the order of their spawns: after the world's start-up, which ends when some
+    /// system runs for the second time, after the first run on a loaded world, or once native code has spawned one.
     ///
     /// ```
     /// # use polyecs::{Order, prelude::*};
@@ -76,15 +76,29 @@ impl<B: Backend> World<B> {
     /// ```
     pub fn set_order(&mut self, order: Order) -> Result<(), Error> {
         if self.tally.serials.is_none() {
-            let loaded: Vec<_> =
-                self.loaded.iter().copied().filter(|entity| self.contains(*entity)).collect();
-            if loaded.len() != self.len() {
+            let spawned = self.tally.spawned.iter().flatten().copied();
+            let alive: Vec<_> = spawned.filter(|entity| self.contains(*entity)).collect();
+            if alive.len() != self.len() {
                 return Err(Error::SerialsTooLate);
             }
-            self.editor().number_all(&loaded, true);
+            self.editor().number_all(&alive, true);
         }
         self.reset_order(order);
         Ok(())
+    }
+
+    /// Ends the list of spawns if it is needed no more, and keeps the dead from crowding it.
+    #[cold]
+    pub(super) fn tidy_spawned(&mut self) {
+        let Self { store, tally, .. } = self;
+        let is_needed = tally.serials.is_none() && tally.journal().start_up.is_on();
+        match &mut tally.spawned {
+            Some(spawned) if is_needed && spawned.len() / 2 > tally.alive => {
+                spawned.retain(|entity| store.contains(*entity))
+            }
+            Some(_) if is_needed => {}
+            _ => tally.spawned = None,
+        }
     }
 
     fn reset_order(&mut self, order: Order) {

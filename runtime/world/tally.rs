@@ -29,6 +29,9 @@ pub(crate) struct Tally {
     /// The resources that were inserted, none of which a snapshot may overlook.
     pub(crate) resources: Vec<(TypeId, &'static str)>,
     pub(crate) serials: Option<Serials>,
+    /// The entities of a new world in the order of their spawns, for `set_order` to number. Some may be dead. It is kept
+    /// only until the end of the world's start-up.
+    pub(crate) spawned: Option<Vec<Entity>>,
     /// If not, a despawn needs no lookup. Native code may have made one unseen.
     pub(super) may_have_hierarchy: bool,
     pub(super) hook: &'static Hook,
@@ -46,6 +49,7 @@ impl Tally {
             despawns: 0,
             resources: Vec::new(),
             serials: None,
+            spawned: None,
             may_have_hierarchy: journal.is_shared(),
             hook,
             demand: Demand::Unknown,

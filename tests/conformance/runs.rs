@@ -93,10 +93,17 @@ on_every_backend! {
         assert_eq!((payload.downcast_ref(), as_visited(&world)), (Some(&"on purpose"), vec![1, 2, 3]));
     }
 
-    fn entities_without_serials_are_refused_an_order<B>() {
-        let mut world = World::<B>::new();
-        world.spawn((A(1),));
-        assert_eq!(world.set_order(Order::Reversed), Err(Error::SerialsTooLate));
+    fn a_world_can_be_given_an_order_until_its_start_up_ends<B>() {
+        for (runs, outcome) in [(1, Ok(vec![4, 3, 2])), (2, Err(Error::SerialsTooLate))] {
+            let mut world = World::<B>::new();
+            world.insert_resource(Visits::default());
+            let entities = world.spawn_batch([(A(1),), (A(2),)]);
+            world.spawn((A(3), Tag));
+            world.despawn(entities[0]).unwrap();
+            world.spawn((A(4),));
+            (0..runs).for_each(|_| Schedule::new().add(FirstSystem).run(&mut world).unwrap());
+            assert_eq!(world.set_order(Order::Reversed).map(|()| as_visited(&world)), outcome);
+        }
     }
 
     fn a_run_on_one_thread_shares_no_loop<B>() {

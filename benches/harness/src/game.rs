@@ -116,7 +116,7 @@ impl<W: Workload, B: Backend> State for OnBackend<'_, W, B> {
 
 impl<W: Workload, B: Backend> Game for OnBackend<'_, W, B> {
     fn tick(&mut self) -> Result<(), Failure> {
-        self.systems.order_outside(&mut self.world)?;
+        self.systems.order_outside(&mut self.world).map_err(Failure::input)?;
         self.workload.tick(&mut self.world, &mut self.systems)
     }
 
@@ -208,7 +208,7 @@ pub fn start<'a, W: Workload>(
         workload.set_up(&plan.setup, &mut world, &mut systems.schedule)?;
         // Again, as the set-up may have put another world in its place.
         shuffle(&mut world, plan.shuffle);
-        systems.order_outside(&mut world)?;
+        systems.order_outside(&mut world).map_err(Failure::input)?;
         Ok(Box::new(OnBackend { workload, world, systems }))
     }
 
