@@ -113,6 +113,17 @@ unsafe impl Sets for Scan {
         world.location(record.row)
     }
 
+    #[inline(always)]
+    unsafe fn pointers<'w, P: Pointers>(
+        world: Self::Listing<'w>,
+        sets: &OpenSets<'w, Self>,
+        location: Location,
+    ) -> P {
+        let record = world.store.record(world.store.entities()[location.row]).expect("it is listed");
+        // SAFETY: the pointers suit the sets.
+        unsafe { sets.fetch(record, false) }.expect("it is a match")
+    }
+
     /// The cursor has the next place in the visit order.
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn next<'w, P: Pointers>(

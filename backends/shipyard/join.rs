@@ -21,14 +21,16 @@ const SINGLE_ROWS: usize = 64;
 
 pub struct Join;
 
-/// One of the leader's rows, with its entity.
-struct LeadingRow<'a, 'w>(&'a OpenSets<'w, Join>, usize, EntityId);
+/// One of the leader's rows, with its entity. With `GUESSES`, that row is tried first in the other sets, too.
+struct LeadingRow<'a, 'w, const GUESSES: bool>(&'a OpenSets<'w, Join>, usize, EntityId);
 
-impl RowSource for LeadingRow<'_, '_> {
+impl<const GUESSES: bool> RowSource for LeadingRow<'_, '_, GUESSES> {
     #[inline(always)]
     unsafe fn pointer<T>(&self, term: usize) -> Option<NonNull<T>> {
         let set = &self.0.data[term];
-        let row = if set.is(&self.0.leader) { self.1 } else { set.row_of(self.2)? };
+        let is_same_row =
+            if GUESSES { set.entities.get(self.1) == Some(&self.2) } else { set.is(&self.0.leader) };
+        let row = if is_same_row { self.1 } else { set.row_of(self.2)? };
         // SAFETY: the set is that of `T`, and has this row.
         Some(unsafe { set.values.cast::<T>().add(row) })
     }
@@ -130,6 +132,17 @@ unsafe impl Sets for Join {
         location(sets, sets.leader.row_of(entity).expect("the leader has every match"))
     }
 
+    #[inline(always)]
+    unsafe fn pointers<'w, P: Pointers>(
+        (): Self::Listing<'w>,
+        sets: &OpenSets<'w, Self>,
+        Location { row, .. }: Location,
+    ) -> P {
+        // SAFETY: the pointers suit the sets.
+        unsafe { P::fetch(&LeadingRow::<true>(sets, row, sets.leader.entities[row]), 0) }
+            .expect("it is a match")
+    }
+
     /// The cursor has the leader's next row, and the row from which on a stretch is looked for again.
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn next<'w, P: Pointers>(
@@ -145,7 +158,7 @@ unsafe impl Sets for Join {
                 if const { P::TERMS == 0 } {
                     sets.fetch(entity, false)
                 } else {
-                    P::fetch(&LeadingRow(sets, row, entity), 0)
+                    P::fetch(&LeadingRow::<false>(sets, row, entity), 0)
                 }
             };
             let Some(pointers) = pointers.filter(|_| sets.passes(entity)) else { continue };

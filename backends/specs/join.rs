@@ -171,17 +171,27 @@ unsafe impl Sets for Join {
         Location::NOWHERE.after(id)
     }
 
+    #[inline(always)]
+    unsafe fn pointers<'w, P: Pointers>(
+        _: Self::Listing<'w>,
+        sets: &OpenSets<'w, Self>,
+        location: Location,
+    ) -> P {
+        // SAFETY: the pointers suit the sets, and a match is in each required one.
+        unsafe { P::fetch(&MatchingId::<P>(sets, location.row, PhantomData), 0).unwrap_unchecked() }
+    }
+
     /// The cursor has the number of the next word, and the first id and the remaining matches of the one before.
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn next<'w, P: Pointers>(
-        _: Self::Listing<'w>,
+        world: Self::Listing<'w>,
         sets: &OpenSets<'w, Self>,
         cursor: &mut Cursor,
     ) -> Option<Stretch<P>> {
         let stretch = |id, len| {
+            let start = Location::NOWHERE.after(id);
             // SAFETY: the pointers suit the sets, and only matches become stretches.
-            let pointers = unsafe { P::fetch(&MatchingId::<P>(sets, id, PhantomData), 0).unwrap_unchecked() };
-            Some(Stretch { pointers, start: Location::NOWHERE.after(id), len })
+            Some(Stretch { pointers: unsafe { Self::pointers(world, sets, start) }, start, len })
         };
         let bits = match NonZero::new(cursor.rest) {
             Some(bits) => bits,

@@ -68,6 +68,17 @@ pub unsafe trait Sets: Sized + 'static {
         handle: Self::Handle<'w>,
     ) -> Location;
 
+    /// The data at a location.
+    ///
+    /// # Safety
+    ///
+    /// `P` must suit the selection of the sets, and the location must be that of one of its matches.
+    unsafe fn pointers<'w, P: Pointers>(
+        world: Self::Listing<'w>,
+        sets: &OpenSets<'w, Self>,
+        location: Location,
+    ) -> P;
+
     /// The stretch at `cursor`, which moves on. Its start has handles.
     ///
     /// # Safety

@@ -67,7 +67,7 @@ impl<'w> AnySelected<'w> {
         unsafe { on_backend!(self, selected => selected.order) }
     }
 
-    #[inline(never)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn route_in(self, order: Order) -> Route<'w> {
         // SAFETY: no pointers are named.
         unsafe { on_backend!(self, selected => selected.route_in(order)) }
@@ -88,6 +88,7 @@ impl<'w> AnySelected<'w> {
         }
     }
 
+    #[inline]
     #[track_caller]
     pub(super) fn route_by_serial(self) -> Route<'w> {
         assert!(self.order().is_some(), "{}", Error::NoSerials { system: None });
@@ -124,16 +125,25 @@ impl<'w> AnySelected<'w> {
     /// # Safety
     ///
     /// The span must be of this view, and not from `locate`.
-    #[cold]
+    #[inline(always)]
     pub(super) unsafe fn record(self, Span { start, len, .. }: Span, terms: u32) {
-        let Some(scribe) = self.scribe else { return };
-        // SAFETY: as the caller promises.
-        unsafe {
-            on_backend!(self, selected => {
-                let view = selected.view();
-                scribe.record_span(terms, view.ids(), Span::new(view.with_handles(start), len));
-            })
+        /// It takes plain numbers, as a struct would be written to memory on the way that does not call it, too.
+        #[cold]
+        unsafe fn tell(
+            backend: BackendId,
+            selected: *const (),
+            handles: *const (),
+            rank: (usize, usize),
+            len: usize,
+            terms: u32,
+        ) {
+            let span = Span::new(Location { handles, table: rank.0, row: rank.1 }, len);
+            // SAFETY: the pointer is to a `Selected` of that backend, and the caller promises the span.
+            dispatch!(backend, S => unsafe { (*selected.cast::<Selected<'_, S>>()).record(span, terms) })
         }
+
+        // SAFETY: as the caller promises.
+        unsafe { tell(self.backend, self.selected, start.handles, start.rank(), len, terms) }
     }
 }
 

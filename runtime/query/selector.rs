@@ -157,13 +157,24 @@ impl<'w, S: Queryable> Selected<'w, S> {
     /// The span must be of this view and not from `locate`. The caller must be free to write those terms of its rows.
     #[inline]
     pub(crate) unsafe fn note_write(&self, span: Span, terms: u32) {
-        let view = self.view();
         // SAFETY: as the caller promises.
         unsafe {
-            view.mark(span, terms);
-            if let Some(scribe) = self.scribe {
-                scribe.record_span(terms, view.ids(), Span::new(view.with_handles(span.start), span.len));
-            }
+            self.view().mark(span, terms);
+            self.record(span, terms);
+        }
+    }
+
+    /// Tells only the watchers of such a write.
+    ///
+    /// # Safety
+    ///
+    /// The span must be of this view and not from `locate`.
+    #[inline]
+    pub(super) unsafe fn record(&self, Span { start, len, .. }: Span, terms: u32) {
+        if let Some(scribe) = self.scribe {
+            let view = self.view();
+            // SAFETY: as the caller promises.
+            unsafe { scribe.record_span(terms, view.ids(), Span::new(view.with_handles(start), len)) };
         }
     }
 }

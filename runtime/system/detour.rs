@@ -64,7 +64,7 @@ impl<'w, S: Queryable> Detour<'w, S> {
     /// # Safety
     ///
     /// The context must meet the conditions of `Param::fetch` for the selector, to which the duties were bound.
-    #[cold]
+    #[inline(never)]
     pub(super) unsafe fn begin<'a>(
         room: &'a mut Option<Self>,
         selector: &'w mut Selector<S>,

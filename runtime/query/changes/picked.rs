@@ -17,14 +17,20 @@ pub(crate) struct Picked {
 }
 
 impl Picked {
-    /// A row may come twice. `entity_at` is given if the system can fail.
+    /// `find` gives the row of an entity that matches, which may come twice. `entity_at` is given if the system can fail.
+    #[inline]
     pub(super) fn fill(
         &mut self,
-        rows: impl Iterator<Item = Location>,
+        entities: &[Entity],
+        find: impl Fn(Entity) -> Option<Location>,
         entity_at: Option<impl Fn(Location) -> Entity>,
     ) {
         clear(&mut self.rows);
-        self.rows.extend(rows.map(|row| Span::new(row, 1)));
+        for entity in entities {
+            if let Some(row) = find(*entity) {
+                self.rows.push(Span::new(row, 1));
+            }
+        }
         if !self.rows.is_sorted_by(|earlier, later| earlier.start.rank() < later.start.rank()) {
             self.rows.sort_unstable_by_key(|row| row.start.rank());
             self.rows.dedup_by_key(|row| row.start.rank());

@@ -148,6 +148,7 @@ impl<S: Queryable> Changes<S> {
     /// # Safety
     ///
     /// The world must be that of the last `bind`, and nothing may be editing it.
+    #[inline(never)]
     pub(crate) unsafe fn pick(&mut self, view: &Open<'_, S>, cell: S::Cell<'_>) -> &Picked {
         let passing = if let Filter::With(only) = self.filter {
             &self.probes[only].passing
@@ -170,8 +171,7 @@ impl<S: Queryable> Changes<S> {
         };
         // SAFETY: it is given locations from `find`.
         let entity_at = |location| unsafe { view.ids().entity(location) };
-        let rows = passing.iter().filter_map(|entity| Some(view.find(*entity)?.1));
-        self.picked.fill(rows, self.can_fail.then_some(entity_at));
+        self.picked.fill(passing, |entity| Some(view.find(entity)?.1), self.can_fail.then_some(entity_at));
         &self.picked
     }
 

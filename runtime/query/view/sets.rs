@@ -4,7 +4,7 @@ use std::{marker::PhantomData, ptr, sync::Arc};
 
 use super::{OpenView, View};
 use crate::{
-    backend::{Cursor, EntityPointer, Ids, Location, OpenSets, Pointers, Selection, Sets, Store, Stretch},
+    backend::{Cursor, EntityPointer, Location, OpenSets, Pointers, Selection, Sets, Store, Stretch},
     types::{Entity, Error},
 };
 
@@ -69,7 +69,7 @@ impl<'w, X: Sets, P: Pointers> OpenView<P> for OpenSetView<'w, X, P> {
         Some((self.fetch(X::handle(self.world, entity)?, is_filtered)?, Location::NOWHERE))
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn find(&self, entity: Entity) -> Option<(P, Location)> {
         let handle = X::handle(self.world, entity)?;
         Some((self.fetch(handle, true)?, X::location(self.world, self.sets, handle)))
@@ -96,9 +96,9 @@ impl<'w, X: Sets, P: Pointers> OpenView<P> for OpenSetView<'w, X, P> {
         location
     }
 
-    #[inline]
+    #[inline(always)]
     unsafe fn pointers(&self, location: Location) -> P {
-        // SAFETY: as the caller promises.
-        self.locate(unsafe { self.ids().entity(location) }, false).expect("it is a match").0
+        // SAFETY: an open view's pointers suit it, and the caller promises the location.
+        unsafe { X::pointers(self.world, self.sets, location) }
     }
 }

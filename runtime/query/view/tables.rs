@@ -145,7 +145,7 @@ impl<'w, T: Tables, P: Pointers> OpenView<P> for OpenTableView<'w, T, P> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn find(&self, entity: Entity) -> Option<(P, Location)> {
         let (pointers, location) = self.locate(entity, true)?;
         Some((pointers, self.with_handles(location)))
