@@ -14,25 +14,24 @@ use crate::{
     types::{Entity, Error},
 };
 
-/// A shorter stretch is not worth looking for.
+/// A shorter stretch is not worth a call of the row loop.
 const SHORTEST_STRETCH: usize = 8;
-/// Where no stretch starts, so many rows are taken one by one before the next look for one.
-const SINGLE_ROWS: usize = 64;
+/// A loop looks the rows that are in no stretch up this many at a time, one set after another. The processor then waits for
+/// many at once.
+const BATCH: usize = usize::BITS as usize;
+/// The row of an optional component that an entity lacks.
+const ABSENT: usize = usize::MAX;
 
 pub struct Join;
 
-/// One of the leader's rows, with its entity. With `GUESSES`, that row is tried first in the other sets, too.
-struct LeadingRow<'a, 'w, const GUESSES: bool>(&'a OpenSets<'w, Join>, usize, EntityId);
+/// One entity, given a function from a term to its row.
+struct Rows<'a, 'w, F>(&'a OpenSets<'w, Join>, F);
 
-impl<const GUESSES: bool> RowSource for LeadingRow<'_, '_, GUESSES> {
+impl<F: Fn(usize) -> Option<usize>> RowSource for Rows<'_, '_, F> {
     #[inline(always)]
     unsafe fn pointer<T>(&self, term: usize) -> Option<NonNull<T>> {
-        let set = &self.0.data[term];
-        let is_same_row =
-            if GUESSES { set.entities.get(self.1) == Some(&self.2) } else { set.is(&self.0.leader) };
-        let row = if is_same_row { self.1 } else { set.row_of(self.2)? };
         // SAFETY: the set is that of `T`, and has this row.
-        Some(unsafe { set.values.cast::<T>().add(row) })
+        Some(unsafe { self.0.data[term].values.cast::<T>().add(self.1(term)?) })
     }
 }
 
@@ -45,9 +44,12 @@ fn location(sets: &OpenSets<'_, Join>, row: usize) -> Location {
 #[inline(never)]
 fn measure(sets: &OpenSets<'_, Join>, terms: usize, first: usize) -> usize {
     let (ahead, mut len) = (&sets.leader.entities[first..], 0);
+    if ahead.len() == 1 || terms == 1 && sets.filters.is_empty() {
+        return ahead.len();
+    }
     loop {
         // Each step is as long as the stretch so far, so that finding its end wastes little.
-        let mut step = &ahead[len..ahead.len().min(len + len.max(2 * SINGLE_ROWS))];
+        let mut step = &ahead[len..ahead.len().min(len + len.max(2 * BATCH))];
         let whole = step.len();
         for set in sets.data[..terms].iter().chain(&sets.filters) {
             if !set.entities.is_empty() && !set.is(&sets.leader) {
@@ -63,6 +65,53 @@ fn measure(sets: &OpenSets<'_, Join>, terms: usize, first: usize) -> usize {
             return len;
         }
     }
+}
+
+/// Writes each term's rows for a batch of the leader's entities, and gives a bit for each that matches.
+#[inline(never)]
+fn look_up(
+    sets: &OpenSets<'_, Join>,
+    (terms, optional): (usize, u32),
+    first: usize,
+    room: &mut Vec<usize>,
+) -> usize {
+    let batch = &sets.leader.entities[first..sets.leader.entities.len().min(first + BATCH)];
+    let mut matches = usize::MAX >> (BATCH - batch.len());
+    room.resize(terms * BATCH, ABSENT);
+    for (term, (set, rows)) in sets.data.iter().copied().zip(room.as_chunks_mut::<BATCH>().0).enumerate() {
+        if set.is(&sets.leader) {
+            rows.iter_mut().zip(first..).for_each(|(place, row)| *place = row);
+            continue;
+        }
+        // Only those that every set so far has, and with no branch on a miss, which may be a coin's toss.
+        let (mut left, mut missing) = (matches, 0);
+        while left != 0 {
+            let place = left.trailing_zeros() as usize;
+            left &= left - 1;
+            let row = set.row_of(batch[place]);
+            rows[place] = row.unwrap_or(ABSENT);
+            missing |= usize::from(row.is_none()) << place;
+        }
+        if optional >> term & 1 == 0 {
+            matches &= !missing;
+        }
+    }
+    let has = |set: &Set<'_>| {
+        batch.iter().rfold(0, |bits, entity| bits << 1 | u64::from(set.row_of(*entity).is_some()))
+    };
+    matches & sets.admit(|set| if set.is(&sets.leader) { u64::MAX } else { has(set) }) as usize
+}
+
+/// The stretch that starts at a row of the leader, if that is a match.
+///
+/// # Safety
+///
+/// `P` must suit the selection of the sets.
+#[inline]
+unsafe fn stretch_at<P: Pointers>(sets: &OpenSets<'_, Join>, row: usize) -> Option<Stretch<P>> {
+    // SAFETY: as the caller promises.
+    let pointers = unsafe { sets.fetch(sets.leader.entities[row], true) }?;
+    Some(Stretch { pointers, start: location(sets, row), len: measure(sets, sets.shape::<P>().0, row) })
 }
 
 fn common_start(first: &[EntityId], second: &[EntityId]) -> usize {
@@ -138,46 +187,68 @@ unsafe impl Sets for Join {
         sets: &OpenSets<'w, Self>,
         Location { row, .. }: Location,
     ) -> P {
+        let entity = sets.leader.entities[row];
+        // Sets are often in one order, and the guess is cheaper than a lookup.
+        let row_in = |set: &Set<'_>| {
+            if set.entities.get(row) == Some(&entity) { Some(row) } else { set.row_of(entity) }
+        };
         // SAFETY: the pointers suit the sets.
-        unsafe { P::fetch(&LeadingRow::<true>(sets, row, sets.leader.entities[row]), 0) }
-            .expect("it is a match")
+        unsafe { P::fetch(&Rows(sets, |term: usize| row_in(&sets.data[term])), 0) }.expect("it is a match")
     }
 
-    /// The cursor has the leader's next row, and the row from which on a stretch is looked for again.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    /// The cursor has the leader's next row.
+    #[inline]
     unsafe fn next<'w, P: Pointers>(
         (): Self::Listing<'w>,
         sets: &OpenSets<'w, Self>,
         cursor: &mut Cursor,
     ) -> Option<Stretch<P>> {
-        loop {
-            let (row, entity) = (cursor.row, *sets.leader.entities.get(cursor.row)?);
-            cursor.row += 1;
+        while cursor.row < sets.leader.entities.len() {
             // SAFETY: the pointers suit the sets.
-            let pointers = unsafe {
-                if const { P::TERMS == 0 } {
-                    sets.fetch(entity, false)
-                } else {
-                    P::fetch(&LeadingRow::<false>(sets, row, entity), 0)
-                }
-            };
-            let Some(pointers) = pointers.filter(|_| sets.passes(entity)) else { continue };
-            let start = location(sets, row);
-            if row < cursor.rest {
-                return Some(Stretch { pointers, start, len: 1 });
+            let stretch = unsafe { stretch_at::<P>(sets, cursor.row) };
+            cursor.row += stretch.map_or(1, |stretch| stretch.len);
+            if stretch.is_some() {
+                return stretch;
             }
-            hint::cold_path();
-            let (terms, left) = (sets.shape::<P>().0, sets.leader.entities.len() - row);
-            let len = if left == 1 || terms == 1 && sets.filters.is_empty() {
-                left
-            } else {
-                measure(sets, terms, row)
-            };
-            cursor.row = row + len;
-            if len < SHORTEST_STRETCH {
-                cursor.rest = row + SINGLE_ROWS;
-            }
-            return Some(Stretch { pointers, start, len });
         }
+        None
+    }
+
+    /// The cursor also has the first row of the last batch, and the matches that are left of that.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn next_in_loop<'w, P: Pointers>(
+        (): Self::Listing<'w>,
+        sets: &OpenSets<'w, Self>,
+        cursor: &mut Cursor,
+        room: &mut Vec<usize>,
+    ) -> Option<Stretch<P>> {
+        while cursor.rest == 0 {
+            hint::cold_path();
+            let (first, left) =
+                (cursor.row, sets.leader.entities.len().checked_sub(cursor.row).filter(|left| *left > 0)?);
+            // SAFETY: the pointers suit the sets.
+            if let Some(stretch) = unsafe { stretch_at::<P>(sets, first) }
+                && stretch.len >= SHORTEST_STRETCH.min(left)
+            {
+                cursor.row += stretch.len;
+                return Some(stretch);
+            }
+            *cursor = Cursor {
+                table: first,
+                row: first + BATCH,
+                rest: look_up(sets, sets.shape::<P>(), first, room),
+            };
+        }
+        let place = cursor.rest.trailing_zeros() as usize;
+        cursor.rest &= cursor.rest - 1;
+        // SAFETY: `look_up` has written a row for each term of a match, which has the required ones.
+        let pointers = unsafe {
+            let row = |term: usize| {
+                Some(*room.get_unchecked(term * BATCH + place))
+                    .filter(|row| P::OPTIONAL >> term & 1 == 0 || *row != ABSENT)
+            };
+            P::fetch(&Rows(sets, row), 0).unwrap_unchecked()
+        };
+        Some(Stretch { pointers, start: location(sets, cursor.table + place), len: 1 })
     }
 }

@@ -11,7 +11,7 @@ use crate::types::{Entity, Error};
 ///
 /// # Safety
 ///
-/// - From a default cursor on, `next` must give each entity that the sets select once, and no other.
+/// - From a default cursor on, `next` and `next_in_loop` must give each entity that the sets select once, and no other.
 /// - Pointers must stay valid for `'w`.
 /// - The types may differ by `'w` in nothing but their lifetimes.
 /// - The functions after `list` must be safe to call from several threads at once.
@@ -89,6 +89,23 @@ pub unsafe trait Sets: Sized + 'static {
         sets: &OpenSets<'w, Self>,
         cursor: &mut Cursor,
     ) -> Option<Stretch<P>>;
+
+    /// As `next`, for a loop, which has room in which to look rows up ahead.
+    ///
+    /// # Safety
+    ///
+    /// `P` must be the pointers of the selection. The cursor must be the default, or it and the room as the last call on
+    /// these sets left them.
+    #[inline(always)]
+    unsafe fn next_in_loop<'w, P: Pointers>(
+        world: Self::Listing<'w>,
+        sets: &OpenSets<'w, Self>,
+        cursor: &mut Cursor,
+        _room: &mut Vec<usize>,
+    ) -> Option<Stretch<P>> {
+        // SAFETY: as the caller promises.
+        unsafe { Self::next(world, sets, cursor) }
+    }
 }
 
 type Cell<'w, X> = <<X as Sets>::Store as Library>::Cell<'w>;

@@ -6,8 +6,8 @@ use std::{marker::PhantomData, ptr::NonNull, sync::Arc};
 
 use super::param::Binding;
 use crate::{
-    backend::{EntityPointer, Location, Pointer, Pointers, Selection, Span, Stretch},
-    query::{IdsOf, Open, OpenView, Queryable, Stretches, View, with_data},
+    backend::{Cursor, EntityPointer, Location, Pointer, Pointers, Selection, Span, Stretch},
+    query::{IdsOf, Open, OpenView, Queryable, View, with_data},
 };
 
 /// What a loop keeps of one world.
@@ -40,7 +40,12 @@ pub unsafe trait LibraryQuery<S: Queryable>: Source<S> {
     fn selection() -> Arc<Selection<S>>;
 }
 
-pub struct ViewSource<S: Queryable, P>(S::View, PhantomData<fn() -> P>);
+pub struct ViewSource<S: Queryable, P> {
+    view: S::View,
+    /// For `next_in_loop`.
+    room: Vec<usize>,
+    _pointers: PhantomData<fn() -> P>,
+}
 
 impl<S: Queryable, P: Pointers> ViewSource<S, P> {
     /// # Safety
@@ -49,7 +54,7 @@ impl<S: Queryable, P: Pointers> ViewSource<S, P> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) unsafe fn open_view<'w>(&'w mut self, cell: S::Cell<'w>) -> Open<'w, S, P> {
         // SAFETY: as the caller promises.
-        unsafe { *with_data::<S, P>(&self.0.open(cell)) }
+        unsafe { *with_data::<S, P>(&self.view.open(cell)) }
     }
 }
 
@@ -60,35 +65,39 @@ fn new_view<S: Queryable>(binding: &Binding<'_, S>, selection: &Arc<Selection<S>
 // SAFETY: a view has each match once, and `Marking` tells the library of the writes.
 unsafe impl<S: Queryable, P: Pointers> Source<S> for ViewSource<S, P> {
     type Pointers = P;
-    type Stretches<'w> = Marking<Open<'w, S, P>, P>;
+    type Stretches<'w> = Marking<'w, S, P>;
 
     #[inline(always)]
     fn new(binding: &mut Binding<'_, S>, selection: &Arc<Selection<S>>) -> Option<Self> {
-        Some(Self(new_view(binding, selection)?, PhantomData))
+        Some(Self { view: new_view(binding, selection)?, room: Vec::new(), _pointers: PhantomData })
     }
 
     #[inline(always)]
     unsafe fn open<'w>(&'w mut self, cell: S::Cell<'w>) -> (Self::Stretches<'w>, IdsOf<'w, S>) {
         // SAFETY: as the caller promises.
-        let view = unsafe { self.open_view(cell) };
-        (Marking(view.stretches()), view.ids())
+        let view = unsafe { *with_data::<S, P>(&self.view.open(cell)) };
+        (Marking { view, cursor: Cursor::default(), room: &mut self.room }, view.ids())
     }
 }
 
 /// The stretches of a view to which the loop has the access, each of which counts as written when it is given out.
-pub struct Marking<V, P>(Stretches<V, P>);
+pub struct Marking<'w, S: Queryable, P: Pointers> {
+    view: Open<'w, S, P>,
+    cursor: Cursor,
+    room: &'w mut Vec<usize>,
+}
 
-impl<V: OpenView<P>, P: Pointers> Iterator for Marking<V, P> {
+impl<S: Queryable, P: Pointers> Iterator for Marking<'_, S, P> {
     type Item = Stretch<P>;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn next(&mut self) -> Option<Stretch<P>> {
-        let stretch = self.0.next();
-        if let Some(Stretch { start, len, .. }) = stretch {
-            // SAFETY: the loop may write these terms.
-            unsafe { self.0.view.mark(Span::new(start, len), P::WRITTEN) };
+        // SAFETY: only this view has had the cursor and the room, and the loop may write these terms.
+        unsafe {
+            let stretch = self.view.next_in_loop(&mut self.cursor, self.room)?;
+            self.view.mark(Span::new(stretch.start, stretch.len), P::WRITTEN);
+            Some(stretch)
         }
-        stretch
     }
 }
 

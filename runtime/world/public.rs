@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// A world on which no schedule runs is tidied after this many removals.
-const REMOVALS_PER_TIDY: usize = 1024;
+pub(super) const REMOVALS_PER_TIDY: usize = 1024;
 
 /// Entities, their components, and resources, stored by the library `B`.
 ///

@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use super::{Backend, Editor, Serials, World};
+use super::{Backend, Editor, Serials, World, public::REMOVALS_PER_TIDY};
 use crate::{
     backend::{Batch, Given, Store, known_types},
     query::Order,
@@ -62,7 +62,8 @@ impl<B: Backend> World<B> {
     /// # Errors
     ///
     /// If it is too late to number the entities in the order of their spawns: after the world's start-up, which ends when some
-    /// system runs for the second time, after the first run on a loaded world, or once native code has spawned one.
+    /// system runs for the second time, after the first run on a loaded world, once thousands have been despawned, or once
+    /// native code has spawned one.
     ///
     /// ```
     /// # use polyecs::{Order, prelude::*};
@@ -87,18 +88,12 @@ impl<B: Backend> World<B> {
         Ok(())
     }
 
-    /// Ends the list of spawns if it is needed no more, and keeps the dead from crowding it.
+    /// Ends the list of spawns if it is needed no more, or is mostly of the dead.
     #[cold]
     pub(super) fn tidy_spawned(&mut self) {
-        let Self { store, tally, .. } = self;
-        let is_needed = tally.serials.is_none() && tally.journal().start_up.is_on();
-        match &mut tally.spawned {
-            Some(spawned) if is_needed && spawned.len() / 2 > tally.alive => {
-                spawned.retain(|entity| store.contains(*entity))
-            }
-            Some(_) if is_needed => {}
-            _ => tally.spawned = None,
-        }
+        let is_needed = self.tally.serials.is_none() && self.tally.journal().start_up.is_on();
+        let most = self.tally.alive.saturating_add(REMOVALS_PER_TIDY).saturating_mul(2);
+        self.tally.spawned.take_if(|spawned| !is_needed || spawned.len() > most);
     }
 
     fn reset_order(&mut self, order: Order) {

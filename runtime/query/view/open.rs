@@ -81,6 +81,18 @@ pub trait OpenView<P: Pointers>: Copy {
     /// The cursor must be the default, or as a call on this view left it. [`Stretches`] sees to that.
     unsafe fn next(&self, cursor: &mut Cursor) -> Option<Stretch<P>>;
 
+    /// As `next`, with room in which to look rows up ahead.
+    ///
+    /// # Safety
+    ///
+    /// `P` must be the pointers of the selection. The cursor must be the default, or it and the room as the last call on
+    /// this view left them.
+    #[inline(always)]
+    unsafe fn next_in_loop(&self, cursor: &mut Cursor, _room: &mut Vec<usize>) -> Option<Stretch<P>> {
+        // SAFETY: as the caller promises.
+        unsafe { self.next(cursor) }
+    }
+
     fn ids(&self) -> Self::Ids;
 
     /// A location's table and row in a numbering that all views of the world share, if there is one.

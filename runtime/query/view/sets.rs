@@ -82,6 +82,12 @@ impl<'w, X: Sets, P: Pointers> OpenView<P> for OpenSetView<'w, X, P> {
     }
 
     #[inline(always)]
+    unsafe fn next_in_loop(&self, cursor: &mut Cursor, room: &mut Vec<usize>) -> Option<Stretch<P>> {
+        // SAFETY: as the caller promises.
+        unsafe { X::next_in_loop(self.world, self.sets, cursor, room) }
+    }
+
+    #[inline(always)]
     fn ids(&self) -> X::Ids<'w> {
         X::ids(self.world)
     }
