@@ -40,7 +40,7 @@ impl<B: Backend> Schema<B> {
     /// and processor, whatever their visit order, their handles and the order inside their maps.
     ///
     /// To serde, a `HashSet` is a list, so its order counts and differs from run to run; use a `BTreeSet`.
-    /// A handle counts as the [`Serial`] of its entity. In a world without serials it counts as what that entity holds,
+    /// A handle counts as the [`Serial`](crate::Serial) of its entity. In a world without serials it counts as what that entity holds,
     /// so handles to two entities that are alike are not told apart.
     ///
     /// # Errors

@@ -151,7 +151,7 @@ impl<S: Queryable, Q: Source<S>> LoopStretches<'_, '_, S, Q> {
     }
 }
 
-/// One row of [`LoopStretches::flags`], taken apart.
+/// One row of `LoopStretches::flags`, taken apart.
 #[inline(always)]
 pub fn each_flag<const MUTS: usize>(flags: Option<&mut [bool; MUTS]>) -> [Option<&mut bool>; MUTS] {
     match flags {

@@ -15,7 +15,7 @@ pub(super) const ROWS_PER_STRETCH: usize = 512;
 ///
 /// # Safety
 ///
-/// - On [`Phase::Declare`], it must name all that it can read or write. The access of one system may alias that of another.
+/// - On `Phase::Declare`, it must name all that it can read or write. The access of one system may alias that of another.
 /// - A pass must lend to one system at a time, and reach no entity that a declared selection does not match.
 pub unsafe trait Kernel<S: Store>: Send + 'static {
     /// One run.
