@@ -9,7 +9,8 @@ use std::{
 };
 
 use polyecs::{
-    Hecs,
+    Hecs, Removals,
+    filter::{Added, Changed},
     prelude::*,
     snapshot::{Form, Schema, SnapshotError},
 };
@@ -59,6 +60,42 @@ fn schema() -> Schema<Hecs> {
         .discard("x")
 }
 
+#[derive(Component, Clone, PartialEq, Serialize, Deserialize)]
+struct Purse(i32);
+
+#[derive(Message, Clone, Debug, Serialize, Deserialize)]
+struct Hit {
+    #[key]
+    team: u8,
+    points: i32,
+    by: Option<Entity>,
+}
+
+#[system]
+fn score(#[subscribe(Hit::pattern().team(0))] hits: &mut Mailbox<Hit>) {
+    hits.read().for_each(drop);
+}
+
+#[system]
+fn audit(
+    added: &Query<&Purse, Added<Purse>>,
+    changed: &Query<&Purse, Changed<Purse>>,
+    #[removed] gone: &mut Removals<Purse>,
+    #[state] seen: &mut usize,
+) {
+    *seen = added.iter().count() + changed.iter().count() + gone.read().count();
+}
+
+/// It opens the samples that have the memory of systems, or the mail of format 2.
+fn with_memory() -> Schema<Hecs> {
+    Schema::new("match", 1)
+        .component::<Purse>("purse")
+        .system(ScoreSystem, "red")
+        .system(AuditSystem, "audit")
+        .discard("blue")
+        .old_mail::<Hit>("hits")
+}
+
 static FORM: LazyLock<Form> = LazyLock::new(|| match env::var("FORM").as_deref() {
     Ok("binary") => Form::Binary,
     Ok("text") => Form::Text,
@@ -87,11 +124,13 @@ libfuzzer_sys::fuzz_target!(init: write_seed(), |input: &[u8]| {
         header[12..16].copy_from_slice(&crc32fast::hash(body).to_le_bytes());
         header[16..].copy_from_slice(&(body.len() as u64).to_le_bytes());
     }
-    for schema in [schema(), schema().deny_unknown_fields()] {
-        let Ok(world) = schema.load(&bytes[..]) else { continue };
+    for schema in [schema(), schema().ignore_unknown_fields(), with_memory()] {
+        let Ok(mut world) = schema.load(&bytes[..]) else { continue };
         match schema.save(&world, *FORM) {
             Ok(saved) => assert_eq!(schema.load(&saved[..]).unwrap().len(), world.len()),
             Err(error) => assert!(matches!(error, SnapshotError::Unsavable { .. }), "{error}"),
         }
+        // It may fail, as for mail that was left out, but not panic.
+        _ = Schedule::new().add((ScoreSystem, AuditSystem)).run(&mut world);
     }
 });

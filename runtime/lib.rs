@@ -66,13 +66,15 @@ mod schedule;
 // The services.
 #[cfg(feature = "serde")]
 mod encoding;
-#[cfg(feature = "serde")]
-mod guard;
+mod listing;
 pub mod messages;
+pub mod rollback;
 #[cfg(feature = "serde")]
 pub mod scenario;
 #[cfg(feature = "serde")]
 pub mod snapshot;
+#[cfg(feature = "serde")]
+mod stack;
 
 mod setup;
 
@@ -101,6 +103,10 @@ mod guide {}
 #[cfg(doctest)]
 #[doc = include_str!("../docs/messages.md")]
 mod messages_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rollback.md")]
+mod rollback_page {}
 
 #[cfg(all(doctest, feature = "serde"))]
 #[doc = include_str!("../docs/scenarios.md")]

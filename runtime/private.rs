@@ -6,6 +6,7 @@ pub use polyecs_macros::DeprecatedSystem;
 
 pub use crate::{
     backends::generated::*,
+    listing::{Remembers, TakesMail, TakesState},
     messages::{diagnostics::*, keys::MessageKey, subscription::subscription},
     query::AsForeign,
     schedule::obstacles::*,
@@ -16,10 +17,11 @@ pub use crate::{
         loops::{each_flag, library_loop, track, view_loop},
         outcome::{KindOf, Returned, UsualKind, outcome},
         parallel::splitter,
-        param::{commands, state, state_from},
+        param::commands,
         query::{limited_query, query},
         removals::removed,
         resource::{optional, resource, resource_mut},
+        state::{state, state_from},
     },
     types::Same,
 };

@@ -165,8 +165,12 @@ unsafe impl Store for World {
     unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
         let ids: Vec<_> = columns.iter().map(|column| column.key()(self)).collect();
         let spawn = |(row, entity): (usize, &Entity)| {
-            let mut spawned =
-                to_native(*entity).and_then(|entity| self.spawn_empty_at(entity).ok()).expect("reserved");
+            let entity = to_native(*entity).expect("it is reserved");
+            // One that has been parked is there already.
+            let mut spawned = match self.entities().contains_spawned(entity) {
+                true => self.entity_mut(entity),
+                false => self.spawn_empty_at(entity).expect("it is reserved"),
+            };
             // SAFETY: each column has this row, of the type of its id, and nothing else will drop it.
             unsafe {
                 spawned.insert_by_ids(&ids, columns.iter().map(|column| OwningPtr::new(column.row(row))))
@@ -178,6 +182,16 @@ unsafe impl Store for World {
     #[inline]
     fn despawn(&mut self, entity: Entity) -> bool {
         user_entity(self, entity).map(EntityWorldMut::despawn).is_some()
+    }
+
+    /// Its children in bevy's own hierarchy go, as they would in a despawn.
+    fn park(&mut self, entity: Entity) -> Option<Entity> {
+        if let Some(mut entity) = user_entity(self, entity)
+            && !entity.despawn_children().is_despawned()
+        {
+            entity.clear();
+        }
+        Some(entity)
     }
 
     #[inline]
@@ -193,11 +207,18 @@ unsafe impl Store for World {
 
     fn layouts(&self, _: &[ComponentType<Self>]) -> Vec<Layout> {
         let type_of = |id: &ComponentId| self.components().get_info(*id)?.type_id();
-        let layout = |archetype: &Archetype| Layout {
-            types: archetype.components().iter().map(type_of).collect(),
-            entities: archetype.entities().iter().map(|entity| entity.id().into()).collect(),
+        let layout = |archetype: &Archetype| {
+            let table = self.storages().tables[archetype.table_id()].entities();
+            let is_whole =
+                table.len() == archetype.len() as usize && archetype.sparse_set_components().count() == 0;
+            let entities = match is_whole {
+                true => table.iter().copied().map(Entity::from).collect(),
+                false => archetype.entities().iter().map(|entity| entity.id().into()).collect(),
+            };
+            Layout::new(archetype.components().iter().map(type_of).collect(), entities, is_whole)
         };
-        self.archetypes().iter().filter(|archetype| is_users(self, archetype)).map(layout).collect()
+        let archetypes = self.archetypes().iter().filter(|archetype| !archetype.is_empty());
+        archetypes.filter(|archetype| is_users(self, archetype)).map(layout).collect()
     }
 
     #[inline]

@@ -186,7 +186,7 @@ unsafe impl<S: System> SystemParam for Scheduled<'_, '_, S> {
         let mut resources = Resources::new();
         let journal = world.journal(&mut resources, || Journal::new(true));
         let bound = runner.bind(Reach::Exclusive(world), &journal, Epoch::next());
-        runner.prepare(TypeId::of::<S>(), world, &resources, &journal);
+        runner.prepare(world, &resources, &journal);
         let (mut access, mut reads_all) = (FilteredAccessSet::new(), false);
         if bound.is_ok() {
             access = translate(&runner.access.located(&runner.storages), world);

@@ -134,6 +134,14 @@ unsafe impl Store for Native {
         to_native(entity).is_some_and(|entity| self.world.despawn(entity).is_ok())
     }
 
+    fn park(&mut self, entity: Entity) -> Option<Entity> {
+        archetypes::park(&mut self.world, entity)
+    }
+
+    fn revive(&mut self, entities: &[Entity]) {
+        archetypes::revive(&mut self.world, entities);
+    }
+
     fn contains(&self, entity: Entity) -> bool {
         to_native(entity).is_some_and(|entity| self.world.contains(entity))
     }
@@ -143,7 +151,7 @@ unsafe impl Store for Native {
     }
 
     fn layouts(&self, known: &[ComponentType<Self>]) -> Vec<Layout> {
-        archetypes::layouts(&self.world, |boxed| {
+        archetypes::layouts::<Self>(&self.world, |boxed| {
             known.iter().find(|ty| ty.key.boxed == boxed).map(|ty| ty.id)
         })
     }

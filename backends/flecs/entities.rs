@@ -21,6 +21,20 @@ pub(super) struct Live<'w> {
 }
 
 impl Live<'_> {
+    /// Leaves it without components. Its children in flecs's own hierarchy go, as they would in a despawn.
+    pub(super) fn clear(self) {
+        let Self { world, id } = self;
+        // SAFETY: the entity is alive at each call.
+        unsafe {
+            if !world.is_private() {
+                sys::ecs_delete_with(world.ptr, ecs_pair(sys::EcsChildOf, id));
+            }
+            if sys::ecs_is_alive(world.ptr, id) {
+                sys::ecs_clear(world.ptr, id);
+            }
+        }
+    }
+
     pub(super) fn despawn(self) {
         let Self { world, id } = self;
         // SAFETY: the entity is alive. The worn slot is made alive only once it is free.
@@ -82,6 +96,16 @@ impl<'w> Raw<'w> {
 
     pub(super) fn users(self) -> impl Iterator<Item = Entity> {
         self.alive().to_vec().into_iter().map(handle).filter(move |entity| self.user(*entity).is_some())
+    }
+
+    /// In a world that native code has not had, these hold all the users' entities.
+    pub(super) fn for_each_plain_table(self, mut visit: impl FnMut(*mut sys::ecs_table_t, &[Entity])) {
+        self.for_each_child_table(0, |table, ids| {
+            if self.is_plain(table) {
+                // SAFETY: a handle is an id, and none is null.
+                visit(table, unsafe { slice::from_raw_parts(ids.as_ptr().cast(), ids.len()) });
+            }
+        });
     }
 
     /// Valid until an entity is made or deleted.

@@ -152,6 +152,11 @@ unsafe impl Store for FlecsWorld {
         self.raw().user(entity).map(entities::Live::despawn).is_some()
     }
 
+    fn park(&mut self, entity: Entity) -> Option<Entity> {
+        self.raw().user(entity)?.clear();
+        Some(entity)
+    }
+
     #[inline]
     fn contains(&self, entity: Entity) -> bool {
         self.raw().user(entity).is_some()
@@ -165,9 +170,16 @@ unsafe impl Store for FlecsWorld {
         let mut types = self.raw().derived_types();
         types.extend(hosted::types(self));
         types.extend(known.iter().filter_map(|ty| Some((self.known_id(&ty.key)?, ty.id))));
+        let types_of = |table| self.raw().ids_of(table).iter().map(|id| types.get(id).copied());
+        if self.raw().is_private() {
+            let mut layouts = Vec::new();
+            self.raw().for_each_plain_table(|table, entities| {
+                layouts.push(Layout::new(types_of(table).collect(), entities.to_vec(), true));
+            });
+            return layouts;
+        }
         layouts_by(self.raw().users(), |entity, found| {
-            let table = self.raw().record(entity).expect("it is alive").table;
-            found.extend(self.raw().ids_of(table).iter().map(|id| types.get(id).copied()));
+            found.extend(types_of(self.raw().record(entity).expect("it is alive").table));
         })
     }
 

@@ -200,12 +200,42 @@ static LAYOUT: LazyLock<()> = LazyLock::new(|| {
 });
 
 /// `component` gives the component's type for the one that hecs stores.
-pub(super) fn layouts(world: &World, component: impl Fn(TypeId) -> Option<TypeId>) -> Vec<Layout> {
-    // SAFETY: an archetype's ids are those of live entities.
-    let handle = |id: &u32| Entity(unsafe { world.find_entity_from_id(*id) }.to_bits());
-    let layout = |archetype: &Archetype| Layout {
-        types: archetype.component_types().map(&component).collect(),
-        entities: archetype.ids().iter().map(handle).collect(),
+pub(super) fn layouts<S: OnArchetypes>(
+    world: &World,
+    component: impl Fn(TypeId) -> Option<TypeId>,
+) -> Vec<Layout> {
+    LazyLock::force(&LAYOUT);
+    let layout = |archetype: &Archetype| {
+        let (slots, handles) = (slots(world, archetype), archetype.ids().as_ptr().cast());
+        // SAFETY: the archetype has the row.
+        let handle = |row| unsafe { slots.entity(Location { handles, table: 0, row }) };
+        let entities = (0..archetype.ids().len()).map(handle).collect();
+        Layout::new(archetype.component_types().map(&component).collect(), entities, !S::IS_BOXED)
     };
-    world.archetypes().map(layout).collect()
+    world.archetypes().filter(|archetype| !archetype.is_empty()).map(layout).collect()
+}
+
+/// hecs cannot empty an entity without a search. But its next spawn takes the id that was freed last.
+pub(super) fn park(world: &mut World, entity: Entity) -> Option<Entity> {
+    let entity = to_native(entity)?;
+    world.despawn(entity).ok()?;
+    let stand_in = world.spawn(());
+    assert_eq!(stand_in.id(), entity.id(), "hecs uses ids again in a way that polyecs does not know");
+    Some(Entity(stand_in.to_bits()))
+}
+
+/// Each takes the place of its stand-in.
+pub(super) fn revive(world: &mut World, entities: &[Entity]) {
+    at_given_ids(world, |world| {
+        entities.iter().filter_map(|entity| to_native(*entity)).for_each(|entity| world.spawn_at(entity, ()));
+    });
+}
+
+/// hecs would search its free list for each id, so that is put aside.
+pub(super) fn at_given_ids(world: &mut World, spawn: impl FnOnce(&mut World)) {
+    world.flush();
+    let free: Vec<_> = world.freelist().collect();
+    world.set_freelist(&[]);
+    spawn(world);
+    world.set_freelist(&free);
 }

@@ -108,18 +108,20 @@ unsafe impl Store for World {
         // SAFETY: as above.
         let batch = unsafe { spawn::column_batch(entities.len(), columns) };
         let handles: Vec<_> = entities.iter().filter_map(|entity| to_native(*entity)).collect();
-
-        // hecs would search its free list for each handle, so that is put aside.
-        self.flush();
-        let free: Vec<_> = self.freelist().collect();
-        self.set_freelist(&[]);
-        self.spawn_column_batch_at(&handles, batch);
-        self.set_freelist(&free);
+        archetypes::at_given_ids(self, |world| world.spawn_column_batch_at(&handles, batch));
     }
 
     #[inline]
     fn despawn(&mut self, entity: Entity) -> bool {
         to_native(entity).is_some_and(|entity| World::despawn(self, entity).is_ok())
+    }
+
+    fn park(&mut self, entity: Entity) -> Option<Entity> {
+        archetypes::park(self, entity)
+    }
+
+    fn revive(&mut self, entities: &[Entity]) {
+        archetypes::revive(self, entities);
     }
 
     #[inline]
@@ -132,7 +134,7 @@ unsafe impl Store for World {
     }
 
     fn layouts(&self, _: &[ComponentType<Self>]) -> Vec<Layout> {
-        archetypes::layouts(self, Some)
+        archetypes::layouts::<Self>(self, Some)
     }
 
     #[inline]

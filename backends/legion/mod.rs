@@ -110,6 +110,12 @@ unsafe impl Store for World {
         self.remove(to_native(entity))
     }
 
+    /// No id is ever used again, and `fill` takes any.
+    fn park(&mut self, entity: Entity) -> Option<Entity> {
+        self.despawn(entity);
+        None
+    }
+
     #[inline]
     fn contains(&self, entity: Entity) -> bool {
         World::contains(self, to_native(entity))
@@ -120,9 +126,9 @@ unsafe impl Store for World {
     }
 
     fn layouts(&self, _: &[ComponentType<Self>]) -> Vec<Layout> {
-        let layout = |archetype: &Archetype| Layout {
-            types: archetype.layout().component_types().iter().map(|id| Some(id.type_id())).collect(),
-            entities: archetype.entities().iter().map(|entity| Entity::from(*entity)).collect(),
+        let layout = |archetype: &Archetype| {
+            let types = archetype.layout().component_types().iter().map(|id| Some(id.type_id())).collect();
+            Layout::new(types, archetype.entities().iter().copied().map(Entity::from).collect(), true)
         };
         archetypes(self).iter().map(layout).collect()
     }

@@ -11,8 +11,7 @@ pub use self::store::Records as Native;
 use self::store::Records;
 use crate::{
     backend::{
-        Access, ComponentType, Description, Epoch, Layout, Library, Membership, Store, Stores, Values,
-        layouts_of_sets,
+        Access, ComponentType, Description, Epoch, Layout, Library, Store, Stores, Values, layouts_by,
     },
     query::{Queryable, SetView},
     types::{Entity, Error},
@@ -93,6 +92,12 @@ unsafe impl Store for Records {
         self.remove_entity(entity)
     }
 
+    /// No id is ever used again, and `fill` takes any.
+    fn park(&mut self, entity: Entity) -> Option<Entity> {
+        self.despawn(entity);
+        None
+    }
+
     fn contains(&self, entity: Entity) -> bool {
         self.record(entity).is_some()
     }
@@ -102,13 +107,10 @@ unsafe impl Store for Records {
     }
 
     fn layouts(&self, _: &[ComponentType<Self>]) -> Vec<Layout> {
-        let membership = |(id, bit)| -> Membership<'_> {
-            (
-                Some(id),
-                Box::new(move |entity| self.record(entity).is_some_and(|record| record.value(bit).is_some())),
-            )
-        };
-        layouts_of_sets(self.entities().iter().copied(), &self.types().map(membership).collect::<Vec<_>>())
+        layouts_by(self.entities().iter().copied(), |entity, types| {
+            let has = |bit| self.record(entity).is_some_and(|record| record.value(bit).is_some());
+            types.extend(self.types().filter(|(_, bit)| has(*bit)).map(|(id, _)| Some(id)));
+        })
     }
 }
 

@@ -3,21 +3,19 @@
 
 mod bulk;
 mod join;
+mod layouts;
 mod native;
 mod sets;
 
 use std::{
-    any::{Any, TypeId, type_name},
+    any::{TypeId, type_name},
     ptr::NonNull,
     sync::Arc,
 };
 
 use shipyard::{
     AddComponent, EntitiesView, EntitiesViewMut, EntityId, Get, Remove, Unique, UniqueView, View, ViewMut,
-    World,
-    advanced::tracking::TrackingTimestamp,
-    all_storages::{AllStorages, CustomStorageAccess},
-    sparse_set::TupleAddComponent,
+    World, advanced::tracking::TrackingTimestamp, all_storages::AllStorages, sparse_set::TupleAddComponent,
 };
 
 use self::{
@@ -28,8 +26,8 @@ use self::{
 use super::NativeBundle;
 use crate::{
     backend::{
-        Access, ComponentType, Description, Epoch, Layout, Library, Membership, Selection, Store, Stores,
-        Values, WorldCheck, known_types, layouts_of_sets, unsupported,
+        Access, ComponentType, Description, Epoch, Layout, Library, Selection, Store, Stores, Values,
+        WorldCheck, known_types, unsupported,
     },
     journal::{Carried, Journal},
     query::{Queryable, SetView},
@@ -155,6 +153,11 @@ unsafe impl Store for World {
         to_native(entity).is_some_and(|id| self.delete_entity(id))
     }
 
+    fn park(&mut self, entity: Entity) -> Option<Entity> {
+        self.strip(to_native(entity)?);
+        Some(entity)
+    }
+
     fn contains(&self, entity: Entity) -> bool {
         to_native(entity).is_some_and(|id| self.borrow::<EntitiesView<'_>>().expect(UNBORROWED).is_alive(id))
     }
@@ -168,16 +171,7 @@ unsafe impl Store for World {
     }
 
     fn layouts(&self, known: &[ComponentType<Self>]) -> Vec<Layout> {
-        let users: Vec<_> = with_users(self, |users| users.collect());
-        let all = self.all_storages().expect(UNBORROWED);
-        let storages = all.iter_storages();
-        let sets = storages.iter().filter_map(|storage| {
-            let (sparse, id) = (storage.sparse_array()?, Any::type_id(storage.any()));
-            let component = known.iter().find(|ty| ty.key.storage == id).map(|ty| ty.id);
-            let has = move |entity| to_native(entity).is_some_and(|id| sparse.contains(id));
-            Some::<Membership<'_>>((component, Box::new(has)))
-        });
-        layouts_of_sets(users.into_iter(), &sets.collect::<Vec<_>>())
+        layouts::list(self, known)
     }
 
     fn reserve_many(&mut self, count: usize) -> Vec<Entity> {

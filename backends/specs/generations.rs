@@ -20,6 +20,11 @@ impl Generations {
         world.insert(Self::default());
         world.fetch_mut::<MetaTable<dyn AnyStorage>>().register::<Self>();
     }
+
+    /// For an entity that has lost its components, which looked like a despawn.
+    pub(super) fn keep(&mut self, entity: specs::Entity) {
+        self.0[entity.id() as usize] = entity.r#gen().id().cast_unsigned();
+    }
 }
 
 impl AnyStorage for Generations {

@@ -3,17 +3,14 @@
 
 mod generations;
 mod join;
+mod layouts;
 mod native;
 mod storages;
 
 use std::{any::TypeId, ptr::NonNull, sync::Arc};
 
 use specs::{
-    Builder, Join, World, WorldExt,
-    hibitset::BitSetLike,
-    shred::MetaTable,
-    storage::{AnyStorage, MaskedStorage},
-    world::EntitiesRes,
+    Builder, Join, World, WorldExt, hibitset::BitSetLike, storage::MaskedStorage, world::EntitiesRes,
 };
 
 use self::{
@@ -25,8 +22,8 @@ use self::{
 use super::NativeBundle;
 use crate::{
     backend::{
-        Access, ComponentType, Description, Epoch, Layout, Library, Membership, Selection, Store, Stores,
-        WorldCheck, known_types, layouts_of_sets,
+        Access, ComponentType, Description, Epoch, Layout, Library, Selection, Store, Stores, WorldCheck,
+        known_types,
     },
     journal::{Carried, Journal},
     query::{Queryable, SetView},
@@ -137,6 +134,13 @@ unsafe impl Store for World {
         found.is_some_and(|entity| self.delete_entity(entity).is_ok())
     }
 
+    fn park(&mut self, entity: Entity) -> Option<Entity> {
+        let native = to_native(entity)?;
+        self.delete_components(&[native]);
+        self.get_mut::<Generations>().into_iter().for_each(|generations| generations.keep(native));
+        Some(entity)
+    }
+
     fn contains(&self, entity: Entity) -> bool {
         alive(&self.entities(), entity).is_some()
     }
@@ -150,19 +154,7 @@ unsafe impl Store for World {
     }
 
     fn layouts(&self, known: &[ComponentType<Self>]) -> Vec<Layout> {
-        let membership = |ty: &ComponentType<Self>| -> Membership<'_> {
-            // SAFETY: the world is borrowed.
-            let set = unsafe { (ty.key.read)(self) };
-            (Some(ty.id), Box::new(move |entity| set.has(entity.0.get() as u32 as usize)))
-        };
-        let mut sets: Vec<_> =
-            known.iter().filter(|ty| (ty.key.is_registered)(self)).map(membership).collect();
-        // specs does not tell who has a component of a type that polyecs has never met.
-        let accounted_for = sets.len() + usize::from(self.has_value::<Generations>());
-        if self.fetch::<MetaTable<dyn AnyStorage>>().iter(self).count() > accounted_for {
-            sets.push((None, Box::new(|_| true)));
-        }
-        layouts_of_sets(self.entities().join().map(Entity::from), &sets)
+        layouts::list(self, known)
     }
 
     fn reserve_many(&mut self, count: usize) -> Vec<Entity> {

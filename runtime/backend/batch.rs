@@ -1,6 +1,10 @@
 //! Many new entities at once.
 
-use std::{any::TypeId, ptr::NonNull, vec::Drain};
+use std::{
+    any::{Any, TypeId},
+    ptr::NonNull,
+    vec::Drain,
+};
 
 use super::{ComponentType, Description, Store, Values, foreign};
 use crate::{
@@ -38,6 +42,12 @@ impl<S: Store> Batch<S> {
         self.columns.push((S::describe::<T>(), Box::new(values)));
     }
 
+    pub(crate) fn column<T: 'static>(&self) -> Option<&[T]> {
+        self.columns
+            .iter()
+            .find_map(|(_, values)| (&**values as &dyn Any).downcast_ref().map(Vec::<T>::as_slice))
+    }
+
     /// Drops the column of a type, if there is one.
     pub(crate) fn remove(&mut self, id: TypeId) {
         self.columns.retain(|(description, _)| description.ty.id != id);
@@ -72,12 +82,12 @@ impl<S: Store> Batch<S> {
     }
 }
 
-trait Owned {
+trait Owned: Any {
     /// Forgets the values, which stay where they are, and gives the first.
     fn forget(&mut self) -> NonNull<u8>;
 }
 
-impl<T> Owned for Vec<T> {
+impl<T: 'static> Owned for Vec<T> {
     fn forget(&mut self) -> NonNull<u8> {
         // SAFETY: shortening is sound, and a vector's pointer is never null.
         unsafe {

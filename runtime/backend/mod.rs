@@ -25,7 +25,7 @@ pub use self::{
     batch::{Batch, spawn_in_pieces},
     description::{ComponentType, Description, Strided, Values},
     foreign::Storages,
-    layout::{Layout, Membership, layouts_by, layouts_of_sets},
+    layout::{Layout, Layouts, layouts_by},
     library::{Access, Library, Named, Stores, unsupported},
     listed::Listed,
     parts::Parts,

@@ -31,6 +31,7 @@ use crate::{
 /// - `own_storage` must describe `T` or a transparent wrapper of it, and `find_resource` must find an `R`.
 /// - `SUITS_THREADS` must be false unless it holds.
 /// - `fill` must take over each value, so that it is dropped once.
+/// - In each stretch of a layout, the values of each known type must lie side by side, in the order of the entities.
 pub unsafe trait Store: Listed + Send {
     /// Equal for as long as what a system keeps from one world stays valid.
     type Identity: Copy + Eq + Send;
@@ -41,7 +42,8 @@ pub unsafe trait Store: Listed + Send {
     /// Whether threads may run systems that do not conflict on one cell, and one of them may `reserve` meanwhile.
     const SUITS_THREADS: bool = true;
 
-    /// Whether an entity's id decides its place in a loop. Threads then must not race for ids.
+    /// Whether an entity's id, the low half of its handle, decides its place in a loop and a layout. Threads then must not
+    /// race for ids.
     const VISITS_BY_ID: bool = false;
 
     /// Whether the library notes when each value was last written, also by native code.
@@ -124,7 +126,7 @@ pub unsafe trait Store: Listed + Send {
     ///
     /// # Safety
     ///
-    /// The handles must be from `reserve`, and there must be one at least. The columns must differ in
+    /// The handles must be from `reserve` or `revive`, and there must be one at least. The columns must differ in
     /// type, and each must have a value per entity, which the caller gives up. The entities must not
     /// have been edited since, unless there is just one, with a bundle's columns and a serial at most.
     #[inline]
@@ -135,6 +137,13 @@ pub unsafe trait Store: Listed + Send {
 
     /// Says whether the entity was alive.
     fn despawn(&mut self, entity: Entity) -> bool;
+
+    /// Drops all the components of an entity that is alive, and keeps its id from being used again. It gives the empty
+    /// entity that holds the id meanwhile, if one has to. That may be the entity itself.
+    fn park(&mut self, entity: Entity) -> Option<Entity>;
+
+    /// Makes the handles of parked entities as good as reserved ones. Their stand-ins are still there.
+    fn revive(&mut self, _: &[Entity]) {}
 
     fn contains(&self, entity: Entity) -> bool;
     fn len(&self) -> usize;

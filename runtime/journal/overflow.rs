@@ -6,7 +6,8 @@ use std::mem;
 pub(crate) const MOST_UNREAD: usize = 1 << 20;
 
 /// Goes off once each time that a system's queue fills up and leaves something out.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Alarm {
     left_out: u64,
     is_raised: bool,

@@ -1,32 +1,36 @@
-//! The journal itself.
+//! The journal itself, and the memories that it lists.
 
-use std::sync::{
-    Arc, Mutex,
-    atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+use std::{
+    any::Any,
+    ptr,
+    sync::{
+        Arc, Mutex, MutexGuard, Weak,
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    },
 };
 
 use polyecs_macros::Resource;
 
-use super::{
-    StartUp, Watching,
-    slot::{Forget, lock},
-};
+use super::{Lent, NewPart, Parking, Part, Slot, StartUp, SystemId, Watcher, Watching, slot::lock};
+use crate::types::Entity;
 
 /// It lives as long as its world. A native world carries it from one run to the next.
 pub struct Journal {
     /// No other journal has had this number. It changes with the list of watchers, and when the world is shared.
     revision: AtomicU64,
     is_shared: AtomicBool,
-    is_watched: AtomicBool,
+    is_followed: AtomicBool,
+    has_checkpoints: AtomicBool,
     pub(crate) start_up: StartUp,
     lists: Mutex<Lists>,
+    parking: Mutex<Parking>,
 }
 
 #[derive(Default)]
-pub(super) struct Lists {
-    pub(super) memories: Vec<Arc<dyn Forget>>,
-    /// They are among the memories.
-    pub(super) watchers: Vec<Watching>,
+struct Lists {
+    memories: Vec<Arc<Memory>>,
+    /// They are parts of the memories.
+    watchers: Vec<Watching>,
 }
 
 /// The hidden resource in which a native world keeps its journal.
@@ -38,9 +42,11 @@ impl Journal {
         Arc::new(Self {
             revision: next_revision().into(),
             is_shared: is_shared.into(),
-            is_watched: false.into(),
+            is_followed: false.into(),
+            has_checkpoints: false.into(),
             start_up: StartUp::default(),
             lists: Mutex::default(),
+            parking: Mutex::default(),
         })
     }
 
@@ -60,22 +66,67 @@ impl Journal {
         self.revision.store(next_revision(), Relaxed);
     }
 
-    /// Whether any type has a watcher.
+    /// Whether edits concern it: some type has a watcher, or the world has checkpoints.
     #[inline(always)]
-    pub(crate) fn is_watched(&self) -> bool {
-        self.is_watched.load(Relaxed)
+    pub(crate) fn is_followed(&self) -> bool {
+        self.is_followed.load(Relaxed)
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_checkpoints(&self) -> bool {
+        self.has_checkpoints.load(Relaxed)
+    }
+
+    pub(crate) fn set_has_checkpoints(&self, has_checkpoints: bool) {
+        self.edit_lists(|_| self.has_checkpoints.store(has_checkpoints, Relaxed));
+    }
+
+    pub(crate) fn parking(&self) -> MutexGuard<'_, Parking> {
+        lock(&self.parking)
+    }
+
+    /// Whether the library has the entity only to keep its id for a checkpoint.
+    #[inline(always)]
+    pub(crate) fn hides(&self, entity: Entity) -> bool {
+        #[cold]
+        fn search(journal: &Journal, entity: Entity) -> bool {
+            journal.parking().stand_ins.contains(&entity)
+        }
+
+        self.has_checkpoints() && search(self, entity)
     }
 
     pub(crate) fn watchers(&self) -> Vec<Watching> {
         lock(&self.lists).watchers.clone()
     }
 
-    pub(super) fn edit_lists(&self, edit: impl FnOnce(&mut Lists)) {
+    /// Of all the systems that have met the world, and those that wait for theirs.
+    pub(crate) fn memories(&self) -> Vec<Arc<Memory>> {
+        lock(&self.lists).memories.clone()
+    }
+
+    /// A new memory, which waits for a system of this type.
+    pub(crate) fn add_memory(self: &Arc<Self>, system: SystemId, parts: &[NewPart]) -> Arc<Memory> {
+        let memory = Arc::new(Memory { journal: Arc::downgrade(self), ..Memory::apart(system, parts) });
+        lock(&self.lists).memories.push(memory.clone());
+        memory
+    }
+
+    /// The memory for a system that meets the world: one that waits for it, or a new one.
+    pub(super) fn claim(self: &Arc<Self>, system: SystemId, parts: &[NewPart]) -> Arc<Memory> {
+        let is_for_it = |memory: &&Arc<Memory>| memory.system.ty == system.ty && memory.is_waiting();
+        let waiting = lock(&self.lists).memories.iter().find(is_for_it).cloned();
+        let memory = waiting.unwrap_or_else(|| self.add_memory(system, parts));
+        memory.is_waiting.store(false, Relaxed);
+        memory
+    }
+
+    fn edit_lists(&self, edit: impl FnOnce(&mut Lists)) {
         let mut lists = lock(&self.lists);
         let watchers = lists.watchers.len();
         edit(&mut lists);
+        self.is_followed.store(!lists.watchers.is_empty() || self.has_checkpoints(), Relaxed);
         if lists.watchers.len() != watchers {
-            self.is_watched.store(!lists.watchers.is_empty(), Relaxed);
             self.revision.store(next_revision(), Relaxed);
         }
     }
@@ -83,11 +134,83 @@ impl Journal {
 
 impl Drop for Journal {
     fn drop(&mut self) {
-        lock(&self.lists).memories.iter().for_each(|memory| memory.forget());
+        self.memories().iter().for_each(|memory| memory.end());
     }
 }
 
 fn next_revision() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(1);
     NEXT.fetch_add(1, Relaxed)
+}
+
+/// All that one system, at one place in a schedule, remembers of one world. It ends when either of the two goes.
+pub struct Memory {
+    pub(crate) system: SystemId,
+    /// In the order declared.
+    pub(crate) parts: Vec<Part>,
+    /// The weak pointer keeps the journal's address from being used again.
+    pub(super) journal: Weak<Journal>,
+    /// If so, it comes from a save or a checkpoint, and no schedule has it yet.
+    is_waiting: AtomicBool,
+}
+
+impl Memory {
+    /// An empty one, of no world.
+    pub(crate) fn apart(system: SystemId, parts: &[NewPart]) -> Self {
+        let parts = parts.iter().map(|new| new()).collect();
+        Self { system, parts, journal: Weak::new(), is_waiting: true.into() }
+    }
+
+    pub(crate) fn is_waiting(&self) -> bool {
+        self.is_waiting.load(Relaxed)
+    }
+
+    /// As [`MailSlot::open`](super::MailSlot::open), for each. Says whether it has any.
+    pub(crate) fn open_mailboxes(&self, post: &dyn Any, first: Option<usize>) -> bool {
+        let slots =
+            self.parts.iter().filter_map(|part| if let Part::Mail(slot) = part { Some(slot) } else { None });
+        slots.map(|slot| slot.open(post, first)).count() > 0
+    }
+
+    #[inline]
+    pub(crate) fn slot<T: 'static, Seed: 'static>(&self, part: usize) -> &Slot<T, Seed> {
+        self.parts[part].slot().downcast().expect("the parameter has declared this part")
+    }
+
+    /// From its first use on, it is told of the world's edits.
+    #[inline]
+    pub(crate) fn watcher<W: Watcher>(&self, part: usize) -> Lent<'_, W> {
+        let slot = self.slot::<W, W::Seed>(part);
+        slot.if_any().unwrap_or_else(|| {
+            let is_shared = self.start_watching(part);
+            slot.lend(|| W::new(&slot.seed, is_shared))
+        })
+    }
+
+    /// Has the journal list a watcher, unless it does. Says whether the world is shared.
+    #[cold]
+    pub(crate) fn start_watching(&self, part: usize) -> bool {
+        let (Part::Watcher(watching, is_listed), Some(journal)) = (&self.parts[part], self.journal.upgrade())
+        else {
+            unreachable!("it is a watcher, and its world is at hand")
+        };
+        if !is_listed.swap(true, Relaxed) {
+            journal.edit_lists(|lists| lists.watchers.push(watching.clone()));
+        }
+        journal.is_shared()
+    }
+
+    /// Takes it off its journal's lists, and drops its values.
+    pub(super) fn end(&self) {
+        let is_ours = |watching: &Watching| {
+            self.parts.iter().any(|part| ptr::addr_eq(part.slot(), Arc::as_ptr(&watching.watcher)))
+        };
+        if let Some(journal) = self.journal.upgrade() {
+            journal.edit_lists(|lists| {
+                lists.memories.retain(|memory| !ptr::eq(&**memory, self));
+                lists.watchers.retain(|watching| !is_ours(watching));
+            });
+        }
+        self.parts.iter().for_each(|part| part.slot().set(None));
+    }
 }

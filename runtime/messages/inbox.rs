@@ -4,7 +4,7 @@ use std::{
     collections::VecDeque,
     mem,
     sync::{
-        Mutex, MutexGuard, PoisonError,
+        Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicUsize, Ordering},
     },
 };
@@ -27,15 +27,17 @@ pub(super) enum Keeps {
 
 /// What a mailbox shares with its post.
 pub(crate) struct Inbox<M: Message> {
-    pub(super) keys: M::__Keys,
+    /// A clone of the mailbox shares them, as keys need not be `Clone`.
+    pub(super) keys: Arc<M::__Keys>,
     pub(super) shape: Shape,
     pub(super) address: u64,
-    keeps: Keeps,
+    pub(super) keeps: Keeps,
     /// Of the unread messages, so that reading an empty mailbox takes no lock.
     pub(super) len: AtomicUsize,
-    contents: Mutex<Contents<M>>,
+    pub(super) contents: Mutex<Contents<M>>,
 }
 
+#[derive(Clone)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Contents<M> {
     pub(super) capacity: Option<usize>,
@@ -43,19 +45,26 @@ pub(super) struct Contents<M> {
     pub(super) unread: VecDeque<M>,
     /// How many have come since the last `expire`.
     #[cfg_attr(feature = "serde", serde(skip))]
-    fresh: usize,
+    pub(super) fresh: usize,
 }
 
 impl<M: Message> Inbox<M> {
     pub(super) fn new(keys: M::__Keys) -> Self {
-        Self::holding(keys, Contents { capacity: None, overflowed: 0, unread: VecDeque::new(), fresh: 0 })
+        Self::holding(
+            Arc::new(keys),
+            Contents { capacity: None, overflowed: 0, unread: VecDeque::new(), fresh: 0 },
+        )
     }
 
-    fn holding(keys: M::__Keys, contents: Contents<M>) -> Self {
+    pub(super) fn holding(keys: Arc<M::__Keys>, contents: Contents<M>) -> Self {
         let shape = keys.shape();
         let address = shape.address(M::__Keys::LEN, |place| keys.get(place));
         let len = contents.unread.len().into();
         Self { keys, shape, address, keeps: Keeps::All, len, contents: Mutex::new(contents) }
+    }
+
+    pub(super) fn copy(&self) -> Self {
+        Self::holding(self.keys.clone(), self.contents().clone()).keeping(self.keeps)
     }
 
     pub(super) fn keeping(self, keeps: Keeps) -> Self {
@@ -126,7 +135,7 @@ impl<M: Message> Inbox<M> {
 #[cfg(feature = "serde")]
 impl<M: Message<__Keys: serde::Serialize> + serde::Serialize> serde::Serialize for Inbox<M> {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.keys, &*self.contents()).serialize(serializer)
+        (&*self.keys, &*self.contents()).serialize(serializer)
     }
 }
 
@@ -136,6 +145,6 @@ impl<'de, M: Message<__Keys: serde::Deserialize<'de>> + serde::Deserialize<'de>>
 {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let (keys, contents) = serde::Deserialize::deserialize(deserializer)?;
-        Ok(Self::holding(keys, contents))
+        Ok(Self::holding(Arc::new(keys), contents))
     }
 }

@@ -1,5 +1,6 @@
 use std::{
     any::type_name,
+    cell::Cell,
     fmt,
     sync::{Arc, atomic::Ordering},
 };
@@ -10,7 +11,8 @@ use super::{Message, Pattern, Post, inbox::Inbox};
 
 /// The unread messages of one subscription, oldest first. Dropping it ends the subscription.
 ///
-/// It is a resource, and can also be a field of a component or of another resource.
+/// It is a resource, and can also be a field of a component or of another resource. A clone is a second subscription to
+/// the same pattern, which starts with the same unread messages.
 ///
 /// ```
 /// # use polyecs::prelude::*;
@@ -41,6 +43,8 @@ use super::{Message, Pattern, Post, inbox::Inbox};
 pub struct Mailbox<M: Message> {
     pub(crate) inbox: Arc<Inbox<M>>,
     pub(super) post: Post,
+    /// If not, it lies in a checkpoint, and gets no messages.
+    is_open: bool,
 }
 
 impl Post {
@@ -55,7 +59,7 @@ impl Post {
 
     /// With the number of a message in the backlog, the mailbox first gets those from there on.
     pub(super) fn open_from<M: Message>(&self, inbox: Inbox<M>, first: Option<usize>) -> Mailbox<M> {
-        Mailbox { inbox: self.route_to(inbox, first), post: self.clone() }
+        Mailbox { inbox: self.route_to(inbox, first), post: self.clone(), is_open: true }
     }
 }
 
@@ -97,9 +101,38 @@ impl<M: Message> Mailbox<M> {
     }
 }
 
+thread_local! {
+    /// `Clone` has no other way to be told, and reaches every mailbox, however deep it lies.
+    static ARE_CLONES_CLOSED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// A mailbox that is cloned meanwhile gets no messages. A later clone of that clone does.
+pub(crate) fn with_clones_closed<T>(work: impl FnOnce() -> T) -> T {
+    struct Reset(bool);
+    impl Drop for Reset {
+        fn drop(&mut self) {
+            ARE_CLONES_CLOSED.set(self.0);
+        }
+    }
+
+    let _reset = Reset(ARE_CLONES_CLOSED.replace(true));
+    work()
+}
+
+impl<M: Message> Clone for Mailbox<M> {
+    fn clone(&self) -> Self {
+        match ARE_CLONES_CLOSED.get() {
+            true => Self { inbox: Arc::new(self.inbox.copy()), post: self.post.clone(), is_open: false },
+            false => self.post.open(self.inbox.copy()),
+        }
+    }
+}
+
 impl<M: Message> Drop for Mailbox<M> {
     fn drop(&mut self) {
-        self.post.close(&self.inbox);
+        if self.is_open {
+            self.post.close(&self.inbox);
+        }
     }
 }
 

@@ -5,11 +5,12 @@ mod backlog;
 pub(crate) mod diagnostics;
 pub(crate) mod inbox;
 pub(crate) mod keys;
-mod mailbox;
+pub(crate) mod mailbox;
 mod message;
 pub(crate) mod observers;
 mod post;
-mod register;
+#[cfg(feature = "serde")]
+pub(crate) mod saved;
 pub(crate) mod subscription;
 mod topic;
 mod world;

@@ -14,7 +14,6 @@ use super::{
     backlog::Backlog,
     inbox::Inbox,
     message::{Edits, Observed},
-    register::Register,
     topic::Topics,
 };
 use crate::{
@@ -60,7 +59,6 @@ struct Office {
     /// Whether a mailbox wants a message that polyecs itself publishes. Its world keeps a clone.
     is_observed: Arc<AtomicBool>,
     routes: Mutex<Routes>,
-    register: Mutex<Register>,
 }
 
 #[derive(Default)]
@@ -149,10 +147,6 @@ impl Post {
 
     pub(super) fn observations(&self) -> Arc<Vec<Observation>> {
         self.routes().observations.clone()
-    }
-
-    pub(super) fn register(&self) -> MutexGuard<'_, Register> {
-        self.0.register.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn is(&self, other: &Self) -> bool {

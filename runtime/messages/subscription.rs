@@ -1,9 +1,7 @@
-//! `#[subscribe]`: mailboxes that belong to one system.
-//!
-//! Each is part of its system's memory of one world. Each post lists those on it by the name of their
-//! system, through which a snapshot reaches them and hands their messages to the next run's system.
+//! `#[subscribe]`: a mailbox that is part of its system's memory of one world.
 
 use std::{
+    any::Any,
     ops::{Deref, DerefMut},
     sync::Arc,
 };
@@ -11,11 +9,10 @@ use std::{
 use super::{
     Mailbox, Message, Pattern, Post,
     inbox::{Inbox, Keeps},
-    register::Registered,
 };
 use crate::{
     backend::{Access, Store},
-    journal::{Alarm, Journal, Lent, Memory},
+    journal::{Alarm, Lent, MailSlot, Memory, Part, Slot},
     system::{
         param::{Context, Param, Phase},
         resource::{ResourceParam, resource},
@@ -23,36 +20,13 @@ use crate::{
     world,
 };
 
-/// A mailbox that is on its post's list for as long as it lives.
+/// A system's own mailbox.
+#[derive(Clone)]
 pub struct Owned<M: Message> {
-    mailbox: Mailbox<M>,
-    /// These two are kept apart, as the system is free to swap the mailbox for another.
-    post: Post,
-    inbox: Arc<Inbox<M>>,
-    alarm: Alarm,
-}
-
-impl<M: Message> Owned<M> {
-    /// `first` is the number of the first start-up message that it is to get.
-    fn open(post: &Post, wish: &Wish<M>, first: Option<usize>) -> Self {
-        let mailbox = post.open_from(Inbox::new((wish.pattern)().__into_keys()).keeping(wish.keeps), first);
-        let inbox = mailbox.inbox.clone();
-        let mut register = post.register();
-        let is_saved = |listed: &Registered| {
-            !listed.is_owned && listed.system == wish.system && listed.inbox.is::<Inbox<M>>()
-        };
-        let saved = register.0.iter().position(is_saved).map(|place| register.0.remove(place).inbox);
-        register.0.push(Registered { system: wish.system.to_owned(), inbox: inbox.clone(), is_owned: true });
-        drop(register);
-
-        // The messages move over, as the program's pattern may no longer be the saved one.
-        if let Some(saved) = saved.and_then(|saved| saved.downcast::<Inbox<M>>().ok()) {
-            post.close(&saved);
-            inbox.take_over(&saved);
-            inbox.note_left_out(saved.counts().0);
-        }
-        Self { mailbox, post: post.clone(), inbox, alarm: Alarm::default() }
-    }
+    pub(super) mailbox: Mailbox<M>,
+    /// The world's. The system is free to swap the mailbox for one on another post.
+    pub(super) post: Post,
+    pub(super) alarm: Alarm,
 }
 
 impl<M: Message> Deref for Owned<M> {
@@ -69,58 +43,71 @@ impl<M: Message> DerefMut for Owned<M> {
     }
 }
 
-impl<M: Message> Drop for Owned<M> {
-    fn drop(&mut self) {
-        self.post
-            .register()
-            .0
-            .retain(|listed| !std::ptr::addr_eq(Arc::as_ptr(&listed.inbox), Arc::as_ptr(&self.inbox)));
+/// What a system asks for.
+pub(crate) struct Wish<M: Message> {
+    pattern: fn() -> M::Pattern,
+    keeps: Keeps,
+}
+
+impl<M: Message> Clone for Wish<M> {
+    fn clone(&self) -> Self {
+        Self { ..*self }
     }
 }
 
-/// What a system asks for.
-struct Wish<M: Message> {
-    system: &'static str,
-    pattern: fn() -> M::Pattern,
-    keeps: Keeps,
+impl<M: Message> Wish<M> {
+    pub(super) fn inbox(&self) -> Inbox<M> {
+        Inbox::new((self.pattern)().__into_keys()).keeping(self.keeps)
+    }
+
+    /// `first` is the number of the first start-up message that the mailbox is to get.
+    fn open(&self, post: &Post, first: Option<usize>) -> Owned<M> {
+        Owned { mailbox: post.open_from(self.inbox(), first), post: post.clone(), alarm: Alarm::default() }
+    }
+}
+
+pub(crate) type OwnedSlot<M> = Slot<Owned<M>, Wish<M>>;
+
+impl<M: Message> MailSlot for OwnedSlot<M> {
+    fn open(&self, post: &dyn Any, first: Option<usize>) {
+        self.lend(|| self.seed.open(post.downcast_ref().expect("a post"), first));
+    }
 }
 
 pub struct Subscription<M: Message> {
     wish: Wish<M>,
     post: ResourceParam<Post, false>,
-    memory: Memory<Owned<M>>,
+    part: usize,
 }
 
 /// `#[subscribe(PATTERN)] &mut Mailbox<M>`, with `recent` or without.
-pub fn subscription<M: Message>(
-    system: &'static str,
-    pattern: fn() -> M::Pattern,
-    is_recent: bool,
-) -> Subscription<M> {
+pub fn subscription<M: Message>(pattern: fn() -> M::Pattern, is_recent: bool) -> Subscription<M> {
     let keeps = if is_recent { Keeps::Recent } else { Keeps::Oldest };
-    Subscription { wish: Wish { system, pattern, keeps }, post: resource(), memory: Memory::new() }
+    Subscription { wish: Wish { pattern, keeps }, post: resource(), part: 0 }
 }
 
-impl<M: Message> Wish<M> {
-    /// The mailbox for this world, which is opened if need be. If the world has got another post, it moves there.
-    fn mailbox<'a>(
-        &self,
-        memory: &'a mut Memory<Owned<M>>,
-        journal: &Arc<Journal>,
-        post: &Post,
-        first: impl FnOnce() -> Option<usize>,
-    ) -> Lent<'a, Owned<M>> {
-        let mut owned = memory.on(journal, || Owned::open(post, self, first()));
-        if !owned.post.is(post) {
-            let moved = Owned::open(post, self, None);
-            moved.inbox.take_over(&owned.inbox);
-            *owned = moved;
-        }
-        owned
+/// It is opened if need be. If the world has got another post, it moves there.
+fn mailbox<'a, M: Message>(
+    slot: &'a OwnedSlot<M>,
+    post: &Post,
+    first: impl FnOnce() -> Option<usize>,
+) -> Lent<'a, Owned<M>> {
+    let mut owned = slot.lend(|| slot.seed.open(post, first()));
+    if !owned.post.is(post) {
+        let moved = slot.seed.open(post, None);
+        moved.inbox.take_over(&owned.inbox);
+        *owned = moved;
+    }
+    owned
+}
+
+impl<M: Message> Subscription<M> {
+    fn slot<'a>(&self, memory: &'a Memory) -> &'a OwnedSlot<M> {
+        memory.slot(self.part)
     }
 }
 
-// SAFETY: it reads the post, which it declares. The item reaches nothing else in the context.
+// SAFETY: it reads the post, which it declares. The item is its own part of the memory.
 unsafe impl<S: Store, M: Message> Param<S> for Subscription<M> {
     type Item<'w> = Lent<'w, Owned<M>>;
 
@@ -128,26 +115,29 @@ unsafe impl<S: Store, M: Message> Param<S> for Subscription<M> {
         match *phase {
             Phase::Declare(ref mut access) => {
                 // It only opens a mailbox there.
-                let publishes = access.publishes;
+                let (publishes, wish) = (access.publishes, self.wish.clone());
                 access.add_resource::<Post>(Access::Read);
                 (access.prepares, access.publishes) = (true, publishes);
+                self.part =
+                    access.remember(Arc::new(move || Part::Mail(Box::new(OwnedSlot::new(wish.clone())))));
             }
             // Without a post there is nothing to open, and the system's run says so.
-            Phase::Prepare { system, store, resources, journal } => {
+            Phase::Prepare { store, resources, journal, memory } => {
                 if let Ok(post) = world::resource(store, resources) {
-                    self.wish
-                        .mailbox(&mut self.memory, journal, post, || journal.start_up.first_missed(system));
+                    mailbox(self.slot(memory), post, || journal.start_up.first_missed(memory.system.ty));
                 }
             }
-            Phase::Conclude { journal, failure } => {
-                let Some(mut owned) = self.memory.if_any(journal) else { return };
-                if self.wish.keeps == Keeps::Recent {
-                    owned.inbox.expire();
-                } else if let Some(failure) = failure {
-                    let remedy =
-                        "have the system read them, or write `#[subscribe(recent)]` to let old ones expire";
-                    let (left_out, unread) = owned.inbox.counts();
-                    failure.report_overflow::<Mailbox<M>>(remedy, || owned.alarm.goes_off(left_out, unread));
+            Phase::Conclude { memory, failure } => {
+                let Some(mut owned) = self.slot(memory).if_any() else { return };
+                match (owned.inbox.keeps, failure) {
+                    (Keeps::Recent, _) => owned.inbox.expire(),
+                    (Keeps::Oldest, Some(failure)) => {
+                        let remedy = "have the system read them, or write `#[subscribe(recent)]` to let old ones expire";
+                        let (left_out, unread) = owned.inbox.counts();
+                        failure
+                            .report_overflow::<Mailbox<M>>(remedy, || owned.alarm.goes_off(left_out, unread));
+                    }
+                    _ => {}
                 }
             }
             _ => self.post.handle(phase),
@@ -156,27 +146,8 @@ unsafe impl<S: Store, M: Message> Param<S> for Subscription<M> {
 
     #[inline]
     unsafe fn fetch<'w>(&'w mut self, context: &'w Context<'w, S>) -> Option<Self::Item<'w>> {
+        let slot = self.slot(context.memory());
         // SAFETY: passed on to the caller.
-        let post = unsafe { self.post.fetch(context) }?;
-        Some(self.wish.mailbox(&mut self.memory, context.journal, post, || None))
-    }
-}
-
-/// The mailboxes of `#[subscribe]` for one message type, each with the name of its system, as a snapshot has them.
-#[cfg(feature = "serde")]
-pub(crate) type Saved<M> = Vec<(String, Arc<Inbox<M>>)>;
-
-#[cfg(feature = "serde")]
-impl Post {
-    pub(crate) fn subscriptions<M: Message>(&self) -> Saved<M> {
-        let of_type =
-            |listed: &Registered| Some((listed.system.clone(), listed.inbox.clone().downcast().ok()?));
-        self.register().0.iter().filter_map(of_type).collect()
-    }
-
-    /// Keeps a loaded mailbox open until its system takes the messages over.
-    pub(crate) fn keep_for<M: Message>(&self, system: String, inbox: Inbox<M>) {
-        let inbox = self.route_to(inbox.keeping(Keeps::Oldest), None);
-        self.register().0.push(Registered { system, inbox, is_owned: false });
+        Some(mailbox(slot, unsafe { self.post.fetch(context) }?, || None))
     }
 }

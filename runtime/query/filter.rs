@@ -152,6 +152,9 @@ impl_debug!(With Without Or Written Changed);
 
 macro_rules! impl_filter {
     ($filter:ident<T $(: $($bound:path),*)?>, $presence:ident, $requires:literal, $watches:literal, $watch:expr) => {
+        impl_filter!($filter<T $(: $($bound),*)?>, $presence, $requires, $watches, $watch, $watch);
+    };
+    ($filter:ident<T $(: $($bound:path),*)?>, $presence:ident, $requires:literal, $watches:literal, $watch:expr, $native_watch:expr) => {
         impl<T> FilterShape for $filter<T> {
             type __Written = Self;
 
@@ -169,7 +172,7 @@ macro_rules! impl_filter {
 
         impl<S: Queryable + Stores<T>, T: Send + Sync + 'static $($(+ $bound)*)?> NativeFilter<S> for $filter<T> {
             fn filter() -> Filter<Leaf<S>> {
-                Filter::$presence(Leaf { ty: ComponentType::of::<T>(), watch: $watch })
+                Filter::$presence(Leaf { ty: ComponentType::of::<T>(), watch: $native_watch })
             }
         }
     };
@@ -179,7 +182,7 @@ impl_filter!(With<T>, With, true, false, None);
 impl_filter!(Without<T>, Without, false, false, None);
 impl_filter!(Added<T>, With, true, true, Some(Watch::Additions));
 impl_filter!(Written<T>, With, true, true, Some(Watch::Writes));
-impl_filter!(Changed<T: Clone, PartialEq>, With, true, true, Some(Watch::changes::<T>()));
+impl_filter!(Changed<T: Clone, PartialEq>, With, true, true, Some(Watch::changes::<T, T::__Plain>()), Some(Watch::changes::<T, T>()));
 
 macro_rules! impl_filter_tuple {
     ($($type:ident $value:ident,)*) => {

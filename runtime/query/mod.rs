@@ -33,6 +33,7 @@ pub(crate) use self::{
     },
     tracked::Trace,
     view::{
-        IdsOf, Match, Matches, Open, OpenView, Queryable, SetView, Stretches, TableView, View, with_data,
+        IdsOf, Match, Matches, Open, OpenView, Queryable, SetView, Stretches, TableView, View, view_of,
+        with_data,
     },
 };

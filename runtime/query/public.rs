@@ -80,7 +80,7 @@ impl<S: Queryable> Owner<S> {
             panic!("`{}` is in this query mutably and also in another term; name it once", (ty.name)());
         }
         let mut selector = Selector::new(selection, None);
-        selector.bind((store, &storages, journal), false, &|_| false)?;
+        selector.bind((store, &storages, journal))?;
         Ok(Rc::new(Self { selector, selected: MaybeUninit::uninit() }))
     }
 }

@@ -4,7 +4,6 @@
 //! knows of views, changes and order.
 
 use std::{
-    any::TypeId,
     cell::{Cell, OnceCell},
     sync::{Arc, OnceLock},
 };
@@ -37,17 +36,12 @@ impl<S: Queryable> Selector<S> {
         Self { selection, changes, scribe: None, view: None, sorting: Sorting::default() }
     }
 
-    /// Forgets any other world, and prepares for this one. `can_fail` and `writes` are of the whole system.
+    /// Forgets any other world, and prepares for this one. Any `changes` must have been bound to it.
     pub(crate) fn bind(
         &mut self,
-        (store, storages, journal): (&S, &Storages<S>, &Arc<Journal>),
-        can_fail: bool,
-        writes: &dyn Fn(TypeId) -> bool,
+        (store, storages, journal): (&S, &Storages<S>, &Journal),
     ) -> Result<(), Error> {
         (self.view, self.sorting) = (None, Sorting::default());
-        if let Some(changes) = &mut self.changes {
-            changes.bind((store, storages, journal), can_fail, writes)?;
-        }
         self.scribe = Scribe::of(&self.selection, journal);
         self.view = Some(View::new(store, storages.apply(&self.selection))?);
         Ok(())

@@ -2,14 +2,10 @@ use std::{any::TypeId, fmt, sync::Arc};
 
 use serde::de::DeserializeOwned;
 
-use super::{
-    ScenarioError,
-    layers::{Layers, Value},
-    template::Preset,
-};
+use super::{ScenarioError, layers::Layers, template::Preset, tree::Step};
 use crate::types::{Component, id_of};
 
-type Read = dyn Fn(&Layers, &[&str], &Value) -> Result<Arc<dyn Preset>, ScenarioError> + Send + Sync;
+type Read = dyn Fn(&Layers, &[Step<'_>]) -> Result<Arc<dyn Preset>, ScenarioError> + Send + Sync;
 
 /// The components that a template may have, each under its key in TOML.
 #[derive(Default)]
@@ -45,26 +41,20 @@ impl Components {
     ) -> Self {
         let is_new = self.0.iter().all(|(other, id, _)| *other != key && *id != id_of::<T>());
         assert!(is_new, "the component `{key}`, or its type, is added twice");
-        let read = move |layers: &Layers, path: &[&str], value: &Value| {
-            Ok(Arc::new(convert(layers.read(path, value)?)) as Arc<dyn Preset>)
+        let read = move |layers: &Layers, path: &[Step<'_>]| {
+            Ok(Arc::new(convert(layers.read(path, None)?)) as Arc<dyn Preset>)
         };
         self.0.push((key, id_of::<T>(), Box::new(read)));
         self
     }
 
     /// `path` ends in the component's key.
-    pub(super) fn read(
-        &self,
-        layers: &Layers,
-        path: &[&str],
-        value: &Value,
-    ) -> Result<Arc<dyn Preset>, ScenarioError> {
-        match self.0.iter().find(|(key, ..)| path.last() == Some(key)) {
-            Some((_, _, read)) => read(layers, path, value),
+    pub(super) fn read(&self, layers: &Layers, path: &[Step<'_>]) -> Result<Arc<dyn Preset>, ScenarioError> {
+        match self.0.iter().find(|(key, ..)| path.last() == Some(&Step::Key(key))) {
+            Some((_, _, read)) => read(layers, path),
             None => {
                 let known = self.keys().join(", ");
-                Err(layers
-                    .error_at_key(path, &format_args!("there is no such component (there are: {known})")))
+                Err(layers.error(path, &format_args!("there is no such component (there are: {known})")))
             }
         }
     }

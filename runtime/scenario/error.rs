@@ -1,7 +1,4 @@
-use std::{
-    fmt,
-    sync::{Mutex, PoisonError},
-};
+use std::fmt;
 
 /// What is wrong in a scenario, and where. It prints as `file:line: key: reason`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +12,17 @@ pub struct ScenarioError {
     pub key: String,
     /// In words.
     pub reason: String,
+}
+
+impl ScenarioError {
+    pub(super) fn new(file: &str, line: Option<usize>, key: &str, reason: &str) -> Self {
+        /// A key can be as long as its file.
+        const SHOWN: usize = 200;
+
+        let key =
+            key.char_indices().nth(SHOWN).map_or(key.to_owned(), |(end, _)| format!("{}...", &key[..end]));
+        Self { file: file.to_owned(), line, key, reason: reason.to_owned() }
+    }
 }
 
 impl fmt::Display for ScenarioError {
@@ -31,28 +39,3 @@ impl fmt::Display for ScenarioError {
 }
 
 impl std::error::Error for ScenarioError {}
-
-/// What is accepted, but may not mean what its writer thought. Reading a scenario finds some, and only borrows it.
-#[derive(Debug, Default)]
-pub(super) struct Warnings(Mutex<Vec<ScenarioError>>);
-
-impl Warnings {
-    /// Nobody reads more, and each costs a search for its line.
-    const MOST: usize = 20;
-
-    pub(super) fn add_with(&self, warning: impl FnOnce() -> ScenarioError) {
-        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let new = (all.len() < Self::MOST).then(warning).filter(|warning| !all.contains(warning));
-        all.extend(new);
-    }
-
-    pub(super) fn all(&self) -> Vec<ScenarioError> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
-    }
-}
-
-impl Clone for Warnings {
-    fn clone(&self) -> Self {
-        Self(Mutex::new(self.all()))
-    }
-}

@@ -1,12 +1,14 @@
 //! Systems that share one pass over the data.
 
 use std::{
+    any::TypeId,
     collections::BTreeSet,
     sync::{Mutex, PoisonError},
 };
 
 use super::{Occasion, Runner, Systems, entry::Entry};
 use crate::{
+    journal::SystemId,
     system::fuse::{Fused, Kernel},
     types::Error,
     world::{Backend, Editor},
@@ -77,7 +79,8 @@ pub(super) struct Fusion<B: Backend> {
 impl<B: Backend> Fusion<B> {
     pub(super) fn new<S: Fusable>(members: Vec<Entry<B>>) -> Self {
         let name = joined_name(&members);
-        let pass = Runner::with_body(name, false, Some(Box::new(Fused(S::__kernel::<B>()))));
+        let system = SystemId { ty: TypeId::of::<Self>(), name, type_name: name };
+        let pass = Runner::with_body(system, false, Some(Box::new(Fused(S::__kernel::<B>()))));
         Self { name, members, pass: Some(pass), rest: 0 }
     }
 

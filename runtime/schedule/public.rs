@@ -41,6 +41,10 @@ pub struct Schedule<B: Backend> {
     pub(super) steps: Vec<Step<B>>,
     /// Whether some system has something to do before and after each run.
     pub(super) prepares: bool,
+    /// Whether some system has memory.
+    pub(super) remembers: bool,
+    /// The revision of a world's journal when all of those had met it.
+    pub(super) met: Option<u64>,
     /// For `run_parallel`, until the steps change.
     pub(super) teams: Option<Vec<Team>>,
 }
@@ -78,7 +82,7 @@ type Exclusive<B> = Box<dyn FnMut(&mut World<B>) -> Result<(), Error> + Send>;
 impl<B: Backend> Schedule<B> {
     /// A schedule without systems.
     pub fn new() -> Self {
-        Self { steps: Vec::new(), prepares: false, teams: None }
+        Self { steps: Vec::new(), prepares: false, remembers: false, met: None, teams: None }
     }
 
     /// Appends a system, or each system of a tuple.
@@ -88,10 +92,15 @@ impl<B: Backend> Schedule<B> {
 
     fn add_members(&mut self, members: fn(&mut dyn FnMut(Member<B>))) -> &mut Self {
         let entries = Entry::all_of(members);
-        self.prepares |= entries.iter().any(|entry| entry.runner.access.prepares);
+        self.admit(&entries);
         self.steps.extend(entries.into_iter().map(Step::System));
-        self.teams = None;
         self
+    }
+
+    fn admit(&mut self, entries: &[Entry<B>]) {
+        self.prepares |= entries.iter().any(|entry| entry.runner.access.prepares);
+        self.remembers |= entries.iter().any(|entry| entry.runner.remembers());
+        (self.met, self.teams) = (None, None);
     }
 
     /// Appends systems that share one pass over the data, on one thread. That is faster where the data does not fit
@@ -120,8 +129,9 @@ impl<B: Backend> Schedule<B> {
     /// # });
     /// ```
     pub fn add_fused<S: Fusable>(&mut self, _systems: S) -> &mut Self {
-        self.steps.push(Step::Fused(Box::new(Fusion::new::<S>(Entry::all_of(S::__members)))));
-        self.teams = None;
+        let entries = Entry::all_of(S::__members);
+        self.admit(&entries);
+        self.steps.push(Step::Fused(Box::new(Fusion::new::<S>(entries))));
         self
     }
 
@@ -219,7 +229,8 @@ impl<B: Backend> Schedule<B> {
         }
         self.for_each_of::<Old>(|entry| entry.id = TypeId::of::<New>())?;
         let prepares = self.entries().any(|entry| entry.runner.access.prepares);
-        (self.prepares, self.teams) = (prepares, None);
+        let remembers = self.entries().any(|entry| entry.runner.remembers());
+        (self.prepares, self.remembers, self.met, self.teams) = (prepares, remembers, None, None);
         Ok(())
     }
 

@@ -49,7 +49,7 @@ impl<B: Backend> Target<B> for (Epoch, Editor<'_, B::__Store>) {
 }
 
 impl<B: Backend> Schedule<B> {
-    /// Opens each `#[subscribe]` and `#[removed]` on this world, as the first run would. A schedule that starts after
+    /// Has the systems meet this world, as the first run would, which opens each `#[subscribe]` and `#[removed]`. A schedule that starts after
     /// the world's start-up hears of nothing before that.
     pub fn prepare(&mut self, world: &mut World<B>) {
         self.prepare_if_needed(world);
@@ -57,8 +57,11 @@ impl<B: Backend> Schedule<B> {
 
     #[inline]
     pub(super) fn prepare_if_needed(&mut self, world: &mut impl Target<B>) {
-        if self.prepares {
-            self.prepare_all(world.lend(1).1);
+        if self.remembers {
+            let (_, world) = world.lend(1);
+            if self.prepares || self.met != Some(world.tally.journal().revision()) {
+                self.prepare_all(world);
+            }
         }
     }
 
@@ -81,8 +84,9 @@ impl<B: Backend> Schedule<B> {
     #[inline(never)]
     fn prepare_all(&mut self, world: Editor<'_, B::__Store>) {
         for entry in self.entries() {
-            entry.runner.prepare(entry.id, world.store, world.resources, world.tally.journal());
+            entry.runner.prepare(world.store, world.resources, world.tally.journal());
         }
+        self.met = Some(world.tally.journal().revision());
     }
 
     #[inline(never)]

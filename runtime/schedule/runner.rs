@@ -1,7 +1,6 @@
 //! One system in a schedule.
 
 use std::{
-    any::TypeId,
     cell::UnsafeCell,
     panic::{self, AssertUnwindSafe},
     sync::Arc,
@@ -10,11 +9,12 @@ use std::{
 
 use crate::{
     backend::{ComponentType, Epoch, Selection, Storages, Store, WorldCheck, known_types},
-    journal::Journal,
+    journal::{Journal, Memories, SystemId},
     query::{Ending, Order},
     system::{
         Body, System, SystemAccess,
         param::{Binding, Context, Failure, Idle, Phase, Reach},
+        system_id,
     },
     types::{Error, Resources, wrapped_name},
     world::{Backend, Editor, Queue},
@@ -53,6 +53,7 @@ pub(crate) struct Runner<S: Store> {
     /// The error is that of a system which can run in no world of this backend.
     body: Result<Box<dyn Body<S>>, Error>,
     pub(crate) access: SystemAccess<S>,
+    memories: Option<Box<Memories>>,
     /// Of the foreign components, as they were when it was bound.
     pub(crate) storages: Storages<S>,
     pub(super) is_ordered: bool,
@@ -68,11 +69,11 @@ pub(crate) struct Runner<S: Store> {
 
 impl<S: Store> Runner<S> {
     pub(crate) fn new<B: Backend<__Store = S>, T: System>() -> Self {
-        Self::with_body(T::NAME, T::__IS_ORDERED, T::__on::<B>().map(|system| system.0))
+        Self::with_body(system_id::<T>(), T::__IS_ORDERED, T::__on::<B>().map(|system| system.0))
     }
 
-    pub(super) fn with_body(name: &'static str, is_ordered: bool, body: Option<Box<dyn Body<S>>>) -> Self {
-        let mut access = SystemAccess::new();
+    pub(super) fn with_body(system: SystemId, is_ordered: bool, body: Option<Box<dyn Body<S>>>) -> Self {
+        let (name, mut access) = (system.name, SystemAccess::new());
         let body = body.ok_or(Error::WrongBackend { backend: S::NAME, system: name });
         let body = body.and_then(|mut body| {
             body.handle(&mut Phase::Declare(&mut access));
@@ -83,6 +84,7 @@ impl<S: Store> Runner<S> {
         Self {
             name,
             body,
+            memories: Memories::new(system, &access.memory),
             access,
             storages,
             is_ordered,
@@ -106,23 +108,27 @@ impl<S: Store> Runner<S> {
         access.components().try_for_each(ComponentType::check_alignment)
     }
 
-    /// Before a run of its schedule. `system` is its type.
-    pub(crate) fn prepare(
-        &mut self,
-        system: TypeId,
-        store: &S,
-        resources: &Resources,
-        journal: &Arc<Journal>,
-    ) {
-        if let (Ok(body), true) = (&mut self.body, self.access.prepares) {
-            body.handle(&mut Phase::Prepare { system, store, resources, journal });
+    pub(super) fn remembers(&self) -> bool {
+        self.memories.is_some()
+    }
+
+    /// Before a run of its schedule. From the first on, the system has met the world, even if it never runs there.
+    pub(crate) fn prepare(&mut self, store: &S, resources: &Resources, journal: &Arc<Journal>) {
+        let (Ok(body), Some(memories)) = (&mut self.body, &mut self.memories) else { return };
+        let memory = memories.of(journal);
+        if self.access.prepares {
+            body.handle(&mut Phase::Prepare { store, resources, journal, memory });
         }
     }
 
     /// After a run of its schedule. If that has failed, an error of its own waits for a later one.
     pub(crate) fn conclude(&mut self, journal: &Arc<Journal>, has_failed: bool) -> Result<(), Error> {
-        let (Ok(body), true) = (&mut self.body, self.access.prepares) else { return Ok(()) };
-        body.handle(&mut Phase::Conclude { journal, failure: (!has_failed).then_some(&self.failure) });
+        let (Ok(body), Some(memories), true) = (&mut self.body, &mut self.memories, self.access.prepares)
+        else {
+            return Ok(());
+        };
+        let (memory, failure) = (memories.of(journal), (!has_failed).then_some(&self.failure));
+        body.handle(&mut Phase::Conclude { memory, failure });
         self.failure.take().map_err(|error| error.in_system(self.name))
     }
 
@@ -298,6 +304,7 @@ impl<S: Store> Runner<S> {
         if let Reach::Exclusive(store) = &mut store {
             access.components().for_each(|ty| store.register(&storages.storage(ty)));
         }
+        let memory = self.memories.as_mut().map(|memories| memories.of(journal));
         // A binding that adds a watcher is made again, so that the system's own writes are recorded for it.
         let mut revision = None;
         while revision.replace(journal.revision()) != revision {
@@ -307,6 +314,7 @@ impl<S: Store> Runner<S> {
                 storages,
                 access,
                 journal,
+                memory,
                 may_be_ordered,
                 failure,
             }));
@@ -349,15 +357,28 @@ impl<S: Store> Runner<S> {
         beside: Beside<'w>,
         order: Option<Order>,
     ) -> Option<()> {
-        let (Self { body: Ok(body), access, queue, failure, .. }, Beside { resources, journal, threads }) =
-            (self, beside)
+        let (
+            Self { body: Ok(body), access, memories, queue, failure, .. },
+            Beside { resources, journal, threads },
+        ) = (self, beside)
         else {
             unreachable!("`bind` fails without a body")
         };
-        let context = Context { cell: S::shorten(cell), resources, journal, queue, order, threads, failure };
+        let context =
+            Context { cell: S::shorten(cell), resources, memory: None, queue, order, threads, failure };
         // SAFETY: as the caller promises, and there is a body only if the access has no alias.
         unsafe {
-            if access.watched.is_empty() { body.run(&context)? } else { run_watching(&mut **body, &context)? }
+            match memories {
+                None => body.run(&context)?,
+                Some(memories) => {
+                    let context = Context { memory: Some(memories.of(journal)), ..context };
+                    if access.watched.is_empty() {
+                        body.run(&context)?
+                    } else {
+                        run_watching(&mut **body, &context)?
+                    }
+                }
+            }
         };
         (!access.can_fail || !failure.is_set()).then_some(())
     }

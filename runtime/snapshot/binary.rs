@@ -3,18 +3,14 @@
 use std::io::Read;
 
 use super::{
-    Schema, SnapshotError,
-    decode::{Input, Misread},
+    SnapshotError,
+    contents::Contents,
+    document::{Document, Encoded, Group, Named},
     encode::{Output, Written},
-    form::FORMAT,
-    loader::Loader,
-    reading::Reading,
-    schema::Contents,
+    form::{FIRST_WITH_SYSTEMS, FORMAT},
+    memory::SavedSystem,
 };
-use crate::{
-    backend::Batch,
-    world::{Backend, World},
-};
+use crate::world::Backend;
 
 /// Its first byte starts no text.
 pub(super) const MAGIC: [u8; 8] = *b"\x89polyecs";
@@ -30,27 +26,35 @@ const CBOR: u8 = 0;
 const RON: u8 = 1;
 
 pub(super) fn write<B: Backend>(
-    schema: &Schema<B>,
     contents: &Contents<'_, B>,
+    systems: &[SavedSystem],
 ) -> Result<Vec<u8>, SnapshotError> {
     let mut out = Writer(vec![0; BODY_START]);
-    out.text(schema.game);
-    out.number(schema.version as usize);
+    out.text(contents.schema.game);
+    out.number(contents.schema.version as usize);
 
     out.number(contents.resources.len());
     for codec in &contents.resources {
-        out.values(codec.name, 1, &|output| {
-            (codec.write)(contents.world, output, schema.demands(codec.name))
-        })?;
+        out.text(codec.name);
+        out.values(codec.name, 1, &|output| contents.write_resource(codec, output))?;
+    }
+    out.number(systems.len());
+    for SavedSystem { name, lists } in systems {
+        out.text(name);
+        out.number(lists.len());
+        for list in lists {
+            out.number(list.len);
+            out.text(&list.name);
+            out.values(name, list.len, &list.write)?;
+        }
     }
     out.number(contents.groups.len());
     for (codecs, entities) in &contents.groups {
         out.number(entities.len());
         out.number(codecs.len());
         for codec in codecs {
-            out.values(codec.name, entities.len(), &|output| {
-                (codec.write)(contents.world, entities, output, schema.demands(codec.name))
-            })?;
+            out.text(codec.name);
+            out.values(codec.name, entities.len(), &|output| contents.write_column(codec, entities, output))?;
         }
     }
 
@@ -87,13 +91,13 @@ impl Writer {
         self.0.extend(text.as_bytes());
     }
 
+    /// `name` is for an error.
     fn values(
         &mut self,
         name: &'static str,
         count: usize,
         write: &dyn Fn(Output<'_>) -> Written,
     ) -> Result<(), SnapshotError> {
-        self.text(name);
         self.number(0);
         let start = self.0.len();
         self.0.push(CBOR);
@@ -110,63 +114,33 @@ impl Writer {
     }
 }
 
-/// `input` stands after the magic.
-pub(super) fn read<B: Backend>(schema: &Schema<B>, input: &mut dyn Read) -> Result<World<B>, SnapshotError> {
-    let (format, body) = read_body(input, schema.max_bytes)?;
-    let mut reader = Reader(&body);
-    let (game, version) = (reader.text()?, reader.number()?);
-    let reading = Reading::new(schema, game, version.try_into().unwrap_or(u32::MAX))?;
-
-    let resources = reader.named_values()?;
-    let (mut groups, mut entities, mut total_weight) = (Vec::new(), 0_usize, 0_usize);
-    for _ in 0..reader.number()? {
-        let (count, columns) = (reader.number()?, reader.named_values()?);
-        entities = entities.saturating_add(count);
-        total_weight = total_weight.saturating_add(weight(count, columns.len()));
-        groups.push((count, columns));
-    }
-    if total_weight > body.len() || reader.0.iter().any(|padding| *padding != 0) {
+pub(super) fn parse(format: u32, body: &[u8]) -> Result<Document<'_>, SnapshotError> {
+    let mut reader = Reader(body);
+    let (game, version) = (reader.text()?.into(), reader.number()?.try_into().unwrap_or(u32::MAX));
+    let resources = reader.each(|reader| reader.named(format, 1))?;
+    let systems = match format {
+        ..FIRST_WITH_SYSTEMS => Vec::new(),
+        _ => reader.each(|reader| {
+            Ok((
+                reader.text()?.into(),
+                reader.each(|reader| reader.number().and_then(|len| reader.named(format, len)))?,
+            ))
+        })?,
+    };
+    let groups = reader.each(|reader| {
+        let len = reader.number()?;
+        Ok(Group { len, columns: reader.each(|reader| reader.named(format, len))? })
+    })?;
+    let total =
+        groups.iter().map(|group| weight(group.len, group.columns.len())).fold(0, usize::saturating_add);
+    if total > body.len() || reader.0.iter().any(|padding| *padding != 0) {
         return Err(SnapshotError::damaged("its counts do not fit its length"));
     }
-
-    Loader::run(schema, entities, |loader| {
-        for (count, columns) in &groups {
-            let mut batch = Batch::new(*count);
-            for (place, codec) in reading.components(columns.iter().map(|(name, _)| *name))? {
-                let read = |input: Input<'_>| reading.read_column(codec, input, &mut batch);
-                read_values(format, codec.name, columns[place].1, *count, read)?;
-            }
-            loader.spawn_leading(batch);
-        }
-        for (place, codec) in reading.resources(resources.iter().map(|(name, _)| *name))? {
-            let read = |input: Input<'_>| reading.read_resource(codec, input);
-            loader.insert(read_values(format, codec.name, resources[place].1, 1, read)?);
-        }
-        Ok(())
-    })
+    Ok(Document { format, game, version, resources, systems, groups, lines: None })
 }
 
-fn read_values<T>(
-    format: u32,
-    name: &'static str,
-    bytes: &[u8],
-    count: usize,
-    read: impl FnOnce(Input<'_>) -> Result<T, Misread>,
-) -> Result<T, SnapshotError> {
-    let read = match (format, bytes) {
-        (1, _) => read(Input::Postcard(bytes, count)),
-        (_, [CBOR, values @ ..]) => read(Input::Cbor(values, count)),
-        (_, [RON, values @ ..]) => {
-            let mut reader = Reader(values);
-            read(Input::Ron(&(0..count).map(|_| reader.text()).collect::<Result<Vec<_>, _>>()?))
-        }
-        _ => return Err(SnapshotError::damaged(format_args!("{name:?} is in no known encoding"))),
-    };
-    read.map_err(|Misread { reason, .. }| SnapshotError::Misfit { name, line: None, reason })
-}
-
-/// The format, and the body.
-fn read_body(input: &mut dyn Read, limit: u64) -> Result<(u32, Vec<u8>), SnapshotError> {
+/// The format, and the body. `input` stands after the magic.
+pub(super) fn read_body(input: &mut dyn Read, limit: u64) -> Result<(u32, Vec<u8>), SnapshotError> {
     /// The room that the header can claim before bytes have come to fill it.
     const TRUSTED_BYTES: u64 = 1 << 20;
 
@@ -218,7 +192,25 @@ impl<'a> Reader<'a> {
         str::from_utf8(self.bytes()?).map_err(|_| SnapshotError::damaged("a text in it is not UTF-8"))
     }
 
-    fn named_values(&mut self) -> Result<Vec<(&'a str, &'a [u8])>, SnapshotError> {
-        (0..self.number()?).map(|_| Ok((self.text()?, self.bytes()?))).collect()
+    /// A count, and so many items. Each takes bytes, so the count cannot claim more room than those.
+    fn each<T>(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> Result<T, SnapshotError>,
+    ) -> Result<Vec<T>, SnapshotError> {
+        (0..self.number()?).map(|_| item(self)).collect()
+    }
+
+    fn named(&mut self, format: u32, count: usize) -> Result<Named<'a>, SnapshotError> {
+        let name = self.text()?;
+        let values = match (format, self.bytes()?) {
+            (1, values) => Encoded::Postcard(values, count),
+            (_, [CBOR, values @ ..]) => Encoded::Cbor(values, count),
+            (_, [RON, values @ ..]) => {
+                let mut reader = Reader(values);
+                Encoded::Ron((0..count).map(|_| reader.text()).collect::<Result<_, _>>()?)
+            }
+            _ => return Err(SnapshotError::damaged(format_args!("{name:?} is in no known encoding"))),
+        };
+        Ok(Named { name: name.into(), values })
     }
 }

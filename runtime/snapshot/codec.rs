@@ -1,6 +1,6 @@
 //! Moves the values of one type between a world and an encoding. The forms' files arrange them.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -10,12 +10,18 @@ use super::{
 };
 use crate::{
     backend::{Batch, Listed},
-    messages::{Message, Post, inbox::Inbox},
-    types::{Component, Entity, Resource, Same, Serial, id_of},
+    types::{Component, Entity, Plain, Resource, Same, Serial, id_of, is_link, is_serial},
     world::{Backend, Serials, World},
 };
 
 type Read<T = ()> = Result<T, Misread>;
+
+pub(super) const NEXT_SERIAL: &str = "polyecs::NextSerial";
+
+/// Whether every schema has the component already.
+pub(super) fn is_built_in(id: TypeId) -> bool {
+    is_link(id) || is_serial(id)
+}
 
 pub(super) struct ComponentCodec<B: Backend> {
     pub(super) name: &'static str,
@@ -27,7 +33,12 @@ pub(super) struct ComponentCodec<B: Backend> {
     pub(super) write: fn(&World<B>, &[Entity], Output<'_>, Demands) -> Written,
     /// Gives each entity of the batch its value. The input has as many.
     pub(super) read: fn(Input<'_>, UnknownFields, &mut Batch<B::__Store>) -> Read,
+    /// These two are for a `Vec` of the type with that `id`, which no entity holds.
+    pub(super) write_list: fn(&dyn Any, Output<'_>, Demands) -> Written,
+    pub(super) read_list: fn(Input<'_>, UnknownFields) -> Read<(usize, AnyList)>,
 }
+
+type AnyList = Box<dyn Any + Send + Sync>;
 
 impl<B: Backend> ComponentCodec<B> {
     pub(super) fn new<T: Component + Serialize + DeserializeOwned>(name: &'static str) -> Self {
@@ -39,8 +50,9 @@ impl<B: Backend> ComponentCodec<B> {
                 let values = world.query::<&T>();
                 // A library may hide an entity from queries, as bevy does a disabled one.
                 let value = |entity: &Entity| values.get(*entity).or_else(|| world.get(*entity));
-                let values = entities.iter().map(|entity| value(entity).expect("its layout has the type"));
-                encode::values::<T, T>(values, output, demands)
+                let mut values =
+                    entities.iter().map(|entity| value(entity).expect("its layout has the type"));
+                encode::values::<T, T>(&mut values, output, demands)
             },
             read: |input, unknown, batch| {
                 let ty = B::__Store::component_type::<T::__Native>();
@@ -50,11 +62,18 @@ impl<B: Backend> ComponentCodec<B> {
                 );
                 Ok(())
             },
+            write_list: |list, output, demands| {
+                let list: &Vec<T::__Plain> = list.downcast_ref().expect("values of this type");
+                encode::values::<T, T>(&mut list.iter().map(Plain::as_wrapped), output, demands)
+            },
+            read_list: |input, unknown| {
+                let list: Vec<_> =
+                    decode::values::<T>(input, unknown)?.into_iter().map(T::__Plain::unwrap).collect();
+                Ok((list.len(), Box::new(list)))
+            },
         }
     }
 }
-
-pub(super) type Insert<B> = Box<dyn FnOnce(&mut World<B>)>;
 
 pub(super) struct ResourceCodec<B: Backend> {
     pub(super) name: &'static str,
@@ -62,7 +81,10 @@ pub(super) struct ResourceCodec<B: Backend> {
     pub(super) listed: TypeId,
     pub(super) is_in: fn(&World<B>) -> bool,
     pub(super) write: fn(&World<B>, Output<'_>, Demands) -> Written,
-    pub(super) read: fn(Input<'_>, UnknownFields) -> Read<Insert<B>>,
+    /// The input has one value.
+    pub(super) read: fn(Input<'_>, UnknownFields) -> Read<Box<dyn Any>>,
+    /// Inserts what `read` gave, or removes the resource.
+    pub(super) set: fn(&mut World<B>, Option<Box<dyn Any>>),
 }
 
 impl<B: Backend> ResourceCodec<B> {
@@ -73,55 +95,36 @@ impl<B: Backend> ResourceCodec<B> {
             listed: TypeId::of::<R>(),
             is_in: |world| world.resource::<R>().is_ok(),
             write: |world, output, demands| {
-                encode::values::<R, R>(world.resource::<R>().into_iter(), output, demands)
+                encode::values::<R, R>(&mut world.resource::<R>().into_iter(), output, demands)
             },
-            read: |input, unknown| {
-                let values = decode::values::<R>(input, unknown)?;
-                Ok(Box::new(|world| values.into_iter().for_each(|value| world.insert_resource(value))))
+            read: read_one::<R>,
+            set: |world, value| match value {
+                Some(value) => world.insert_resource::<R>(*value.downcast().expect("it is from `read`")),
+                None => drop(world.remove_resource::<R>()),
             },
         }
     }
 
-    /// The serial of the next spawn.
-    pub(super) fn next_serial(name: &'static str) -> Self {
+    /// The serial of the next spawn, which the loader checks and sets.
+    pub(super) fn next_serial() -> Self {
         Self {
-            name,
+            name: NEXT_SERIAL,
             id: TypeId::of::<Serials>(),
             listed: TypeId::of::<Serial>(),
             is_in: |world| world.own_serials().is_some(),
             write: |world, output, demands| {
                 let next = world.own_serials().map(|serials| Serial(serials.next));
-                encode::values::<Serial, Serial>(next.iter(), output, demands)
+                encode::values::<Serial, Serial>(&mut next.iter(), output, demands)
             },
-            read: |input, unknown| {
-                let next = decode::values::<Serial>(input, unknown)?.pop();
-                let serials = next.map(|next| Serials::starting_at(next.get()));
-                Ok(Box::new(move |world| world.tally.serials = serials))
-            },
+            read: read_one::<Serial>,
+            set: |_, _| {},
         }
     }
+}
 
-    /// The mailboxes of `#[subscribe]`, as one value: a list of them, each with the name of its system.
-    pub(super) fn subscriptions<M>(name: &'static str) -> Self
-    where
-        M: Message<__Keys: Serialize + DeserializeOwned> + Serialize + DeserializeOwned,
-    {
-        type List<M> = Vec<(String, Inbox<M>)>;
-
-        Self {
-            name,
-            id: TypeId::of::<Inbox<M>>(),
-            listed: TypeId::of::<List<M>>(),
-            is_in: |world| world.resource::<Post>().is_ok_and(|post| !post.subscriptions::<M>().is_empty()),
-            write: |world, output, demands| {
-                let owned = world.resource::<Post>().map(Post::subscriptions::<M>).unwrap_or_default();
-                let list: Vec<_> = owned.iter().map(|(system, inbox)| (system, &**inbox)).collect();
-                encode::values::<_, List<M>>([&list].into_iter(), output, demands)
-            },
-            read: |input, unknown| {
-                let list = decode::values::<List<M>>(input, unknown)?.into_iter().flatten();
-                Ok(Box::new(|world| list.for_each(|(system, inbox)| world.post().keep_for(system, inbox))))
-            },
-        }
-    }
+fn read_one<T: Serialize + DeserializeOwned + 'static>(
+    input: Input<'_>,
+    unknown: UnknownFields,
+) -> Read<Box<dyn Any>> {
+    Ok(Box::new(decode::values::<T>(input, unknown)?.pop().expect("a resource has one value")))
 }

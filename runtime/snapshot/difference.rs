@@ -7,11 +7,13 @@ use rustc_hash::FxHashMap;
 use super::{
     Schema, SnapshotError,
     checksum::ROUNDS,
+    contents::Contents,
     encode::Output,
     fingerprint::{mix, of_text},
     links::Links,
 };
 use crate::{
+    stack,
     types::Serial,
     world::{Backend, World},
 };
@@ -33,7 +35,7 @@ pub struct Difference {
     subject: String,
 }
 
-/// All that a snapshot would hold, as hashes and words. It names no backend and outlives its world, so two moments of one
+/// The entities and the resources that a snapshot would hold, as hashes and words. It names no backend and outlives its world, so two moments of one
 /// game can be compared, as [`Schema::difference`] compares two worlds.
 pub struct Digest {
     entities: Vec<Holder>,
@@ -79,11 +81,14 @@ impl Digest {
     ///
     /// As [`Schema::checksum`].
     pub fn of<B: Backend>(schema: &Schema<B>, world: &World<B>) -> Result<Self, SnapshotError> {
-        let contents = schema.contents(world)?;
-        let rounds = schema.rounds(&contents)?;
+        stack::with_room(|| Self::of_contents(&Contents::of(schema, world, None)?))
+    }
+
+    fn of_contents<B: Backend>(contents: &Contents<'_, B>) -> Result<Self, SnapshotError> {
+        let rounds = contents.rounds()?;
         let round = |number: usize| &rounds[number.min(rounds.len() - 1)];
-        let words = Links::Describing(round(ROUNDS).labels.clone())
-            .during(|| schema.per_value(&contents, |into| Output::Words(into)))?;
+        let words = Links::describing(round(ROUNDS).labels.clone())
+            .during(|| contents.per_value(&mut |write, words| write(Output::Words(words))))?;
 
         let mut entities = Vec::new();
         for (group, ((codecs, handles), columns)) in contents.groups.iter().zip(words.components).enumerate()

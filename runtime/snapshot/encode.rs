@@ -7,9 +7,10 @@ use ron::ser::PrettyConfig;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
-    decode::{Decoder, UnknownFields, ron_options, ron_reason},
+    decode::{Decoder, UnknownFields},
     fingerprint::Fingerprint,
     raw::Raw,
+    ron_text,
 };
 
 pub(super) enum Output<'a> {
@@ -17,7 +18,7 @@ pub(super) enum Output<'a> {
     /// A value is appended to each.
     Ron(&'a mut [String]),
     /// For a checksum. These two take one item per value, and read nothing back.
-    Hashes(&'a mut Vec<u64>),
+    Hashes(&'a mut dyn FnMut(u64)),
     /// For a message.
     Words(&'a mut Vec<String>),
 }
@@ -25,7 +26,6 @@ pub(super) enum Output<'a> {
 /// How closely a value must come back.
 #[derive(Clone, Copy)]
 pub(super) struct Demands {
-    pub(super) unknown: UnknownFields,
     pub(super) is_exact: bool,
 }
 
@@ -34,12 +34,12 @@ pub(super) type Written = Result<(), String>;
 
 /// The values are loaded as `Loaded`, which serialises as they do.
 pub(super) fn values<'a, T: Serialize + 'a, Loaded: Serialize + DeserializeOwned>(
-    values: impl Iterator<Item = &'a T>,
+    values: &mut dyn Iterator<Item = &'a T>,
     output: Output<'_>,
     demands: Demands,
 ) -> Written {
     let trial = Trial {
-        decoder: Decoder::new(demands.unknown),
+        decoder: Decoder::new(UnknownFields::Ignored),
         strict: Decoder::new(UnknownFields::Denied),
         is_exact: demands.is_exact,
     };
@@ -51,39 +51,35 @@ pub(super) fn values<'a, T: Serialize + 'a, Loaded: Serialize + DeserializeOwned
                     .serialize(&mut cbor4ii::serde::Serializer::new(Appender(bytes)))
                     .map_err(cbor_reason)?;
                 trial.run(original, |decoder| {
-                    let mut written = &bytes[start..];
-                    let loaded = decoder.cbor::<Loaded>(&mut written)?;
-                    if written.is_empty() {
-                        Ok(loaded)
-                    } else {
-                        Err("it writes more than it reads".to_owned())
-                    }
+                    let (loaded, rest) = decoder.cbor::<Loaded>(&bytes[start..])?;
+                    if rest.is_empty() { Ok(loaded) } else { Err("it writes more than it reads".to_owned()) }
                 })?;
             }
         }
         Output::Ron(lines) => {
-            let options = ron_options();
+            let options = ron_text::options();
             for (value, line) in values.zip(lines) {
                 let (original, start) = (Fingerprint::of(value)?, line.len());
-                options.to_writer(line as &mut dyn Write, value).map_err(|error| ron_reason(&error))?;
+                options.to_writer(line as &mut dyn Write, value).map_err(|error| ron_text::reason(&error))?;
                 trial.run(original, |decoder| {
                     // A load finds the value's end before it knows its type.
                     let raw = options.from_str::<Raw<'_>>(&line[start..]);
-                    raw.and_then(|raw| decoder.ron::<Loaded>(raw.0)).map_err(|error| ron_reason(&error.code))
+                    raw.and_then(|raw| decoder.ron::<Loaded>(raw.0))
+                        .map_err(|error| ron_text::reason(&error.code))
                 })?;
             }
         }
-        Output::Hashes(hashes) => {
+        Output::Hashes(take) => {
             for value in values {
-                hashes.push(Fingerprint::with_order(value)?);
+                take(Fingerprint::of(value)?.as_number());
             }
         }
         Output::Words(texts) => {
             for value in values {
                 let (mut text, style) =
                     (String::new(), PrettyConfig::new().struct_names(true).depth_limit(0));
-                (ron_options().to_writer_pretty(&mut text as &mut dyn Write, value, style))
-                    .map_err(|error| ron_reason(&error))?;
+                (ron_text::options().to_writer_pretty(&mut text as &mut dyn Write, value, style))
+                    .map_err(|error| ron_text::reason(&error))?;
                 texts.push(text);
             }
         }
@@ -120,7 +116,8 @@ impl Trial {
         if has_its_shape && unread.is_none() {
             return Ok(());
         }
-        let cause = unread.unwrap_or_else(|| "two variants of an untagged enum may look alike".to_owned());
+        let cause = unread.as_deref().and_then(|reason| reason.split(';').next());
+        let cause = cause.unwrap_or("two variants of an untagged enum may look alike");
         Err(format!(
             "it would load as another value ({cause}); mend its serde attributes, or accept that with `Schema::inexact`"
         ))

@@ -1,14 +1,21 @@
 use std::{fmt, io};
 
+use crate::{
+    listing::Omission,
+    types::{Error, write_left_out},
+};
+
 /// Why a world could not be saved or loaded.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum SnapshotError {
-    /// The world holds a component or a resource that is neither in the schema nor transient.
+    /// The world holds a component, a resource or a system's memory that is neither in the schema nor transient.
     #[non_exhaustive]
     LeftOut {
-        /// Its type, unless only native code has used it.
+        /// Its type or that of the system, unless only native code has used it.
         type_name: Option<&'static str>,
+        /// The system, if it is one.
+        system: Option<&'static str>,
     },
     /// A value would not load as it is, or its `Serialize` failed.
     #[non_exhaustive]
@@ -26,8 +33,8 @@ pub enum SnapshotError {
         /// In bytes.
         limit: u64,
     },
-    /// The backend cannot hold what the snapshot has.
-    Refused(crate::types::Error),
+    /// The backend cannot hold what the snapshot has, or a listed system has memory of the world in two places.
+    Refused(Error),
     /// The input is something else.
     NotASnapshot,
     /// A later release of polyecs wrote it.
@@ -55,10 +62,12 @@ pub enum SnapshotError {
     /// It has data under a name that the schema neither lists nor [discards](super::Schema::discard).
     #[non_exhaustive]
     UnknownName {
-        /// `"component"` or `"resource"`.
+        /// Such as `"component"`, `"resource"` or `"system"`.
         kind: &'static str,
         /// The snapshot's.
         name: String,
+        /// In a text snapshot, from 1.
+        line: Option<usize>,
     },
     /// A value does not fit the type that the schema has under its name.
     #[non_exhaustive]
@@ -98,16 +107,18 @@ impl SnapshotError {
 impl fmt::Display for SnapshotError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::LeftOut { type_name: Some(name) } => write!(
+            Self::LeftOut { type_name, system } => write_left_out(
                 f,
-                "the world holds `{name}`, which the schema leaves out; add it, or declare it `transient`"
-            ),
-            Self::LeftOut { type_name: None } => f.write_str(
-                "the world holds a component that only native code has used; remove it, or declare it `transient`",
+                "schema",
+                *type_name,
+                *system,
+                &format!(", {:?}", system.unwrap_or_default()),
             ),
             Self::Unsavable { name, reason } => write!(f, "cannot save `{name}`: {reason}"),
             Self::Io(error) => error.fmt(f),
-            Self::TooLarge { limit } => write!(f, "it is larger than the limit of {limit} bytes for a snapshot"),
+            Self::TooLarge { limit } => {
+                write!(f, "it is larger than the limit of {limit} bytes for a snapshot")
+            }
             Self::Refused(error) => error.fmt(f),
             Self::NotASnapshot => f.write_str("it is not a polyecs snapshot"),
             Self::NewerFormat { format } => write!(
@@ -115,16 +126,23 @@ impl fmt::Display for SnapshotError {
                 "the snapshot has format {format}, and this program reads up to {}; use a newer release",
                 super::form::FORMAT
             ),
-            Self::OtherGame { found, expected } => write!(f, "it is a snapshot of {found:?}, not of {expected:?}"),
+            Self::OtherGame { found, expected } => {
+                write!(f, "it is a snapshot of {found:?}, not of {expected:?}")
+            }
             Self::OtherVersion { found, expected } => write!(
                 f,
                 "the snapshot is from version {found} of the game's data, and this program has version {expected}; \
                  use the release that wrote it"
             ),
-            Self::UnknownName { kind, name } => write!(
-                f,
-                "this program has no {kind} named {name:?}; add it to the schema, or skip it with `discard({name:?})`"
-            ),
+            Self::UnknownName { kind, name, line } => {
+                if let Some(line) = line {
+                    write!(f, "line {line}: ")?;
+                }
+                write!(
+                    f,
+                    "this program has no {kind} named {name:?}; add it to the schema, or skip it with `discard({name:?})`"
+                )
+            }
             Self::Misfit { name, line, reason } => {
                 f.write_str("the snapshot does not fit the game's types: ")?;
                 if let Some(line) = line {
@@ -150,5 +168,14 @@ impl std::error::Error for SnapshotError {}
 impl From<io::Error> for SnapshotError {
     fn from(error: io::Error) -> Self {
         Self::Io(error)
+    }
+}
+
+impl From<Omission> for SnapshotError {
+    fn from(omission: Omission) -> Self {
+        match omission.into() {
+            Error::LeftOut { type_name, system } => Self::LeftOut { type_name, system },
+            error => Self::Refused(error),
+        }
     }
 }

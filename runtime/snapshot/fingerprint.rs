@@ -2,11 +2,11 @@
 //!
 //! Their encodings would not do: `Some(None)` and `None` can be the same bytes, and two equal hash maps differ.
 
-use std::{error, fmt};
+use std::{any::type_name, error, fmt};
 
 use serde::{Serialize, Serializer, ser};
 
-use crate::guard::{MAX_DEPTH, too_deep};
+use crate::stack::{MAX_DEPTH, too_deep};
 
 /// Not linear, so that changes in two parts do not cancel out in their sum. Checksums are compared across builds and
 /// processors, which rules out the hashers of std and of `rustc_hash`.
@@ -36,7 +36,7 @@ fn of_wide(number: u128) -> u64 {
     mix(mix(0, (number >> 64) as u64), number as u64)
 }
 
-/// Hashes of a value, in which the order of a map's entries plays no part.
+/// Hashes of a value, in which the order inside a map or a hashed set plays no part.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Fingerprint {
     /// Of the types, variants and fields that it has, and of how many.
@@ -46,19 +46,15 @@ pub(super) struct Fingerprint {
 }
 
 impl Fingerprint {
-    /// The order of a list plays no part either, as it may be a `HashSet`.
-    ///
     /// Fails if the value's `Serialize` does, or before a value that is too deep overflows the stack.
     #[inline]
     pub(super) fn of<T: Serialize>(value: &T) -> Result<Self, String> {
-        value.serialize(Level { depth: 0, stride: 0 }).map_err(|Refusal(reason)| reason)
+        Level::take(0, value).map_err(|Refusal(reason)| reason)
     }
 
-    /// As one number, in which the order of a list counts.
     #[inline]
-    pub(super) fn with_order<T: Serialize>(value: &T) -> Result<u64, String> {
-        let taken = value.serialize(Level { depth: 0, stride: 1 });
-        taken.map(|Self { shape, contents }| mix(shape, contents)).map_err(|Refusal(reason)| reason)
+    pub(super) fn as_number(self) -> u64 {
+        mix(self.shape, self.contents)
     }
 
     #[inline(always)]
@@ -96,24 +92,35 @@ type Taken<T = Fingerprint> = Result<T, Refusal>;
 struct Level {
     /// Counted as the guard does.
     depth: usize,
-    /// How far the label moves on from one element of a list to the next.
-    stride: u64,
+    /// Of the value that is being serialised.
+    type_name: fn() -> &'static str,
+}
+
+/// serde shows a set as a list, so only the name of its type tells.
+fn is_hashed_set(type_name: &str) -> bool {
+    let path = type_name.split('<').next().unwrap_or_default();
+    path.ends_with("HashSet") || path.ends_with("DashSet")
 }
 
 impl Level {
     #[inline]
+    fn take<T: Serialize + ?Sized>(depth: usize, value: &T) -> Taken {
+        value.serialize(Self { depth, type_name: type_name::<T> })
+    }
+
+    #[inline]
     fn open(self, name: &str, variant: &str) -> Taken<Parts> {
         if self.depth == MAX_DEPTH {
-            return Err(ser::Error::custom(too_deep()));
+            return Err(ser::Error::custom(too_deep(MAX_DEPTH)));
         }
         let sum = named(name, variant);
-        Ok(Parts { level: Self { depth: self.depth + 1, ..self }, sum, key: sum })
+        Ok(Parts { depth: self.depth + 1, stride: 1, sum, key: sum })
     }
 
     #[inline]
     fn wrap<T: Serialize + ?Sized>(self, name: &str, variant: &str, value: &T) -> Taken {
         let parts = self.open(name, variant)?;
-        Ok(parts.sum.mixed(value.serialize(parts.level)?))
+        Ok(parts.sum.mixed(Self::take(parts.depth, value)?))
     }
 }
 
@@ -193,7 +200,14 @@ impl Serializer for Level {
 
     #[inline]
     fn serialize_seq(self, _: Option<usize>) -> Taken<Parts> {
-        self.open("[]", "")
+        Ok(Parts { stride: u64::from(!is_hashed_set((self.type_name)())), ..self.open("[]", "")? })
+    }
+
+    /// This has the name of the set itself, also behind a pointer or a transparent wrapper.
+    #[inline]
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Taken {
+        let mut parts = Self { type_name: type_name::<I>, ..self }.serialize_seq(None)?;
+        items.into_iter().try_for_each(|item| parts.add(parts.key, &item)).map(|()| parts.sum)
     }
 
     #[inline]
@@ -240,7 +254,9 @@ impl Serializer for Level {
 }
 
 struct Parts {
-    level: Level,
+    depth: usize,
+    /// How far the label moves on from one element of a list to the next.
+    stride: u64,
     sum: Fingerprint,
     /// Of a map's latest key, or else of the place in a list.
     key: Fingerprint,
@@ -251,10 +267,10 @@ impl Parts {
     fn add<T: Serialize + ?Sized>(&mut self, label: Fingerprint, value: &T) -> Taken<()> {
         // The label is spread first, or two that differ in a low bit could be made up for by their values.
         let part =
-            Fingerprint { contents: mix(0, label.contents), ..label }.mixed(value.serialize(self.level)?);
+            Fingerprint { contents: mix(0, label.contents), ..label }.mixed(Level::take(self.depth, value)?);
         self.sum.shape = self.sum.shape.wrapping_add(part.shape);
         self.sum.contents = self.sum.contents.wrapping_add(part.contents);
-        self.key.contents = self.key.contents.wrapping_add(self.level.stride);
+        self.key.contents = self.key.contents.wrapping_add(self.stride);
         Ok(())
     }
 }
@@ -289,7 +305,7 @@ compounds! {
     SerializeStructVariant::serialize_field(field) {}
     SerializeMap::serialize_value() {
         fn serialize_key<T: Serialize + ?Sized>(&mut self, key: &T) -> Taken<()> {
-            self.key = key.serialize(self.level)?;
+            self.key = Level::take(self.depth, key)?;
             Ok(())
         }
     }

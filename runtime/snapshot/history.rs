@@ -41,7 +41,9 @@ impl History {
         convert: impl Fn(Old) -> New + Send + Sync + 'static,
     ) {
         let convert = AssertUnwindSafe::<Box<Convert>>(Box::new(move |input, unknown| {
-            Ok(Box::new(decode::values(input, unknown)?.into_iter().map(&convert).collect::<Vec<New>>()))
+            Ok(Box::new(
+                decode::values_by(input, unknown, None)?.into_iter().map(&convert).collect::<Vec<New>>(),
+            ))
         }));
         let (old, new, new_name) = (TypeId::of::<Old>(), TypeId::of::<New>(), type_name::<New>());
         self.steps.push(Step { name, until, old, new, new_name, convert });

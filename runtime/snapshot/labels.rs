@@ -1,4 +1,4 @@
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
@@ -8,20 +8,31 @@ use crate::types::{Entity, Serial};
 #[derive(Clone, Copy)]
 pub(super) enum Label {
     Serial(Serial),
-    /// A hash of what the entity holds.
+    /// A hash of what the entity holds, and of who names it.
     Likeness(u64),
     Dead,
 }
 
 pub(super) struct Labels {
-    pub(super) live: Vec<(Entity, Label)>,
+    live: Vec<(Entity, Label)>,
     /// Filed only when the first handle is met, as many worlds hold none.
-    pub(super) by_handle: OnceCell<FxHashMap<Entity, Label>>,
+    places: OnceCell<FxHashMap<Entity, usize>>,
+    /// The places of the entities without serials whose handles have been met, in order.
+    pub(super) met: RefCell<Vec<usize>>,
 }
 
 impl Labels {
+    pub(super) fn new(live: Vec<(Entity, Label)>) -> Self {
+        Self { live, places: OnceCell::new(), met: RefCell::default() }
+    }
+
     pub(super) fn of(&self, entity: Entity) -> Label {
-        let by_handle = self.by_handle.get_or_init(|| self.live.iter().copied().collect());
-        by_handle.get(&entity).copied().unwrap_or(Label::Dead)
+        let places =
+            self.places.get_or_init(|| self.live.iter().map(|(entity, _)| *entity).zip(0..).collect());
+        let Some(&place) = places.get(&entity) else { return Label::Dead };
+        if let Label::Likeness(_) = self.live[place].1 {
+            self.met.borrow_mut().push(place);
+        }
+        self.live[place].1
     }
 }

@@ -4,12 +4,15 @@
 //! the numbering down, so it is the thread's while a snapshot is at work. In return, serde's derive
 //! reaches every handle, however deep it lies, and none can be forgotten.
 
-use std::{cell::RefCell, rc::Rc};
+use std::{cell::RefCell, mem, rc::Rc};
 
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use super::labels::{Label, Labels};
+use super::{
+    form::FIRST_WITH_SYSTEMS,
+    labels::{Label, Labels},
+};
 use crate::{
     messages::{Mailbox, Message, Post, inbox::Inbox},
     types::Entity,
@@ -18,79 +21,113 @@ use crate::{
 const OUTSIDE: &str = "an `Entity` has a meaning only in a snapshot of its world";
 
 thread_local! {
-    static CURRENT: RefCell<Option<Links>> = const { RefCell::new(None) };
+    static CURRENT: RefCell<Option<Purpose>> = const { RefCell::new(None) };
 }
 
-#[derive(Clone)]
-pub(super) enum Links {
+enum Purpose {
     Saving(Rc<RefCell<Numbering>>),
-    Loading(Rc<dyn Handles>),
+    /// It lives only as long as [`Links::loading`] lasts.
+    Loading(&'static dyn Handles),
     Hashing(Rc<Labels>),
     Describing(Rc<Labels>),
 }
 
-/// Live entities are numbered in the order saved, and dead ones after them as they are met.
+/// Live entities are numbered in the order saved, and dead ones from -1 down as they are met. So no line that someone adds
+/// to a file can have the number of a dead one.
 pub(super) struct Numbering {
-    entities: Vec<Entity>,
+    live: Vec<Entity>,
+    dead: Vec<Entity>,
     /// Filed only when the first handle is met, as many worlds hold none.
-    numbers: FxHashMap<Entity, u64>,
+    numbers: FxHashMap<Entity, i64>,
     /// For the mailboxes of values that are loaded on trial.
     post: Option<Post>,
 }
 
 impl Numbering {
-    pub(super) fn new(live: Vec<Entity>) -> Self {
-        Self { entities: live, numbers: FxHashMap::default(), post: None }
+    pub(super) fn shared(live: Vec<Entity>) -> Rc<RefCell<Self>> {
+        Rc::new(RefCell::new(Self { live, dead: Vec::new(), numbers: FxHashMap::default(), post: None }))
     }
 
-    fn number(&mut self, entity: Entity) -> u64 {
+    /// The handles that have been met, and are not among the live.
+    pub(super) fn met(&self) -> impl Iterator<Item = Entity> {
+        self.dead.iter().copied()
+    }
+
+    fn number(&mut self, entity: Entity) -> i64 {
         if self.numbers.is_empty() {
-            self.numbers.extend(self.entities.iter().copied().zip(0..));
+            self.numbers.extend(self.live.iter().copied().zip(0..));
         }
         *self.numbers.entry(entity).or_insert_with(|| {
-            self.entities.push(entity);
-            self.entities.len() as u64 - 1
+            self.dead.push(entity);
+            -(self.dead.len() as i64)
         })
+    }
+
+    fn entity(&self, number: i128) -> Option<Entity> {
+        let (list, place) = if number < 0 { (&self.dead, -1 - number) } else { (&self.live, number) };
+        list.get(usize::try_from(place).ok()?).copied()
     }
 }
 
 pub(super) trait Handles {
-    fn entity(&self, number: u64) -> Entity;
+    fn format(&self) -> u32;
+    fn entity(&self, number: i128) -> Entity;
     fn post(&self) -> Post;
 }
 
+pub(super) struct Links(Purpose);
+
 impl Links {
+    pub(super) fn saving(numbering: Rc<RefCell<Numbering>>) -> Self {
+        Self(Purpose::Saving(numbering))
+    }
+
+    pub(super) fn hashing(labels: Rc<Labels>) -> Self {
+        Self(Purpose::Hashing(labels))
+    }
+
+    pub(super) fn describing(labels: Rc<Labels>) -> Self {
+        Self(Purpose::Describing(labels))
+    }
+
+    pub(super) fn loading<T>(handles: &dyn Handles, work: impl FnOnce() -> T) -> T {
+        // SAFETY: `during` takes the reference back before it ends, also in a panic, and no copy leaves this file.
+        Self(Purpose::Loading(unsafe { mem::transmute::<&dyn Handles, &'static dyn Handles>(handles) }))
+            .during(work)
+    }
+
     /// A value may itself hold a snapshot, so the outer links come back afterwards.
     pub(super) fn during<T>(self, work: impl FnOnce() -> T) -> T {
-        struct Restore(Option<Links>);
+        struct Restore(Option<Purpose>);
         impl Drop for Restore {
             fn drop(&mut self) {
-                CURRENT.set(self.0.take());
+                drop(CURRENT.replace(self.0.take()));
             }
         }
 
-        let _outer = Restore(CURRENT.replace(Some(self)));
+        let _outer = Restore(CURRENT.replace(Some(self.0)));
         work()
     }
 }
 
 /// What a handle is written as.
 enum Written {
-    Number(u64),
+    Number(i64),
+    Hash(u64),
     Words(String),
 }
 
 fn written(entity: Entity) -> Option<Written> {
     CURRENT.with_borrow(|links| {
         Some(match links.as_ref()? {
-            Links::Saving(numbering) => Written::Number(numbering.borrow_mut().number(entity)),
-            Links::Loading(_) => return None,
-            Links::Hashing(labels) => Written::Number(match labels.of(entity) {
+            Purpose::Saving(numbering) => Written::Number(numbering.borrow_mut().number(entity)),
+            Purpose::Loading(_) => return None,
+            Purpose::Hashing(labels) => Written::Hash(match labels.of(entity) {
                 Label::Serial(serial) => serial.get(),
                 Label::Likeness(hash) => hash,
                 Label::Dead => u64::MAX,
             }),
-            Links::Describing(labels) => Written::Words(match labels.of(entity) {
+            Purpose::Describing(labels) => Written::Words(match labels.of(entity) {
                 Label::Serial(serial) => format!("entity {serial}"),
                 Label::Likeness(hash) => format!("an entity with the hash {:06x}", hash >> 40),
                 Label::Dead => "a dead entity".to_owned(),
@@ -103,23 +140,26 @@ fn written(entity: Entity) -> Option<Written> {
 impl Serialize for Entity {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match written(*self).ok_or_else(|| ser::Error::custom(OUTSIDE))? {
-            Written::Number(number) => serializer.serialize_u64(number),
+            Written::Number(number) => serializer.serialize_i64(number),
+            Written::Hash(hash) => serializer.serialize_u64(hash),
             Written::Words(words) => serializer.serialize_str(&words),
         }
     }
 }
 
-/// Works within [`Schema::load`](crate::snapshot::Schema::load) only.
+/// Works only while a [`Schema`](crate::snapshot::Schema) loads a world.
 impl<'de> Deserialize<'de> for Entity {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let number = u64::deserialize(deserializer)?;
+        let is_old = |links: &Purpose| matches!(links, Purpose::Loading(handles) if handles.format() < FIRST_WITH_SYSTEMS);
+        let number = match CURRENT.with_borrow(|links| links.as_ref().is_some_and(is_old)) {
+            true => u64::deserialize(deserializer)?.into(),
+            false => i64::deserialize(deserializer)?.into(),
+        };
         let entity = CURRENT.with_borrow(|links| match links.as_ref()? {
-            Links::Loading(handles) => Some(handles.entity(number)),
+            Purpose::Loading(handles) => Some(handles.entity(number)),
             // A save reads back what it has written.
-            Links::Saving(numbering) => {
-                numbering.borrow().entities.get(usize::try_from(number).ok()?).copied()
-            }
-            Links::Hashing(_) | Links::Describing(_) => None,
+            Purpose::Saving(numbering) => numbering.borrow().entity(number),
+            Purpose::Hashing(_) | Purpose::Describing(_) => None,
         });
         entity.ok_or_else(|| de::Error::custom(OUTSIDE))
     }
@@ -136,9 +176,9 @@ impl<M: Message<__Keys: Serialize> + Serialize> Serialize for Mailbox<M> {
 impl<'de, M: Message<__Keys: Deserialize<'de>> + Deserialize<'de>> Deserialize<'de> for Mailbox<M> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let post = CURRENT.with_borrow(|links| match links.as_ref()? {
-            Links::Loading(handles) => Some(handles.post()),
-            Links::Saving(numbering) => Some(numbering.borrow_mut().post.get_or_insert_default().clone()),
-            Links::Hashing(_) | Links::Describing(_) => None,
+            Purpose::Loading(handles) => Some(handles.post()),
+            Purpose::Saving(numbering) => Some(numbering.borrow_mut().post.get_or_insert_default().clone()),
+            Purpose::Hashing(_) | Purpose::Describing(_) => None,
         });
         let post = post.ok_or_else(|| de::Error::custom("only a snapshot can hold a mailbox"))?;
         Ok(post.open(Inbox::deserialize(deserializer)?))

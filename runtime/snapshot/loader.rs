@@ -1,156 +1,167 @@
-//! Builds the new world. If anything goes wrong it is dropped, so nobody sees half of one.
+//! Loads a snapshot into a world. All is decoded and checked first, so a failure leaves the world as it was.
 
-use std::{
-    cell::{Cell, OnceCell, RefCell},
-    collections::HashMap,
-    mem,
-    rc::Rc,
-};
+use std::{any::Any, sync::Arc};
 
 use super::{
-    Schema, SnapshotError,
-    codec::Insert,
+    SnapshotError,
+    codec::{NEXT_SERIAL, ResourceCodec},
+    document::Named,
+    handles::Reserved,
     links::{Handles, Links},
+    memory, old_mail,
+    reading::Reading,
+    structure::{self, Numbered},
 };
 use crate::{
     backend::{Batch, Store},
+    journal::{Memory, Watching},
+    listing::{Kept, forget_scratch},
     messages::Post,
-    query::filter::With,
-    types::{ChildOf, Children, Entity, Error, Serial, unwind::abort_on_panic},
+    types::{ChildOf, Children, Entity, Serial},
     world::{Backend, Serials, World},
 };
 
-pub(super) struct Loader<B: Backend> {
-    world: RefCell<World<B>>,
-    /// The handles of the entities with the first numbers, which need no map.
-    leading: Vec<Entity>,
-    /// How many of them have been spawned.
-    spawned: Cell<usize>,
-    /// Those of other numbers, and whether they have been spawned. The numbers are the file's, so
-    /// this has std's hasher.
-    others: RefCell<HashMap<u64, (Entity, bool)>>,
-    /// Why the library has not taken some of the entities.
-    refusal: OnceCell<Error>,
+/// All that a snapshot holds, as values.
+struct Decoded<'a, B: Backend> {
+    batches: Vec<Batch<B::__Store>>,
+    resources: Vec<(&'a ResourceCodec<B>, Box<dyn Any>)>,
+    /// For each of the schema's systems. It is empty for one that the snapshot lacks.
+    memories: Vec<Vec<Kept>>,
 }
 
-impl<B: Backend> Loader<B> {
-    /// `fill` must spawn the entities with the numbers below `leading`.
-    pub(super) fn run(
-        schema: &Schema<B>,
-        leading: usize,
-        fill: impl FnOnce(&Self) -> Result<(), SnapshotError>,
-    ) -> Result<World<B>, SnapshotError> {
-        let mut world = World::<B>::new();
-        // The game that was saved has had its start-up.
-        world.tally.journal().start_up.end();
-        let leading = world.store.reserve_many(leading);
-        let loader = Rc::new(Self {
-            world: RefCell::new(world),
-            leading,
-            spawned: Cell::new(0),
-            others: RefCell::default(),
-            refusal: OnceCell::new(),
-        });
-        Links::Loading(loader.clone()).during(|| fill(&loader))?;
+pub(super) fn load<B: Backend>(reading: &Reading<'_, B>, world: &mut World<B>) -> Result<(), SnapshotError> {
+    let Reading { schema, document } = *reading;
+    let memories = schema.systems.iter().map(|codec| codec.listed.memory(world.tally.journal()));
+    let (memories, earlier) = (memories.collect::<Result<Vec<_>, _>>()?, world.entities());
+    let had_serials = world.tally.serials;
 
-        let Self { world, leading: mut live, others, refusal, .. } =
-            Rc::into_inner(loader).expect("the links are gone");
-        if let Some(error) = refusal.into_inner() {
-            return Err(SnapshotError::Refused(error));
+    let reserved = Reserved::new(world, document)?;
+    let mut decoded = Links::loading(&reserved, || decode(reading, &reserved))?;
+    let next = decoded.resources.iter().find(|(codec, _)| codec.name == NEXT_SERIAL);
+    let next = next.and_then(|(_, next)| next.downcast_ref::<Serial>().copied());
+    let is_hidden = !schema.adds_serials && had_serials.is_some_and(|serials| serials.is_hidden);
+    let numbered = structure::number(document, &mut decoded.batches, next, schema.adds_serials || is_hidden)?;
+
+    let parents: Vec<(Entity, Entity)> = rows(&decoded.batches, &reserved.live)
+        .flat_map(|(batch, entities)| {
+            entities.iter().copied().zip(batch.column().into_iter().flatten().map(ChildOf::parent))
+        })
+        .collect();
+    if let Some(entity) = structure::in_a_cycle(&parents) {
+        let place = reserved.live.iter().position(|live| *live == entity).expect("it has a parent");
+        return Err(document.damaged_entity(place, |number| format!("entity {number} is its own ancestor")));
+    }
+    let with_children =
+        rows(&decoded.batches, &reserved.live).filter(|(batch, _)| batch.column::<Children>().is_some());
+    let with_children: Vec<_> = with_children.flat_map(|(_, entities)| entities).copied().collect();
+    decoded
+        .batches
+        .iter_mut()
+        .try_for_each(|batch| reserved.locate(batch))
+        .map_err(SnapshotError::Refused)?;
+
+    let deleted = reserved.deleted();
+    let live = reserved.keep();
+    world.editor().unobserved(|world| {
+        earlier.into_iter().for_each(|entity| _ = world.despawn_one(entity));
+        let mut rest = &live[..];
+        for batch in decoded.batches.drain(..) {
+            let entities = rest.split_off(..batch.len()).expect("each has a handle");
+            // SAFETY: each handle has been reserved for this row, and the batch is located.
+            unsafe { world.fill(entities, batch) };
         }
-        let (mut world, mut others) = (world.into_inner(), Vec::from_iter(others.into_inner()));
-        others.sort_unstable_by_key(|(number, _)| *number);
-        for (_, (entity, is_spawned)) in others {
-            match is_spawned {
-                true => live.push(entity),
-                // SAFETY: the handle was reserved in this world, and never spawned.
-                false => unsafe { world.editor().release(entity) },
-            }
+        let (orphans, children): (Vec<_>, Vec<_>) =
+            parents.iter().partition(|(_, parent)| deleted.contains(parent));
+        world.relink(children.iter().map(|(child, _)| *child), &with_children);
+        orphans.into_iter().for_each(|(orphan, _)| _ = world.despawn(orphan));
+    });
+
+    world.tally.spawned = None;
+    world.tally.serials = None;
+    let with_order =
+        |serials: Serials| Serials { order: had_serials.map_or(serials.order, |had| had.order), ..serials };
+    match numbered {
+        Numbered::Already(next) => world.tally.serials = Some(with_order(Serials::starting_at(next))),
+        Numbered::Now(next) => {
+            world.tally.serials = Some(with_order(Serials { is_hidden, ..Serials::starting_at(next) }))
         }
-        settle_serials(&mut world, live, schema.adds_serials)?;
-        let children: Vec<_> = world.query_filtered::<Entity, With<ChildOf>>().iter().collect();
-        let parents: Vec<_> = world.query_filtered::<Entity, With<Children>>().iter().collect();
-        abort_on_panic(|| world.editor().relink(&children, &parents));
-        Ok(world)
+        Numbered::Not => {
+            world.tally.spawned = Some(structure::in_order(document).map(|place| live[place]).collect())
+        }
     }
-
-    /// Spawns the next of the leading entities.
-    pub(super) fn spawn_leading(&self, batch: Batch<B::__Store>) {
-        let first = self.spawned.replace(self.spawned.get() + batch.len());
-        // SAFETY: the count has moved past these handles.
-        unsafe { self.spawn(&self.leading[first..self.spawned.get()], batch) };
+    for codec in &schema.resources {
+        let place = decoded.resources.iter().position(|(found, _)| found.name == codec.name);
+        (codec.set)(world, place.map(|place| decoded.resources.swap_remove(place).1));
     }
-
-    /// Spawns entities that are not leading ones. The error is a number that has been spawned before.
-    pub(super) fn spawn_others(
-        &self,
-        numbers: impl Iterator<Item = u64>,
-        batch: Batch<B::__Store>,
-    ) -> Result<(), u64> {
-        let claim = |number| {
-            self.with_other(
-                number,
-                |entity, spawned| if mem::replace(spawned, true) { Err(number) } else { Ok(entity) },
-            )
-        };
-        let entities = numbers.map(claim).collect::<Result<Vec<_>, _>>()?;
-        // SAFETY: each handle is claimed once.
-        unsafe { self.spawn(&entities, batch) };
-        Ok(())
-    }
-
-    /// # Safety
-    ///
-    /// The handles must be this loader's, and must differ from each other and from all spawned so far.
-    unsafe fn spawn(&self, entities: &[Entity], batch: Batch<B::__Store>) {
-        // SAFETY: as the caller promises. Nothing else edits the new world's entities.
-        let outcome = abort_on_panic(|| unsafe { self.world.borrow_mut().editor().restore(entities, batch) });
-        _ = outcome.map_err(|error| self.refusal.set(error));
-    }
-
-    fn with_other<T>(&self, number: u64, visit: impl FnOnce(Entity, &mut bool) -> T) -> T {
-        let reserve = || (self.world.borrow_mut().store.reserve_many(1)[0], false);
-        let mut others = self.others.borrow_mut();
-        let (entity, spawned) = others.entry(number).or_insert_with(reserve);
-        visit(*entity, spawned)
-    }
-
-    pub(super) fn insert(&self, resource: Insert<B>) {
-        resource(&mut self.world.borrow_mut());
-    }
-}
-
-/// Checks the serials of a snapshot, which someone may have edited, or gives them to one that has none.
-fn settle_serials<B: Backend>(
-    world: &mut World<B>,
-    live: Vec<Entity>,
-    adds: bool,
-) -> Result<(), SnapshotError> {
-    /// Leaves more numbers than can ever be drawn.
-    const HIGHEST: u64 = u64::MAX / 2;
-
-    let mut serials: Vec<_> = world.query::<&Serial>().iter().map(|serial| serial.get()).collect();
-    serials.sort_unstable();
-    if let Some([serial, _]) = serials.array_windows().find(|[a, b]| a == b) {
-        return Err(SnapshotError::damaged(format_args!("two entities have the serial {serial}")));
-    }
-    let after_last = serials.last().map(|last| last.saturating_add(1));
-    match world.own_serials().map(|serials| serials.next).max(after_last) {
-        Some(HIGHEST..) => return Err(SnapshotError::damaged(format_args!("its serials reach {HIGHEST}"))),
-        Some(next) => world.tally.serials = Some(Serials::starting_at(next)),
-        None if adds => world.editor().number_all(&live, false),
-        None => world.tally.spawned = Some(live),
-    }
+    resume_systems(reading, world, memories, decoded.memories);
     Ok(())
 }
 
-impl<B: Backend> Handles for Loader<B> {
-    fn entity(&self, number: u64) -> Entity {
-        let leading = usize::try_from(number).ok().and_then(|number| self.leading.get(number));
-        leading.copied().unwrap_or_else(|| self.with_other(number, |entity, _| entity))
+/// Each batch with its handles.
+fn rows<'a, S: Store>(
+    batches: &'a [Batch<S>],
+    mut entities: &'a [Entity],
+) -> impl Iterator<Item = (&'a Batch<S>, &'a [Entity])> {
+    batches.iter().map(move |batch| (batch, entities.split_off(..batch.len()).expect("each has a handle")))
+}
+
+fn decode<'a, B: Backend>(
+    reading: &Reading<'a, B>,
+    reserved: &Reserved<'_, B>,
+) -> Result<Decoded<'a, B>, SnapshotError> {
+    fn name<'n>(named: &'n Named<'_>) -> &'n str {
+        &named.name
     }
 
-    fn post(&self) -> Post {
-        self.world.borrow_mut().post().clone()
+    let Reading { schema, document } = *reading;
+    let mut decoded = Decoded { batches: Vec::new(), resources: Vec::new(), memories: Vec::new() };
+    for group in &document.groups {
+        let mut batch = Batch::new(group.len);
+        for (column, codec) in
+            reading.pair("component", (&group.columns, name), (&schema.components, |codec| codec.name))?
+        {
+            reading.read((codec.name, codec.listed), column, |input, unknown| {
+                (codec.read)(input, unknown, &mut batch)
+            })?;
+        }
+        decoded.batches.push(batch);
+    }
+    for (value, codec) in
+        reading.pair("resource", (&document.resources, name), (&schema.resources, |codec| codec.name))?
+    {
+        decoded.resources.push((codec, reading.read((codec.name, codec.listed), value, codec.read)?));
+    }
+    decoded.memories = memory::read(reading, &|| reserved.post())?;
+    for (_, value) in &decoded.resources {
+        if let Some(mailboxes) = value.downcast_ref::<Vec<old_mail::OldMailbox>>() {
+            old_mail::deliver(reading, mailboxes, &reserved.post(), &mut decoded.memories)?;
+        }
+    }
+    Ok(decoded)
+}
+
+/// `memories` are the world's, for each of the schema's systems.
+fn resume_systems<B: Backend>(
+    Reading { schema, .. }: &Reading<'_, B>,
+    world: &World<B>,
+    memories: Vec<Option<Arc<Memory>>>,
+    kept: Vec<Vec<Kept>>,
+) {
+    let journal = world.tally.journal();
+    // The game that was saved has had its start-up.
+    journal.start_up.end();
+    let is_transient = |watching: &Watching| schema.component_of(watching.ty).is_none();
+    for ((codec, memory), kept) in schema.systems.iter().zip(memories).zip(kept) {
+        codec.listed.resume(world, memory, kept, is_transient);
+    }
+    forget_scratch(journal);
+    for memory in journal.memories() {
+        if !schema.lists_system(memory.system.ty) && !schema.transients.has_system(memory.system) {
+            memory.parts.iter().for_each(|part| part.slot().set(None));
+        }
+        // What is published before the next run must find them open.
+        if let (Ok(post), false) = (world.resource::<Post>(), memory.is_waiting()) {
+            memory.open_mailboxes(post, None);
+        }
     }
 }

@@ -27,20 +27,29 @@
 mod binary;
 mod checksum;
 mod codec;
+mod contents;
 mod decode;
 mod difference;
+mod document;
 mod encode;
 mod error;
+mod fields;
 mod file;
 mod fingerprint;
 mod form;
+mod guard;
+mod handles;
 mod history;
 mod labels;
 mod links;
 mod loader;
+mod memory;
+mod old_mail;
 mod raw;
 mod reading;
+mod ron_text;
 mod schema;
+mod structure;
 mod text;
 
 pub use self::{

@@ -1,95 +1,73 @@
-//! What the two forms share in a load: names become types, and old values new ones.
+//! Names become types, and old values new ones.
 
 use std::any::TypeId;
 
 use super::{
     Schema, SnapshotError,
-    codec::{ComponentCodec, Insert, ResourceCodec},
-    decode::{Input, Misread},
+    decode::{Input, Misread, UnknownFields},
+    document::{Document, Named, shortened},
 };
-use crate::{backend::Batch, world::Backend};
+use crate::world::Backend;
 
-/// A schema, applied to a snapshot of one version.
+/// A schema, applied to one snapshot.
 pub(super) struct Reading<'a, B: Backend> {
-    schema: &'a Schema<B>,
-    version: u32,
+    pub(super) schema: &'a Schema<B>,
+    pub(super) document: &'a Document<'a>,
 }
-
-/// Each codec with the place of its name. Discarded names have none.
-type Found<'a, C> = Result<Vec<(usize, &'a C)>, SnapshotError>;
 
 impl<'a, B: Backend> Reading<'a, B> {
-    pub(super) fn new(schema: &'a Schema<B>, game: &str, version: u32) -> Result<Self, SnapshotError> {
-        if game != schema.game {
-            return Err(SnapshotError::OtherGame { found: shortened(game), expected: schema.game });
+    pub(super) fn new(schema: &'a Schema<B>, document: &'a Document<'a>) -> Result<Self, SnapshotError> {
+        if document.game != schema.game {
+            return Err(SnapshotError::OtherGame { found: shortened(&document.game), expected: schema.game });
         }
-        if !(schema.history.since.unwrap_or(schema.version)..=schema.version).contains(&version) {
-            return Err(SnapshotError::OtherVersion { found: version, expected: schema.version });
+        if !(schema.history.since.unwrap_or(schema.version)..=schema.version).contains(&document.version) {
+            return Err(SnapshotError::OtherVersion { found: document.version, expected: schema.version });
         }
         let components = schema.components.iter().map(|codec| (codec.name, codec.listed));
-        schema
-            .history
-            .check(components.chain(schema.resources.iter().map(|codec| (codec.name, codec.listed))))?;
-        Ok(Self { schema, version })
+        let resources = schema.resources.iter().map(|codec| (codec.name, codec.listed));
+        let systems = schema.systems.iter().flat_map(|codec| codec.types().map(|ty| (codec.name, ty)));
+        schema.history.check(components.chain(resources).chain(systems))?;
+        Ok(Self { schema, document })
     }
 
-    pub(super) fn components<'n>(
+    /// Brings the values up to the type `ty`, by the upgrades of `name`, and gives them to `read`.
+    pub(super) fn read<T>(
         &self,
-        names: impl Iterator<Item = &'n str>,
-    ) -> Found<'a, ComponentCodec<B>> {
-        self.find(&self.schema.components, |codec| codec.name, names, "component")
+        (name, ty): (&'static str, TypeId),
+        Named { values, .. }: &Named<'_>,
+        read: impl FnOnce(Input<'_>, UnknownFields) -> Result<T, Misread>,
+    ) -> Result<T, SnapshotError> {
+        let unknown = self.schema.unknown_fields(name);
+        let input = self.schema.history.upgrade((name, ty), self.document.version, values.input(), unknown);
+        input
+            .and_then(|input| read(input, unknown))
+            .map_err(|error| self.document.misfit(name, values, error))
     }
 
-    pub(super) fn resources<'n>(&self, names: impl Iterator<Item = &'n str>) -> Found<'a, ResourceCodec<B>> {
-        self.find(&self.schema.resources, |codec| codec.name, names, "resource")
+    pub(super) fn is_discarded(&self, name: &str) -> bool {
+        self.schema.history.discarded.contains(&name)
     }
 
-    pub(super) fn read_column(
+    /// Each item with the codec of its name. Those that are discarded are left out.
+    pub(super) fn pair<'i, I, C>(
         &self,
-        codec: &ComponentCodec<B>,
-        input: Input<'_>,
-        batch: &mut Batch<B::__Store>,
-    ) -> Result<(), Misread> {
-        (codec.read)(self.upgrade((codec.name, codec.listed), input)?, self.schema.unknown, batch)
-    }
-
-    pub(super) fn read_resource(
-        &self,
-        codec: &ResourceCodec<B>,
-        input: Input<'_>,
-    ) -> Result<Insert<B>, Misread> {
-        (codec.read)(self.upgrade((codec.name, codec.listed), input)?, self.schema.unknown)
-    }
-
-    fn upgrade<'i>(&self, ty: (&str, TypeId), input: Input<'i>) -> Result<Input<'i>, Misread> {
-        self.schema.history.upgrade(ty, self.version, input, self.schema.unknown)
-    }
-
-    fn find<'n, C>(
-        &self,
-        codecs: &'a [C],
-        name_of: fn(&C) -> &'static str,
-        names: impl Iterator<Item = &'n str>,
         kind: &'static str,
-    ) -> Found<'a, C> {
-        let mut found: Vec<(usize, &C)> = Vec::new();
-        for (place, name) in names.enumerate() {
-            if found.iter().any(|(_, codec)| name_of(codec) == name) {
-                return Err(SnapshotError::damaged(format_args!(
-                    "it has the {kind} {name:?} twice in one place"
-                )));
+        (items, name_of_item): (&'i [I], fn(&I) -> &str),
+        (codecs, name_of): (&'a [C], fn(&C) -> &str),
+    ) -> Result<Vec<(&'i I, &'a C)>, SnapshotError> {
+        let mut pairs: Vec<(&I, &C)> = Vec::new();
+        for (item, name) in items.iter().map(|item| (item, name_of_item(item))) {
+            if pairs.iter().any(|(_, codec)| name_of(codec) == name) {
+                return Err(self
+                    .document
+                    .damaged_at(name, format_args!("it has the {kind} {name:?} twice in one place")));
             }
             match codecs.iter().find(|codec| name_of(codec) == name) {
-                Some(codec) => found.push((place, codec)),
-                None if self.schema.history.discarded.contains(&name) => {}
-                None => return Err(SnapshotError::UnknownName { kind, name: shortened(name) }),
+                Some(codec) => pairs.push((item, codec)),
+                None if self.is_discarded(name) => {}
+                None => return Err(self.document.unknown(kind, name, name)),
             }
         }
-        Ok(found)
+        Ok(pairs)
     }
-}
-
-/// For a message.
-fn shortened(name: &str) -> String {
-    name.chars().take(80).collect()
 }

@@ -1,27 +1,27 @@
-use std::{
-    any::{TypeId, type_name},
-    fmt,
-};
+use std::{any::TypeId, fmt, panic::AssertUnwindSafe};
 
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
-    SnapshotError,
-    codec::{ComponentCodec, ResourceCodec},
+    codec::{ComponentCodec, ResourceCodec, is_built_in},
     decode::UnknownFields,
     encode::Demands,
     history::History,
+    memory::{SlotCodecs, SystemCodec},
+    old_mail,
 };
 use crate::{
-    backend::{Listed, Store, known_types},
-    messages::{Message, Post},
-    types::{ChildOf, Children, Component, Entity, Resource, Serial, is_link, is_serial, wrapped_name},
-    world::{Backend, World},
+    backend::{Listed, known_types},
+    listing::{ListedSystem, Remembers, Transients},
+    messages::Message,
+    system::System,
+    types::{ChildOf, Children, Component, Resource, Serial},
+    world::Backend,
 };
 
-/// The types that a game's snapshots hold, each under a name that outlives renaming in the code.
+/// The types and the systems that a game's snapshots hold, each under a name that outlives renaming in the code.
 ///
-/// Handles in them, [`Entity`] and [`Mailbox`](crate::Mailbox), are carried over to the new world by
+/// Handles in them, [`Entity`](crate::Entity) and [`Mailbox`](crate::Mailbox), are carried over to the new world by
 /// serde's derives. A handle that was dead is dead there too. Every schema has the two components of the
 /// [hierarchy](crate::hierarchy), and [`Serial`].
 pub struct Schema<B: Backend> {
@@ -30,39 +30,13 @@ pub struct Schema<B: Backend> {
     pub(super) max_bytes: u64,
     pub(super) components: Vec<ComponentCodec<B>>,
     pub(super) resources: Vec<ResourceCodec<B>>,
+    pub(super) systems: Vec<SystemCodec>,
+    pub(super) transients: Transients,
     pub(super) history: History,
-    pub(super) unknown: UnknownFields,
     pub(super) adds_serials: bool,
+    unknown: UnknownFields,
     inexact: Vec<&'static str>,
-    transient: Vec<(TypeId, &'static str)>,
 }
-
-/// What a world has for a snapshot.
-pub(super) struct Contents<'a, B: Backend> {
-    pub(super) world: &'a World<B>,
-    pub(super) resources: Vec<&'a ResourceCodec<B>>,
-    /// The entities, in the order of their numbers, by the components that they have.
-    pub(super) groups: Vec<(Vec<&'a ComponentCodec<B>>, Vec<Entity>)>,
-    has_serials: bool,
-}
-
-impl<B: Backend> Contents<'_, B> {
-    /// In the order of their numbers.
-    pub(super) fn entities(&self) -> impl Iterator<Item = &Entity> {
-        self.groups.iter().flat_map(|(_, entities)| entities)
-    }
-
-    pub(super) fn serial_of(&self, entity: Entity) -> Option<Serial> {
-        self.has_serials.then(|| self.world.get(entity).copied())?
-    }
-}
-
-/// Whether every schema has the type already.
-fn is_built_in(id: TypeId) -> bool {
-    is_link(id) || is_serial(id)
-}
-
-const NEXT_SERIAL: &str = "polyecs::NextSerial";
 
 impl<B: Backend> Schema<B> {
     /// A schema without types of the game's. It loads snapshots that were saved under this name and version, and
@@ -91,14 +65,14 @@ impl<B: Backend> Schema<B> {
             version,
             max_bytes: 1 << 30,
             components,
-            resources: vec![ResourceCodec::next_serial(NEXT_SERIAL)],
+            resources: vec![ResourceCodec::next_serial()],
+            systems: Vec::new(),
+            transients: Transients::new(),
             history: History::default(),
-            unknown: UnknownFields::Ignored,
+            unknown: UnknownFields::Denied,
             adds_serials: false,
             inexact: Vec::new(),
-            transient: Vec::new(),
         }
-        .transient::<Post>()
     }
 
     /// Saves the components of type `T`.
@@ -127,18 +101,54 @@ impl<B: Backend> Schema<B> {
         self.with_resource(ResourceCodec::new::<R>(name))
     }
 
-    /// Saves the unread messages of each `#[subscribe]` to `M`. After a load, they go to the system of the same
-    /// name. Without this, a snapshot leaves them out.
+    /// Saves a system's memory: its `#[state]`, its mail, its removals and what it has seen of changes. The types of the
+    /// first two need the serde derives. The components that it watches have to be listed or transient.
+    ///
+    /// # Panics
+    ///
+    /// If the system or the name is among the schema's systems already.
+    ///
+    /// ```
+    /// # use polyecs::{prelude::*, snapshot::Schema};
+    /// #[system]
+    /// fn payday(#[state] days: &mut u32) {
+    ///     *days += 1;
+    /// }
+    ///
+    /// fn schema<B: Backend>() -> Schema<B> {
+    ///     Schema::new("farm", 1).system(PaydaySystem, "payday")
+    /// }
+    /// ```
+    #[must_use]
+    pub fn system<S: System + Remembers<SlotCodecs>>(mut self, _system: S, name: &'static str) -> Self {
+        let is_new =
+            !self.lists_system(TypeId::of::<S>()) && self.systems.iter().all(|other| other.name != name);
+        assert!(is_new, "the schema has the system `{name}`, or its type, twice");
+        let mut slots = SlotCodecs::default();
+        S::__show(&mut slots);
+        self.systems.push(SystemCodec { name, listed: AssertUnwindSafe(ListedSystem::new::<B, S>()), slots });
+        self
+    }
+
+    /// Leaves a system's memory out on purpose. On a loaded world it starts afresh, and sees everything as added.
+    #[must_use]
+    pub fn transient_system<S: System>(mut self, _system: S) -> Self {
+        self.transients.add_system::<S>();
+        self
+    }
+
+    /// Opens the unread mail that `subscriptions::<M>(name)` wrote into snapshots of format 2. Each mailbox goes to the
+    /// listed [`system`](Self::system) whose function has the name that it had then.
     ///
     /// # Panics
     ///
     /// If the schema has the type already, or the name is among its resources.
     #[must_use]
-    pub fn subscriptions<M>(self, name: &'static str) -> Self
+    pub fn old_mail<M>(self, name: &'static str) -> Self
     where
         M: Message<__Keys: Serialize + DeserializeOwned> + Serialize + DeserializeOwned,
     {
-        self.with_resource(ResourceCodec::subscriptions::<M>(name))
+        self.with_resource(old_mail::codec::<B, M>(name))
     }
 
     fn with_resource(mut self, codec: ResourceCodec<B>) -> Self {
@@ -152,7 +162,7 @@ impl<B: Backend> Schema<B> {
     /// Leaves a component or a resource out on purpose.
     #[must_use]
     pub fn transient<T: 'static>(mut self) -> Self {
-        self.transient.push((TypeId::of::<T>(), type_name::<T>()));
+        self.transients.add::<T>();
         self
     }
 
@@ -172,8 +182,8 @@ impl<B: Backend> Schema<B> {
         self
     }
 
-    /// In snapshots up to and including `version`, the component or resource called `name` is read as `Old` and
-    /// converted. Steps chain: `New` is the schema's type, or the `Old` of the next step of that name.
+    /// In snapshots up to and including `version`, the component or resource called `name`, or the state or the messages
+    /// of that system, is read as `Old` and converted. Steps chain: `New` is the schema's type, or the `Old` of the next step of that name.
     ///
     /// # Panics
     ///
@@ -207,27 +217,25 @@ impl<B: Backend> Schema<B> {
         self
     }
 
-    /// Has [`load`](Self::load) give [serials](World::enable_serials) to the entities of a snapshot that has none, in the
+    /// Has [`load`](Self::load) give [serials](crate::World::enable_serials) to the entities of a snapshot that has none, in the
     /// order saved. So a game that has begun to use them still opens its earlier saves.
     #[must_use]
     pub fn serials(self) -> Self {
         Self { adds_serials: true, ..self }
     }
 
-    /// Skips a component or a resource that snapshots have under this name, and the schema no longer lists.
+    /// Skips a component, a resource or a system that snapshots have under this name, and the schema no longer lists.
     #[must_use]
     pub fn discard(mut self, name: &'static str) -> Self {
         self.history.discarded.push(name);
         self
     }
 
-    /// Refuses a field that its type lacks, which is otherwise ignored. A misspelt optional field in an edited file
-    /// then gives an error, and not `None`.
-    ///
-    /// serde hides the fields of a flattened struct, and those of an untagged or internally tagged enum, from this.
+    /// Skips a field that its type lacks, which is otherwise refused. A type can then lose a field without an upgrade, but a
+    /// misspelt optional field in an edited file loads as `None`.
     #[must_use]
-    pub fn deny_unknown_fields(self) -> Self {
-        Self { unknown: UnknownFields::Denied, ..self }
+    pub fn ignore_unknown_fields(self) -> Self {
+        Self { unknown: UnknownFields::Ignored, ..self }
     }
 
     /// Lets [`save`](Self::save) accept values under this name that will load as other values, as those of a type
@@ -245,53 +253,21 @@ impl<B: Backend> Schema<B> {
         Self { max_bytes, ..self }
     }
 
-    /// `transient` cannot look inside its type, so a `Foreign` is known by its name.
-    fn is_transient(&self, id: TypeId, name: Option<&str>) -> bool {
-        let is_wrapper = |wrapper| name.is_some_and(|name| wrapped_name(wrapper) == Some(name));
-        self.transient.iter().any(|(transient, wrapper)| *transient == id || is_wrapper(wrapper))
+    pub(super) fn component_of(&self, id: TypeId) -> Option<&ComponentCodec<B>> {
+        self.components.iter().find(|codec| codec.id == id)
     }
 
-    pub(super) fn contents<'a>(&'a self, world: &'a World<B>) -> Result<Contents<'a, B>, SnapshotError> {
-        let left_out = |type_name| Err(SnapshotError::LeftOut { type_name });
-        for (id, name) in &world.tally.resources {
-            if !self.is_transient(*id, Some(name)) && self.resources.iter().all(|codec| codec.id != *id) {
-                return left_out(Some(name));
-            }
-        }
-        let has_serials = world.own_serials().is_some() && !self.is_transient(TypeId::of::<Serial>(), None);
-        let mut groups = Vec::new();
-        let layouts = world.store.layouts(&known_types::all());
-        let name = |id| known_types::get::<B::__Store>(id).map(|ty| (ty.name)());
-        for mut layout in layouts.into_iter().filter(|layout| !layout.entities.is_empty()) {
-            for stored in &mut layout.types {
-                let Some(id) = *stored else { return left_out(None) };
-                let plain = known_types::plain::<B::__Store>(id);
-                let is_transient = [id, plain].into_iter().any(|id| self.is_transient(id, name(id)));
-                let is_transient = if is_serial(id) { !has_serials } else { is_transient };
-                let is_listed = self.components.iter().any(|codec| codec.id == plain);
-                if is_listed && !(is_built_in(plain) && is_transient) {
-                    *stored = Some(plain);
-                } else if is_transient {
-                    *stored = None;
-                } else {
-                    return left_out(name(id));
-                }
-            }
-            let saved = self.components.iter().filter(|codec| layout.types.contains(&Some(codec.id)));
-            groups.push((saved.collect(), layout.entities));
-        }
-        let is_saved =
-            |codec: &&ResourceCodec<B>| (codec.is_in)(world) && (has_serials || codec.name != NEXT_SERIAL);
-        Ok(Contents {
-            world,
-            resources: self.resources.iter().filter(is_saved).collect(),
-            groups,
-            has_serials,
-        })
+    pub(super) fn lists_system(&self, id: TypeId) -> bool {
+        self.systems.iter().any(|codec| codec.listed.id.ty == id)
     }
 
     pub(super) fn demands(&self, name: &str) -> Demands {
-        Demands { unknown: self.unknown, is_exact: !self.inexact.contains(&name) }
+        Demands { is_exact: !self.inexact.contains(&name) }
+    }
+
+    /// An inexact value may have been written with fields that its loaded form would not write.
+    pub(super) fn unknown_fields(&self, name: &str) -> UnknownFields {
+        if self.demands(name).is_exact { self.unknown } else { UnknownFields::Ignored }
     }
 }
 

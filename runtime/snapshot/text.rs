@@ -8,36 +8,44 @@ use serde::{
 };
 
 use super::{
-    Schema, SnapshotError,
-    decode::{Input, Misread, ron_options, ron_reason},
+    SnapshotError,
+    contents::Contents,
+    document::{Document, Encoded, Group, Lines, Named},
     encode::Output,
     form::FORMAT,
-    loader::Loader,
+    memory::SavedSystem,
     raw::Raw,
-    reading::Reading,
-    schema::Contents,
+    ron_text,
 };
-use crate::{
-    backend::Batch,
-    encoding,
-    world::{Backend, World},
-};
+use crate::{encoding, world::Backend};
 
 /// The first line goes on with the format. Every later format must keep it.
 const OPENING: &str = "// polyecs snapshot, format ";
 
 pub(super) fn write<B: Backend>(
-    schema: &Schema<B>,
     contents: &Contents<'_, B>,
+    systems: &[SavedSystem],
 ) -> Result<Vec<u8>, SnapshotError> {
     let unsavable = |name| move |reason| SnapshotError::Unsavable { name, reason };
-    let (game, version) = (quoted(schema.game), schema.version);
+    let (game, version) = (quoted(contents.schema.game), contents.schema.version);
     let mut text = format!("{OPENING}{FORMAT}\n(\n  game: {game},\n  version: {version},\n  resources: {{\n");
     for codec in &contents.resources {
         let mut line = [String::new()];
-        (codec.write)(contents.world, Output::Ron(&mut line), schema.demands(codec.name))
-            .map_err(unsavable(codec.name))?;
+        contents.write_resource(codec, Output::Ron(&mut line)).map_err(unsavable(codec.name))?;
         _ = writeln!(text, "    {}: {},", quoted(codec.name), line[0]);
+    }
+
+    if !systems.is_empty() {
+        text += "  },\n  systems: {\n";
+    }
+    for SavedSystem { name, lists } in systems {
+        _ = writeln!(text, "    {}: {{", quoted(name));
+        for list in lists {
+            let mut values = vec![String::new(); list.len];
+            (list.write)(Output::Ron(&mut values)).map_err(unsavable(name))?;
+            _ = writeln!(text, "      {}: [{}],", quoted(&list.name), values.join(", "));
+        }
+        text += "    },\n";
     }
 
     text += "  },\n  entities: {\n";
@@ -47,8 +55,7 @@ pub(super) fn write<B: Backend>(
         for (place, codec) in codecs.iter().enumerate() {
             let label = format!("{}{}: ", if place == 0 { "" } else { ", " }, quoted(codec.name));
             lines.iter_mut().for_each(|line| *line += &label);
-            (codec.write)(contents.world, entities, Output::Ron(&mut lines), schema.demands(codec.name))
-                .map_err(unsavable(codec.name))?;
+            contents.write_column(codec, entities, Output::Ron(&mut lines)).map_err(unsavable(codec.name))?;
         }
         for (line, number) in lines.into_iter().zip(numbers.by_ref()) {
             _ = writeln!(text, "    {number}: {{{line}}},");
@@ -63,16 +70,17 @@ fn quoted(name: &str) -> String {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Document<'a> {
+struct Snapshot<'a> {
     game: String,
     version: u32,
     #[serde(borrow)]
-    resources: Values<'a>,
+    resources: Pairs<Name<'a>, Raw<'a>>,
+    #[serde(borrow, default = "Pairs::empty")]
+    systems: Pairs<Name<'a>, Pairs<Name<'a>, Vec<Raw<'a>>>>,
+    /// A number stays text until it is parsed, so that its line is known.
     #[serde(borrow)]
-    entities: Pairs<u64, Values<'a>>,
+    entities: Pairs<Raw<'a>, Pairs<Name<'a>, Raw<'a>>>,
 }
-
-type Values<'a> = Pairs<Name<'a>, Raw<'a>>;
 
 #[derive(Deserialize)]
 #[serde(transparent)]
@@ -80,6 +88,12 @@ struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
 
 /// A map as it was written, so that a repeated key is seen and not lost.
 struct Pairs<K, V>(Vec<(K, V)>);
+
+impl<K, V> Pairs<K, V> {
+    fn empty() -> Self {
+        Self(Vec::new())
+    }
+}
 
 impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Pairs<K, V> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -101,51 +115,55 @@ impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Pairs<K
     }
 }
 
-pub(super) fn read<B: Backend>(schema: &Schema<B>, input: &mut dyn Read) -> Result<World<B>, SnapshotError> {
-    let bytes = read_bytes(input, schema.max_bytes)?;
-    let text = encoding::decode(&bytes).map_err(SnapshotError::damaged)?;
-    let document: Document<'_> = ron_options().from_str(&text).map_err(|error| {
-        SnapshotError::damaged(format_args!("line {}: {}", error.span.end.line, ron_reason(&error.code)))
-    })?;
-    let reading = Reading::new(schema, &document.game, document.version)?;
+pub(super) fn parse(format: u32, text: &str) -> Result<Document<'_>, SnapshotError> {
+    let damaged = |line, error: &ron::Error| {
+        SnapshotError::damaged(format_args!("line {line}: {}", ron_text::reason(error)))
+    };
+    let Snapshot { game, version, resources, systems, entities } =
+        ron_text::options().from_str(text).map_err(|error| damaged(error.span.end.line, &error.code))?;
+    let named = |Name(name), texts| Named { name, values: Encoded::Ron(texts) };
+    let resources = resources.0.into_iter().map(|(name, Raw(text))| named(name, vec![text])).collect();
+    let lists = |Pairs(lists): Pairs<_, Vec<_>>| {
+        lists
+            .into_iter()
+            .map(|(name, values)| named(name, values.into_iter().map(|Raw(text)| text).collect()))
+            .collect()
+    };
+    let systems = systems.0.into_iter().map(|(Name(name), of_system)| (name, lists(of_system))).collect();
 
     // Entities with the same components, in the order of each group's first.
-    let (mut groups, mut places) = (Vec::<Vec<_>>::new(), HashMap::new());
-    for entity @ (_, Pairs(values)) in &document.entities.0 {
+    let (mut members, mut places) = (Vec::<Vec<_>>::new(), HashMap::new());
+    for entity @ (_, Pairs(values)) in &entities.0 {
         let names: Vec<&str> = values.iter().map(|(name, _)| &*name.0).collect();
-        let place = *places.entry(names).or_insert(groups.len());
-        groups.resize_with(groups.len().max(place + 1), Vec::new);
-        groups[place].push(entity);
+        let place = *places.entry(names).or_insert(members.len());
+        members.resize_with(members.len().max(place + 1), Vec::new);
+        members[place].push(entity);
     }
-
-    let misfit = |name, texts: &[&str], Misread { place, lines, reason }| {
-        let offset = texts[place].as_ptr().addr() - text.as_ptr().addr();
-        SnapshotError::Misfit { name, line: Some(encoding::line_at(&text, offset) + lines), reason }
-    };
-    Loader::run(schema, 0, |loader| {
-        for group in &groups {
-            let mut batch = Batch::new(group.len());
-            for (place, codec) in reading.components(group[0].1.0.iter().map(|(name, _)| &*name.0))? {
-                let texts: Vec<_> = group.iter().map(|(_, Pairs(values))| values[place].1.0).collect();
-                reading
-                    .read_column(codec, Input::Ron(&texts), &mut batch)
-                    .map_err(|error| misfit(codec.name, &texts, error))?;
-            }
-            let twice = |number| SnapshotError::damaged(format_args!("it has entity {number} twice"));
-            loader.spawn_others(group.iter().map(|(number, _)| *number), batch).map_err(twice)?;
-        }
-        let Pairs(resources) = &document.resources;
-        for (place, codec) in reading.resources(resources.iter().map(|(name, _)| &*name.0))? {
-            let texts = [resources[place].1.0];
-            let read = reading.read_resource(codec, Input::Ron(&texts));
-            loader.insert(read.map_err(|error| misfit(codec.name, &texts, error))?);
-        }
-        Ok(())
+    let mut lines = Lines { text, entities: Vec::new() };
+    for (Raw(number), _) in members.iter().flatten() {
+        let line = || encoding::line_at(text, number.as_ptr().addr() - text.as_ptr().addr());
+        lines.entities.push((ron::from_str(number).map_err(|error| damaged(line(), &error.code))?, number));
+    }
+    let groups = members.iter().map(|members| {
+        let names = members[0].1.0.iter().map(|(name, _)| Name(name.0.clone())).enumerate();
+        let columns = names.map(|(place, name)| {
+            named(name, members.iter().map(|(_, values)| values.0[place].1.0).collect())
+        });
+        Group { len: members.len(), columns: columns.collect() }
+    });
+    Ok(Document {
+        format,
+        game: game.into(),
+        version,
+        resources,
+        systems,
+        groups: groups.collect(),
+        lines: Some(lines),
     })
 }
 
-/// Looks at the first line before it reads on, as the input may be huge or endless.
-fn read_bytes(input: &mut dyn Read, limit: u64) -> Result<Vec<u8>, SnapshotError> {
+/// The format, and all the bytes. It looks at the first line before it reads on, as the input may be huge or endless.
+pub(super) fn read_bytes(input: &mut dyn Read, limit: u64) -> Result<(u32, Vec<u8>), SnapshotError> {
     const ENOUGH_FOR_THE_OPENING: u64 = 128;
 
     let mut bytes = Vec::new();
@@ -155,15 +173,15 @@ fn read_bytes(input: &mut dyn Read, limit: u64) -> Result<Vec<u8>, SnapshotError
         bytes.iter().filter(|byte| (1..0x80).contains(*byte)).map(|byte| char::from(*byte)).collect();
     let format =
         ascii.trim_start().strip_prefix(OPENING).and_then(|rest| rest.lines().next()?.trim().parse().ok());
-    match format {
-        Some(1..=FORMAT) => {}
+    let format = match format {
+        Some(format @ 1..=FORMAT) => format,
         None | Some(0) => return Err(SnapshotError::NotASnapshot),
         Some(format) => return Err(SnapshotError::NewerFormat { format }),
-    }
+    };
 
     input.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limit {
         return Err(SnapshotError::TooLarge { limit });
     }
-    Ok(bytes)
+    Ok((format, bytes))
 }

@@ -7,6 +7,7 @@ use std::{
 
 use crate::{
     backend::{Access, ComponentType, Selection, Storages, Store},
+    journal::NewPart,
     query::{Queryable, View},
     types::{ForeignResource, Plain, Resource, Resources},
     world::{self, Commands},
@@ -19,6 +20,8 @@ pub struct SystemAccess<S: Store> {
     /// What the filters for changes and `#[removed]` read. That is before and after a run, so it aliases nothing.
     pub(crate) watched: Vec<Arc<Selection<S>>>,
     pub(crate) resources: Vec<ResourceAccess>,
+    /// What the system remembers of each world.
+    pub(crate) memory: Vec<NewPart>,
     /// The number of `Commands` parameters.
     pub(crate) commands: usize,
     /// Whether a parameter has something to do before and after each run of its schedule.
@@ -54,6 +57,7 @@ impl<S: Store> SystemAccess<S> {
             selections: Vec::new(),
             watched: Vec::new(),
             resources: Vec::new(),
+            memory: Vec::new(),
             commands: 0,
             prepares: false,
             publishes: false,
@@ -61,6 +65,12 @@ impl<S: Store> SystemAccess<S> {
             takes_turns: false,
             needs: Vec::new(),
         }
+    }
+
+    /// Gives the number of the part.
+    pub(crate) fn remember(&mut self, part: NewPart) -> usize {
+        self.memory.push(part);
+        self.memory.len() - 1
     }
 
     pub(crate) fn add_resource<R: Resource>(&mut self, access: Access) {
@@ -96,7 +106,8 @@ impl<S: Store> SystemAccess<S> {
     pub(crate) fn located(&self, storages: &Storages<S>) -> Self {
         let [selections, watched] = [&self.selections, &self.watched]
             .map(|selections| selections.iter().map(|selection| storages.apply(selection)).collect());
-        Self { selections, watched, resources: self.resources.clone(), needs: self.needs.clone(), ..*self }
+        let (resources, memory, needs) = (self.resources.clone(), self.memory.clone(), self.needs.clone());
+        Self { selections, watched, resources, memory, needs, ..*self }
     }
 
     /// The name of a type that one call could be lent twice, at least once mutably.

@@ -1,10 +1,11 @@
 //! A system, and its code for one backend.
 
-use std::any::Any;
+use std::any::{Any, TypeId, type_name};
 
 use super::param::{Context, Param, Phase};
 use crate::{
     backend::{Named, Store},
+    journal::SystemId,
     world::Backend,
 };
 
@@ -25,6 +26,10 @@ pub trait System: 'static {
     /// `None` if its `backends(..)` leaves `B` out. It names no other backend's code, so none of that is compiled.
     #[doc(hidden)]
     fn __on<B: Backend>() -> Option<SystemOn<B>>;
+}
+
+pub(crate) fn system_id<S: System>() -> SystemId {
+    SystemId { ty: TypeId::of::<S>(), name: S::NAME, type_name: type_name::<S>() }
 }
 
 /// A system's parameters and loop on one backend.

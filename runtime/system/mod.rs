@@ -14,7 +14,11 @@ pub(crate) mod removals;
 pub(crate) mod resource;
 pub(crate) mod rows;
 pub(crate) mod source;
+pub(crate) mod state;
 pub(crate) mod threads;
 
 pub use self::body::System;
-pub(crate) use self::{access::SystemAccess, body::Body};
+pub(crate) use self::{
+    access::SystemAccess,
+    body::{Body, system_id},
+};

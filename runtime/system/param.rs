@@ -1,7 +1,7 @@
 //! What a system keeps for each of its parameters, and lends to its loop on each run.
 
 use std::{
-    any::{TypeId, type_name},
+    any::type_name,
     cell::{Cell, UnsafeCell},
     ptr,
     sync::Arc,
@@ -10,7 +10,7 @@ use std::{
 use super::SystemAccess;
 use crate::{
     backend::{Storages, Store},
-    journal::{Journal, Lent, Memory},
+    journal::{Journal, Memory},
     query::{Ending, Order},
     types::{Error, Resources},
     world::{Commands, Queue},
@@ -59,6 +59,8 @@ pub struct Binding<'a, S: Store> {
     pub(crate) storages: &'a Storages<S>,
     pub(crate) access: &'a SystemAccess<S>,
     pub(crate) journal: &'a Arc<Journal>,
+    /// `None` if the system remembers nothing.
+    pub(crate) memory: Option<&'a Memory>,
     /// Whether a run may have an order other than the library's.
     pub(crate) may_be_ordered: bool,
     pub(crate) failure: &'a Failure,
@@ -109,9 +111,9 @@ pub enum Phase<'a, S: Store> {
     /// A parameter forgets any other world, and prepares for this one, in which the declared components are registered.
     Bind(Binding<'a, S>),
     /// Before each run of the schedule, if the access says `prepares`. The system may be off, and not bound.
-    Prepare { system: TypeId, store: &'a S, resources: &'a Resources, journal: &'a Arc<Journal> },
+    Prepare { store: &'a S, resources: &'a Resources, journal: &'a Journal, memory: &'a Memory },
     /// After each such run. A parameter may leave an error in `failure`, which is there unless the run has one already.
-    Conclude { journal: &'a Arc<Journal>, failure: Option<&'a Failure> },
+    Conclude { memory: &'a Memory, failure: Option<&'a Failure> },
     /// Before each run of the system, if the access has something `watched`.
     Begin(Idle<'a, S>),
     /// After each such run that has started.
@@ -139,7 +141,8 @@ impl<'a, S: Store> Idle<'a, S> {
 pub struct Context<'w, S: Store> {
     pub(crate) cell: S::Cell<'w>,
     pub(crate) resources: &'w Resources,
-    pub(crate) journal: &'w Arc<Journal>,
+    /// `None` if the system remembers nothing.
+    pub(crate) memory: Option<&'w Memory>,
     pub(crate) queue: &'w UnsafeCell<Queue<S>>,
     /// `None` in a world without serials.
     pub(crate) order: Option<Order>,
@@ -148,7 +151,13 @@ pub struct Context<'w, S: Store> {
     pub(crate) failure: &'w Failure,
 }
 
-impl<S: Store> Context<'_, S> {
+impl<'w, S: Store> Context<'w, S> {
+    /// For a parameter that has declared a part of it.
+    #[inline(always)]
+    pub(crate) fn memory(&self) -> &'w Memory {
+        self.memory.expect("a part has been declared")
+    }
+
     /// As `Library::shorten`.
     #[inline(always)]
     pub(super) fn shorten(&self) -> &Context<'_, S> {
@@ -180,31 +189,6 @@ pub unsafe trait Param<S: Store>: Send + 'static {
     ///   context's order.
     /// - The access of the whole system must have no alias. For `'w`, the context must grant it, and nothing may edit the world.
     unsafe fn fetch<'w>(&'w mut self, context: &'w Context<'w, S>) -> Option<Self::Item<'w>>;
-}
-
-pub struct StateParam<S> {
-    first: fn() -> S,
-    memory: Memory<S>,
-}
-
-/// `#[state] &mut S`, or `#[scratch]`.
-pub fn state<S: Default + Send + 'static>() -> StateParam<S> {
-    state_from(S::default)
-}
-
-/// `#[state(FIRST)] &mut S`.
-pub fn state_from<S: Send + 'static>(first: fn() -> S) -> StateParam<S> {
-    StateParam { first, memory: Memory::new() }
-}
-
-// SAFETY: the item reaches nothing in the context.
-unsafe impl<S: Store, T: Send + 'static> Param<S> for StateParam<T> {
-    type Item<'w> = Lent<'w, T>;
-
-    #[inline]
-    unsafe fn fetch<'w>(&'w mut self, context: &'w Context<'w, S>) -> Option<Lent<'w, T>> {
-        Some(self.memory.on(context.journal, self.first))
-    }
 }
 
 pub struct CommandsParam;

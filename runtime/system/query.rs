@@ -62,20 +62,26 @@ pub(super) fn handle<S: Queryable>(selector: &mut Selector<S>, phase: &mut Phase
     match (phase, &mut selector.changes) {
         (Phase::Declare(access), changes) => {
             access.selections.push(selector.selection.clone());
-            access.watched.extend(changes.iter().flat_map(|changes| changes.selections()).cloned());
+            if let Some(changes) = changes {
+                access.watched.extend(changes.selections().cloned());
+                changes.declare(&mut access.memory);
+            }
         }
-        (Phase::Bind(binding), _) => {
-            let (world, access) = ((binding.store(), binding.storages, binding.journal), binding.access);
+        (Phase::Bind(binding), changes) => {
+            let (world, access) = ((binding.store(), binding.storages, &**binding.journal), binding.access);
             let writes = |id| access.written().any(|ty| ty.id == id);
-            binding.failure.check(selector.bind(world, access.can_fail, &writes));
+            let watching = changes.as_mut().zip(binding.memory);
+            let bound = watching
+                .map_or(Ok(()), |(changes, memory)| changes.bind(world, memory, access.can_fail, &writes));
+            binding.failure.check(bound.and_then(|()| selector.bind(world)));
         }
         // SAFETY: an `Idle` promises the world of the binding, and the access.
         (Phase::Begin(idle), Some(changes)) => unsafe {
-            changes.begin(idle.context().cell, idle.context().journal)
+            changes.begin(idle.context().cell, idle.context().memory())
         },
         // SAFETY: as above.
         (Phase::End(idle, ending), Some(changes)) => unsafe {
-            changes.end(idle.context().cell, idle.context().journal, *ending);
+            changes.end(idle.context().cell, idle.context().memory(), *ending);
         },
         _ => {}
     }

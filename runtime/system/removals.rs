@@ -14,9 +14,9 @@ use rustc_hash::FxHashMap;
 
 use super::param::{Context, Param, Phase};
 use crate::{
-    backend::{Access, Description, Library, Pointer, Selection, Storages},
-    journal::{Alarm, Event, Journal, Lent, MOST_UNREAD, Memory, Watcher},
-    query::{OpenView, Queryable, View, selection, with_data},
+    backend::{Access, Description, Library, Pointer, Selection},
+    journal::{Alarm, Event, Interest, Lent, MOST_UNREAD, Notes, Part, Recalled, Slot, Watcher, Watching},
+    query::{OpenView, Queryable, View, selection, view_of, with_data},
     types::{Component, Entity, Error, Plain, id_of},
     world::{self, Backend},
 };
@@ -102,19 +102,6 @@ pub struct Log<S, C, T> {
 }
 
 impl<S: Queryable, C: Component, T: Plain<C> + Clone> Log<S, C, T> {
-    fn new() -> Self {
-        Self {
-            removals: Removals(VecDeque::new()),
-            left_out: 0,
-            alarm: Alarm::default(),
-            last_seen: None,
-            looks: 0,
-            crowded: 0,
-            checked: 0,
-            _types: PhantomData,
-        }
-    }
-
     fn storage(store: &S) -> Result<&'static Description<S>, Error> {
         S::describe::<C::__Native>().storage(store)
     }
@@ -157,9 +144,7 @@ impl<S: Queryable, C: Component, T: Plain<C> + Clone> Log<S, C, T> {
 
     /// As `look`, outside a run. A type that no view can show is left for the system's run to report.
     fn look_at(&mut self, store: &S) {
-        let selection = selection::<S, &C, ()>();
-        let view = Storages::of(store, selection.terms().map(|term| &term.ty))
-            .and_then(|storages| S::View::new(store, storages.apply(&selection)));
+        let view = view_of(store, &selection::<S, &C, ()>());
         if let (Ok(mut view), Ok(storage)) = (view, Self::storage(store)) {
             // SAFETY: both are for this store, which is borrowed.
             unsafe { self.look(&mut view, storage.find, store.shared()) };
@@ -168,6 +153,21 @@ impl<S: Queryable, C: Component, T: Plain<C> + Clone> Log<S, C, T> {
 }
 
 impl<S: Queryable, C: Component, T: Plain<C> + Clone> Watcher for Log<S, C, T> {
+    type Seed = ();
+
+    fn new((): &(), _: bool) -> Self {
+        Self {
+            removals: Removals(VecDeque::new()),
+            left_out: 0,
+            alarm: Alarm::default(),
+            last_seen: None,
+            looks: 0,
+            crowded: 0,
+            checked: 0,
+            _types: PhantomData,
+        }
+    }
+
     fn note(&mut self, store: &dyn Any, event: Event<'_>) {
         let store: &S = store.downcast_ref().expect("the store that it has met");
         match event {
@@ -189,6 +189,26 @@ impl<S: Queryable, C: Component, T: Plain<C> + Clone> Watcher for Log<S, C, T> {
             Event::Sharing => self.look_at(store),
         }
     }
+
+    fn recall(&mut self, store: &dyn Any) -> Option<Recalled> {
+        if self.last_seen.is_some() {
+            self.look_at(store.downcast_ref().expect("the store that it has met"));
+        }
+        let plain = |(entity, value): &(Entity, T)| (*entity, C::__Plain::unwrap(value.clone().wrap()));
+        let (holders, values): (_, Vec<_>) = self.removals.0.iter().map(plain).unzip();
+        let notes = Notes { known: Vec::new(), holders, left_out: self.left_out, alarm: self.alarm };
+        Some(Recalled { notes, values: Some(Box::new(values)) })
+    }
+
+    fn resume(&mut self, store: &dyn Any, is_shared: bool, Recalled { notes, values }: &Recalled) {
+        let values: Option<&Vec<C::__Plain>> = values.as_ref().and_then(|values| values.downcast_ref());
+        let values = values.into_iter().flatten().map(|value| T::inside(value.as_wrapped()).clone());
+        self.removals = notes.holders.iter().copied().zip(values).collect();
+        (self.left_out, self.alarm) = (notes.left_out, notes.alarm);
+        if self.last_seen.take().is_some() || is_shared {
+            self.look_at(store.downcast_ref().expect("the store that it has met"));
+        }
+    }
 }
 
 impl<S, C, T> Deref for Log<S, C, T> {
@@ -208,22 +228,16 @@ impl<S, C, T> DerefMut for Log<S, C, T> {
 pub struct RemovedParam<S: Queryable, C, T> {
     selection: Arc<Selection<S>>,
     bound: Option<(S::View, Find<S>)>,
-    memory: Memory<Log<S, C, T>>,
+    part: usize,
+    _types: PhantomData<fn(C, T)>,
 }
 
 /// `#[removed] &mut Removals<T>`, where `C` is `T` or `Foreign<T>`.
 pub fn removed<B: Backend, C: Component, T: Plain<C> + Clone>() -> RemovedParam<B::__Store, C, T> {
-    RemovedParam { selection: selection::<_, &C, ()>(), bound: None, memory: Memory::new() }
+    RemovedParam { selection: selection::<_, &C, ()>(), bound: None, part: 0, _types: PhantomData }
 }
 
-fn open<'a, S: Queryable, C: Component, T: Plain<C> + Clone>(
-    memory: &'a mut Memory<Log<S, C, T>>,
-    journal: &Arc<Journal>,
-) -> Lent<'a, Log<S, C, T>> {
-    memory.watching(journal, id_of::<C>(), false, Log::new)
-}
-
-// SAFETY: it reads the component before the loop, which it declares. The item reaches nothing in the context.
+// SAFETY: it reads the component before the loop, which it declares. The item is its own part of the memory.
 unsafe impl<S: Queryable, C: Component, T: Plain<C> + Clone> Param<S> for RemovedParam<S, C, T> {
     type Item<'w> = Lent<'w, Log<S, C, T>>;
 
@@ -232,29 +246,34 @@ unsafe impl<S: Queryable, C: Component, T: Plain<C> + Clone> Param<S> for Remove
             Phase::Declare(access) => {
                 access.watched.push(self.selection.clone());
                 access.prepares = true;
+                self.part = access.remember(Arc::new(|| {
+                    let (ty, type_name) = (id_of::<C>(), type_name::<C::__Plain>);
+                    let watcher = Arc::new(Slot::<Log<S, C, T>>::new(()));
+                    Part::watcher(Watching { ty, type_name, interest: Interest::Removed, watcher })
+                }));
             }
             Phase::Bind(binding) => {
                 let view = View::new(binding.store(), binding.storages.apply(&self.selection));
                 let storage = Log::<S, C, T>::storage(binding.store());
                 self.bound = binding.failure.check(storage.and_then(|storage| Ok((view?, storage.find))));
             }
-            Phase::Prepare { store, journal, .. } => {
-                let mut log = open(&mut self.memory, journal);
+            Phase::Prepare { store, journal, memory, .. } => {
+                let mut log = memory.watcher::<Log<S, C, T>>(self.part);
                 if log.last_seen.is_none() && journal.is_shared() {
                     log.look_at(store);
                 }
             }
-            Phase::Conclude { journal, failure: Some(failure) } => {
-                let log = &mut *open(&mut self.memory, journal);
+            Phase::Conclude { memory, failure: Some(failure) } => {
+                let log = &mut *memory.watcher::<Log<S, C, T>>(self.part);
                 let remedy = "have the system run and read them more often";
                 failure.report_overflow::<Removals<T>>(remedy, || {
                     log.alarm.goes_off(log.left_out, log.removals.len())
                 });
             }
             Phase::Begin(idle) => {
-                let (Context { cell, journal, .. }, (view, find)) =
+                let (context @ Context { cell, .. }, (view, find)) =
                     (idle.context(), self.bound.as_mut().expect("it is bound"));
-                let log = &mut *open(&mut self.memory, journal);
+                let log = &mut *context.memory().watcher::<Log<S, C, T>>(self.part);
                 if log.last_seen.is_some() || S::has_hooks(*cell, &mut log.checked) {
                     // SAFETY: both were made for this world, and an `Idle` promises the access.
                     unsafe { log.look(view, *find, *cell) };
@@ -266,6 +285,6 @@ unsafe impl<S: Queryable, C: Component, T: Plain<C> + Clone> Param<S> for Remove
 
     #[inline]
     unsafe fn fetch<'w>(&'w mut self, context: &'w Context<'w, S>) -> Option<Self::Item<'w>> {
-        Some(open(&mut self.memory, context.journal))
+        Some(context.memory().watcher(self.part))
     }
 }

@@ -78,6 +78,7 @@ pub trait Plain<C>: seal::IsOrIsIn<C> + Sized + Send + Sync + 'static {
     fn wrap(self) -> C;
     fn unwrap(wrapped: C) -> Self;
     fn inside(wrapped: &C) -> &Self;
+    fn as_wrapped(&self) -> &C;
 }
 
 impl<T: Send + Sync + 'static> Plain<T> for T {
@@ -93,6 +94,9 @@ impl<T: Send + Sync + 'static> Plain<T> for T {
     }
     fn inside(wrapped: &T) -> &T {
         wrapped
+    }
+    fn as_wrapped(&self) -> &T {
+        self
     }
 }
 

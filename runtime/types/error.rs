@@ -128,6 +128,25 @@ pub enum Error {
     },
     /// [`World::enable_serials`](crate::World::enable_serials) was called on a world that has entities.
     SerialsTooLate,
+    /// The world holds a component, a resource or a system's memory that a [`Rollback`](crate::rollback::Rollback) neither
+    /// lists nor has as transient.
+    #[non_exhaustive]
+    LeftOut {
+        /// Its type or that of the system, unless only native code has used it.
+        type_name: Option<&'static str>,
+        /// The system, if it is one.
+        system: Option<&'static str>,
+    },
+    /// A listed system has memory of the world in two places, in one schedule or in several.
+    #[non_exhaustive]
+    TwoPlaces {
+        /// The system.
+        system: &'static str,
+    },
+    /// The checkpoint is of another world.
+    OtherWorld,
+    /// Native code has despawned this entity of the checkpoint.
+    CannotRevive(Entity),
 }
 
 /// A user's error. Two are equal if they read the same.
@@ -250,6 +269,19 @@ impl fmt::Display for Error {
                 "the world has entities without serials; call `enable_serials` or `set_order` before the first spawn, or load \
                  with `Schema::serials`",
             ),
+            Self::LeftOut { type_name, system } => write_left_out(f, "rollback", *type_name, *system, ""),
+            Self::TwoPlaces { system } => {
+                write_system(f, Some(system))?;
+                f.write_str(
+                    "it has memory of this world in two places, which cannot be told apart; drop the schedule that has ended, \
+                     give each place a system of its own, or declare it with `transient_system`",
+                )
+            }
+            Self::OtherWorld => f.write_str("the checkpoint is of another world"),
+            Self::CannotRevive(entity) => write!(
+                f,
+                "native code has despawned {entity:?}, so the checkpoint cannot bring it back; despawn through polyecs"
+            ),
         }
     }
 }
@@ -273,6 +305,34 @@ impl fmt::Display for QueryName<'_> {
             Self(data, "()") => write!(f, "Query<{data}>"),
             Self(data, filter) => write!(f, "Query<{data}, {filter}>"),
         }
+    }
+}
+
+/// `list` is what leaves it out, and `arguments` what its call for a system takes after that system.
+pub(crate) fn write_left_out(
+    f: &mut fmt::Formatter<'_>,
+    list: &str,
+    type_name: Option<&str>,
+    system: Option<&str>,
+    arguments: &str,
+) -> fmt::Result {
+    write_system(f, system)?;
+    match (type_name, system) {
+        (Some(path), Some(_)) => {
+            let name = path.split('<').next().and_then(|path| path.rsplit("::").next()).unwrap_or(path);
+            write!(
+                f,
+                "it has memory of this world, which the {list} leaves out; add `.system({name}{arguments})`, or \
+                 `.transient_system({name})` if the game does not depend on that"
+            )
+        }
+        (Some(name), None) => write!(
+            f,
+            "the world holds `{name}`, which the {list} leaves out; add it, or declare it `transient`"
+        ),
+        (None, _) => f.write_str(
+            "the world holds a component that only native code has used; remove it, or declare it `transient`",
+        ),
     }
 }
 

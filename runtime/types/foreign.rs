@@ -80,6 +80,10 @@ impl<T: Send + Sync + 'static> Plain<Foreign<T>> for T {
     fn inside(wrapped: &Foreign<T>) -> &T {
         wrapped
     }
+    fn as_wrapped(&self) -> &Foreign<T> {
+        // SAFETY: the wrapper is transparent.
+        unsafe { &*std::ptr::from_ref(self).cast() }
+    }
 }
 
 /// What bevy stores for a foreign resource that it does not know. A resource is a component there, so

@@ -32,3 +32,5 @@ pub(crate) use self::{
     links::is_link,
     serial::is_serial,
 };
+#[cfg(feature = "serde")]
+pub(crate) use error::write_left_out;

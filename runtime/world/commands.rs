@@ -296,7 +296,9 @@ impl<T: NativeComponent> Command for Remove<T> {
 
 /// Whether the type's edits concern nobody but the store, so that many can be made at once.
 fn is_plain<S: Store>(world: &mut Editor<'_, S>, Description { ty, .. }: &Description<S>) -> bool {
-    !world.is_observed() && !world.watches(ty.id) && !ty.is_foreign() && ty.check_writable().is_ok()
+    let concerns_others =
+        world.is_observed() || world.watches(ty.id) || world.tally.journal().has_checkpoints();
+    !concerns_others && !ty.is_foreign() && ty.check_writable().is_ok()
 }
 
 /// # Safety

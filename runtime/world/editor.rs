@@ -11,8 +11,9 @@ use super::{
     lookup::{has, or_panic},
 };
 use crate::{
-    backend::{Batch, Description, Given, MAX_TERMS, Store, Values, foreign},
+    backend::{Batch, Description, Given, MAX_TERMS, Store, Values, foreign, known_types},
     backends::{NativeBundle, NativeComponent},
+    journal::Event,
     query::{Owner, Query, Queryable, filter::With},
     types::{Entity, Error, Plain, Resource, Serial, id_of, is_link, is_serial},
 };
@@ -114,19 +115,20 @@ impl<S: Store> Editor<'_, S> {
         Ok(entities)
     }
 
-    /// Spawns entities that come from a snapshot. That is no news, so no hook is told.
+    /// Spawns entities that come from a snapshot or a checkpoint, with exactly their stored components. Only the
+    /// watchers are told.
     ///
     /// # Safety
     ///
-    /// The handles must be reserved in this world, each once, and not used since.
-    #[cfg(feature = "serde")]
-    pub(crate) unsafe fn restore(&mut self, entities: &[Entity], mut batch: Batch<S>) -> Result<(), Error> {
+    /// The handles must be reserved in this world, each once, and not used since. The batch must be located there.
+    pub(crate) unsafe fn fill(&mut self, entities: &[Entity], batch: Batch<S>) {
         assert_eq!(entities.len(), batch.len());
-        batch.locate(self.store)?;
+        let types: Vec<_> = batch.types().map(|ty| known_types::plain::<S>(ty.id)).collect();
         // SAFETY: as the caller promises, and the batch has a row for each entity.
         batch.give_away(|columns| unsafe { self.store.fill(entities, columns) });
         self.tally.alive = self.tally.alive.wrapping_add(entities.len());
-        Ok(())
+        self.tally.may_have_hierarchy |= types.iter().copied().any(is_link);
+        types.into_iter().for_each(|ty| self.record(Some(ty), Event::Inserted(entities)));
     }
 
     /// Makes a reserved handle a dead one, and gives its id back to the library.
@@ -147,12 +149,11 @@ impl<S: Store> Editor<'_, S> {
         if self.tally.may_have_hierarchy { self.despawn_tree(entity) } else { self.despawn_one(entity) }
     }
 
+    /// `despawn`, without regard for the hierarchy.
     #[inline]
-    pub(super) fn despawn_one(&mut self, entity: Entity) -> bool {
-        if self.has_listeners() {
-            self.announce_despawn(entity);
-        }
-        let was_alive = self.store.despawn(entity);
+    pub(crate) fn despawn_one(&mut self, entity: Entity) -> bool {
+        let was_alive =
+            if self.has_listeners() { self.despawn_and_tell(entity) } else { self.store.despawn(entity) };
         self.tally.alive = self.tally.alive.wrapping_sub(was_alive.into());
         self.tally.despawns = self.tally.despawns.wrapping_add(was_alive.into());
         was_alive
@@ -165,7 +166,7 @@ impl<S: Store> Editor<'_, S> {
 
     /// Nothing is inserted if the entity is dead. A component that fails does not stop the others.
     pub(crate) fn insert_bundle<N: NativeBundle>(&mut self, entity: Entity, bundle: N) -> Result<(), Error> {
-        if !self.store.contains(entity) {
+        if !self.contains(entity) {
             return Err(Error::NoSuchEntity(entity));
         }
         Given::each(bundle, |value| self.insert_value(entity, value))
@@ -182,7 +183,7 @@ impl<S: Store> Editor<'_, S> {
 
     /// `insert_value`, without regard for the hierarchy.
     #[inline]
-    pub(super) fn put(&mut self, entity: Entity, mut value: Given<'_, S>) -> Result<(), Error> {
+    pub(crate) fn put(&mut self, entity: Entity, mut value: Given<'_, S>) -> Result<(), Error> {
         let id = value.description().ty.id;
         value.locate(self.store)?;
         if let Err(error) = self.store.check_room(&value.description().ty, 1)
@@ -209,15 +210,16 @@ impl<S: Store> Editor<'_, S> {
 
     /// `remove`, without regard for the hierarchy.
     #[inline]
-    pub(super) fn strip(&mut self, entity: Entity, declared: &'static Description<S>) -> Result<(), Error> {
+    pub(crate) fn strip(&mut self, entity: Entity, declared: &'static Description<S>) -> Result<(), Error> {
         let storage = self.before_removal(entity, declared)?;
-        if (storage.remove)(self.store, entity) { Ok(()) } else { Err(Error::NoSuchEntity(entity)) }
+        let is_alive = storage.is_some_and(|storage| (storage.remove)(self.store, entity));
+        if is_alive { Ok(()) } else { Err(Error::NoSuchEntity(entity)) }
     }
 
     pub(crate) fn take<T: NativeComponent>(&mut self, entity: Entity) -> Result<Option<T>, Error> {
         let declared = S::describe_with_take::<T>();
         declared.ty.check_removable()?;
-        let storage = self.before_removal(entity, declared)?;
+        let Some(storage) = self.before_removal(entity, declared)? else { return Ok(None) };
         // SAFETY: it is the storage of `T`.
         let taken = unsafe { storage.take::<T>(self.store, entity) }?;
         if let Some(value) = taken.as_ref().filter(|_| is_link(declared.ty.id)) {
@@ -226,18 +228,21 @@ impl<S: Store> Editor<'_, S> {
         Ok(taken)
     }
 
-    /// Tells the hooks and the watchers, and gives the type's storage.
+    /// Tells the hooks and the watchers, and gives the type's storage. `None` if the entity is parked.
     #[inline]
     fn before_removal(
         &mut self,
         entity: Entity,
         declared: &'static Description<S>,
-    ) -> Result<&'static Description<S>, Error> {
+    ) -> Result<Option<&'static Description<S>>, Error> {
         let storage = declared.storage(self.store)?;
         if self.has_listeners() {
+            if self.tally.journal().hides(entity) {
+                return Ok(None);
+            }
             self.announce_removal(entity, declared, storage);
         }
-        Ok(storage)
+        Ok(Some(storage))
     }
 
     /// Gives the number of entities that had one.

@@ -101,20 +101,18 @@ impl<S: Store> Editor<'_, S> {
 
     /// Mends the hierarchy of a world that was filled without it, as from a snapshot that someone edited.
     #[cfg(feature = "serde")]
-    pub(crate) fn relink(&mut self, children: &[Entity], parents: &[Entity]) {
+    pub(crate) fn relink(&mut self, children: impl Iterator<Item = Entity>, parents: &[Entity]) {
         let mut listed = rustc_hash::FxHashSet::default();
         for &parent in parents {
-            self.tally.may_have_hierarchy = true;
             let mut kept = self.children_of(parent);
             kept.retain(|child| listed.insert(*child));
             if kept.is_empty() {
                 self.strip_link::<Children>(parent)
-            } else {
+            } else if link::<S, Children>(self.store, parent).is_some_and(|list| list.len() != kept.len()) {
                 self.put_link(parent, Children::new(kept))
             }
         }
-        let unlisted: Vec<_> = children.iter().copied().filter(|child| !listed.contains(child)).collect();
-        for child in unlisted {
+        for child in children.filter(|child| !listed.contains(child)) {
             if !self.attach(child) {
                 self.strip_link::<ChildOf>(child);
             }
@@ -128,7 +126,7 @@ impl<S: Store> Editor<'_, S> {
     }
 
     fn check_link(&self, child: Entity, parent: Entity) -> Result<(), Error> {
-        if let Some(dead) = [child, parent].into_iter().find(|entity| !self.store.contains(*entity)) {
+        if let Some(dead) = [child, parent].into_iter().find(|entity| !self.contains(*entity)) {
             return Err(Error::NoSuchEntity(dead));
         }
         // An entity without children is nobody's ancestor, which spares a growing chain the walk.

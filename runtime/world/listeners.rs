@@ -1,5 +1,5 @@
-//! Tells of a world's edits: the watchers in its journal, and the observers at its post. While there is neither, an edit
-//! costs two tests more.
+//! Tells of a world's edits: the watchers in its journal, and the observers at its post. While there is neither,
+//! and no checkpoint, an edit costs two tests more.
 
 use std::{any::TypeId, slice};
 
@@ -15,29 +15,28 @@ use crate::{
 };
 
 impl<S: Store> Editor<'_, S> {
-    /// Whether any type is.
     #[inline(always)]
-    fn is_watched(&self) -> bool {
-        self.tally.journal().is_watched()
+    fn is_followed(&self) -> bool {
+        self.tally.journal().is_followed()
     }
 
     #[inline]
-    pub(super) fn watches(&mut self, ty: TypeId) -> bool {
-        self.is_watched() && self.tally.watchers(Some(ty)).next().is_some()
+    pub(crate) fn watches(&mut self, ty: TypeId) -> bool {
+        self.is_followed() && self.tally.watchers(Some(ty)).next().is_some()
     }
 
     /// Tells the watchers of one type, or of all.
     #[inline(always)]
     pub(super) fn record(&mut self, ty: Option<TypeId>, event: Event<'_>) {
-        if self.is_watched() {
+        if self.is_followed() {
             tell(self.tally, self.store, ty, event);
         }
     }
 
     #[inline(always)]
     pub(super) fn record_write(&mut self, ty: TypeId, entity: Entity) {
-        if self.is_watched() {
-            tell_of_write(self.tally, ty, entity);
+        if self.is_followed() {
+            tell_of_writes(self.tally, ty, slice::from_ref(&entity));
         }
     }
 
@@ -49,15 +48,18 @@ impl<S: Store> Editor<'_, S> {
         self.tally.demand.may_be_set()
     }
 
-    /// Whether an observer or a watcher may have to be told of an edit.
+    /// Whether an observer or a watcher may have to be told of an edit, or its entity may be parked.
     #[inline(always)]
     pub(super) fn has_listeners(&self) -> bool {
-        self.tally.demand.may_be_set() || self.is_watched()
+        self.tally.demand.may_be_set() || self.is_followed()
     }
 
     /// Says whether the entity is alive. `id` is that of the value's type, whatever its storage.
     #[cold]
     pub(super) fn put_and_tell(&mut self, entity: Entity, id: TypeId, value: Given<'_, S>) -> bool {
+        if self.tally.journal().hides(entity) {
+            return false;
+        }
         let is_added =
             (self.is_observed() || self.watches(id)) && !has(self.store, entity, value.description());
         // If it is added, native code may have removed one that the watchers still know of.
@@ -93,12 +95,30 @@ impl<S: Store> Editor<'_, S> {
         }
     }
 
+    /// Says whether the entity was alive.
     #[cold]
-    pub(super) fn announce_despawn(&mut self, entity: Entity) {
+    pub(super) fn despawn_and_tell(&mut self, entity: Entity) -> bool {
+        if self.tally.journal().hides(entity) {
+            return false;
+        }
         if self.is_observed() && self.store.contains(entity) {
             self.tell_observers(Edit::Despawning(entity));
         }
         self.record(None, Event::Leaving(entity));
+        if self.tally.journal().has_checkpoints() { self.park(entity) } else { self.store.despawn(entity) }
+    }
+
+    /// Makes edits of which no observer is told. They must leave the resources alone.
+    pub(crate) fn unobserved<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
+        let demand = std::mem::replace(&mut self.tally.demand, Demand::None);
+        let outcome = abort_on_panic(|| edit(self));
+        self.tally.demand = demand;
+        outcome
+    }
+
+    /// Tells the watchers of a type that these values have been overwritten in place.
+    pub(crate) fn record_writes(&mut self, ty: TypeId, entities: &[Entity]) {
+        tell_of_writes(self.tally, ty, entities);
     }
 
     #[cold]
@@ -122,8 +142,8 @@ fn tell<S: Store>(tally: &mut Tally, store: &S, ty: Option<TypeId>, event: Event
 }
 
 #[cold]
-fn tell_of_write(tally: &mut Tally, ty: TypeId, entity: Entity) {
-    for watching in tally.watchers(Some(ty)).filter(|watching| watching.wants_writes) {
-        watching.watcher.note_writes(slice::from_ref(&entity));
+fn tell_of_writes(tally: &mut Tally, ty: TypeId, entities: &[Entity]) {
+    for watching in tally.watchers(Some(ty)).filter(|watching| watching.wants_writes()) {
+        watching.watcher.note_writes(entities);
     }
 }

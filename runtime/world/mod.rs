@@ -7,6 +7,7 @@ mod hierarchy;
 mod hook;
 mod listeners;
 mod lookup;
+mod parking;
 mod public;
 mod queries;
 mod queue;
@@ -21,6 +22,7 @@ pub(crate) use self::{
     commands::Branch,
     hook::{AnyWorld, Edit, Hook},
     lookup::{find, or_panic, resource},
+    parking::layouts,
     queue::Queue,
     tally::{Editor, Serials, Tally},
 };

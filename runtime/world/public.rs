@@ -5,9 +5,10 @@ use std::{fmt, sync::Arc};
 use super::{
     Backend, Editor, Hook, Tally, hierarchy,
     lookup::{find, or_panic},
+    parking,
 };
 use crate::{
-    backend::{Access, Epoch, Listed, Parts, Store, known_types},
+    backend::{Access, Epoch, Listed, Parts, Store},
     journal::{Event, Journal},
     types::{
         Bundle, Component, Entity, Error, Resources, Same,
@@ -94,6 +95,9 @@ impl<B: Backend> World<B> {
         self.removals = 0;
         if self.tally.spawned.is_some() {
             self.tidy_spawned();
+        }
+        if self.tally.journal().has_checkpoints() {
+            self.edit(|world| world.release_parked());
         }
         if !self.is_shared {
             self.store.tidy(&mut self.tally.despawns);
@@ -227,7 +231,7 @@ impl<B: Backend> World<B> {
     }
 
     #[inline]
-    pub(super) fn edit<T>(&mut self, edit: impl FnOnce(&mut Editor<'_, B::__Store>) -> T) -> T {
+    pub(crate) fn edit<T>(&mut self, edit: impl FnOnce(&mut Editor<'_, B::__Store>) -> T) -> T {
         abort_on_panic(|| edit(&mut self.editor()))
     }
 
@@ -269,7 +273,7 @@ impl<B: Backend> World<B> {
 
     /// Every entity: in the library's own order, or by serial if the world [has serials](Self::enable_serials).
     pub fn entities(&self) -> Vec<Entity> {
-        let layouts = self.store.layouts(&known_types::all());
+        let layouts = parking::layouts(&self.store, self.tally.journal());
         let mut entities: Vec<_> = layouts.into_iter().flat_map(|layout| layout.entities).collect();
         self.tally.sort(&self.store, &mut entities);
         entities
@@ -278,23 +282,28 @@ impl<B: Backend> World<B> {
     /// Whether the entity is alive.
     #[inline]
     pub fn contains(&self, entity: Entity) -> bool {
-        self.store.contains(entity)
+        self.store.contains(entity) && !self.tally.journal().hides(entity)
     }
 
     /// The number of entities, not counting any that the library keeps for itself.
     ///
     /// It takes constant time until native code has had the world. After that, some libraries count.
     pub fn len(&self) -> usize {
+        let count = || self.store.len() - parking::stand_ins(&self.store, self.tally.journal());
         if self.is_shared {
-            return self.store.len();
+            return count();
         }
-        debug_assert_eq!(self.tally.alive, self.store.len());
+        debug_assert_eq!(self.tally.alive, count());
         self.tally.alive
     }
 
     /// Whether there are no entities.
     pub fn is_empty(&self) -> bool {
-        if self.is_shared { self.store.is_empty() } else { self.tally.alive == 0 }
+        if self.is_shared && !self.tally.journal().has_checkpoints() {
+            self.store.is_empty()
+        } else {
+            self.len() == 0
+        }
     }
 }
 

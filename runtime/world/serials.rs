@@ -82,7 +82,7 @@ impl<B: Backend> World<B> {
             if alive.len() != self.len() {
                 return Err(Error::SerialsTooLate);
             }
-            self.editor().number_all(&alive, true);
+            self.editor().number_all(&alive);
         }
         self.reset_order(order);
         Ok(())
@@ -138,9 +138,9 @@ impl<S: Store> Editor<'_, S> {
         }
     }
 
-    /// Gives serials to all the entities of a world that has had none. That is no news, so nobody is told.
-    pub(crate) fn number_all(&mut self, entities: &[Entity], is_hidden: bool) {
-        let serials = self.tally.serials.insert(Serials { is_hidden, ..Serials::starting_at(0) });
+    /// Gives hidden serials to all the entities of a world that has had none. That is no news, so nobody is told.
+    fn number_all(&mut self, entities: &[Entity]) {
+        let serials = self.tally.serials.insert(Serials { is_hidden: true, ..Serials::starting_at(0) });
         known_types::meet(&S::component_type::<Serial>());
         for entity in entities {
             Given::one(serials.draw(), |serial| serial.insert(self.store, *entity));

@@ -33,7 +33,7 @@ pub(crate) struct Tally {
     /// only until the end of the world's start-up.
     pub(crate) spawned: Option<Vec<Entity>>,
     /// If not, a despawn needs no lookup. Native code may have made one unseen.
-    pub(super) may_have_hierarchy: bool,
+    pub(crate) may_have_hierarchy: bool,
     pub(super) hook: &'static Hook,
     pub(super) demand: Demand,
     journal: Arc<Journal>,
@@ -101,8 +101,8 @@ impl Tally {
 pub(crate) struct Serials {
     pub(crate) next: u64,
     /// If so, they are there only for `World::set_order`, and are no part of the game's state.
-    pub(super) is_hidden: bool,
-    pub(super) order: Order,
+    pub(crate) is_hidden: bool,
+    pub(crate) order: Order,
 }
 
 impl Serials {

@@ -13,6 +13,7 @@ use crate::support::*;
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
     static HELD: Cell<isize> = const { Cell::new(0) };
+    static MOST: Cell<isize> = const { Cell::new(0) };
     static LARGEST: Cell<usize> = const { Cell::new(0) };
 }
 
@@ -33,6 +34,14 @@ pub fn largest_allocation<T>(work: impl FnOnce() -> T) -> (T, usize) {
     (work(), LARGEST.get())
 }
 
+/// The most bytes that `work` held at once.
+#[cfg(feature = "serde")]
+pub fn most_bytes<T>(work: impl FnOnce() -> T) -> (T, usize) {
+    let before = HELD.get();
+    MOST.set(before);
+    (work(), MOST.get().abs_diff(before))
+}
+
 struct Counting;
 
 // SAFETY: it passes everything on. The default `realloc` goes through `alloc`.
@@ -40,6 +49,7 @@ unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
         HELD.set(HELD.get() + layout.size() as isize);
+        MOST.set(MOST.get().max(HELD.get()));
         LARGEST.set(LARGEST.get().max(layout.size()));
         // SAFETY: as the caller promises.
         unsafe { SystemAllocator.alloc(layout) }

@@ -1,6 +1,6 @@
 //! Serials in snapshots, and comparing worlds by their schemas.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use polyecs::{
     Serial,
@@ -57,7 +57,7 @@ const SAMPLE: &str = include_str!("samples/snapshot-2-serials.ron");
 on_every_backend! {
     fn a_checksum_owes_nothing_to_the_backend_the_order_or_the_build<B>() {
         for order in [[0, 1, 2], [2, 1, 0], [1, 2, 0]] {
-            assert_eq!(schema().checksum(&hunt(World::<B>::new(), order).0).unwrap(), 8_022_913_812_615_028_151);
+            assert_eq!(schema().checksum(&hunt(World::<B>::new(), order).0).unwrap(), 13_789_502_704_022_596_473);
         }
         assert_eq!(schema().checksum(&hunt(numbered::<B>(), [0, 1, 2]).0).unwrap(), 353_180_544_465_461_035);
     }
@@ -130,6 +130,33 @@ on_every_backend! {
         };
         let words = said(&world(71), &world(82)).unwrap();
         assert!(words.len() < 400 && words.contains("Some(71)") && words.contains("Some(82)"), "{words}");
+    }
+
+    fn the_order_in_a_list_counts_and_that_in_a_hashed_set_does_not<B>() {
+        #[derive(Resource, Serialize, Deserialize)]
+        struct Visited(HashSet<u32>, Vec<u32>);
+        let schema = Schema::<B>::new("walk", 1).resource::<Visited>("visited");
+        let world = |list: [u32; 2]| {
+            let mut world = World::<B>::new();
+            world.insert_resource(Visited((0..100).collect(), list.into()));
+            world
+        };
+        let checksum = |world: &World<B>| schema.checksum(world).unwrap();
+        let loaded = schema.load(&*schema.save(&world([1, 2]), Form::Binary).unwrap()).unwrap();
+        assert_eq!(checksum(&world([1, 2])), checksum(&loaded));
+        assert!(schema.difference(&world([1, 2]), &schema, &loaded).unwrap().is_none());
+        assert_ne!(checksum(&world([1, 2])), checksum(&world([2, 1])));
+    }
+
+    fn two_archers_at_one_orc_are_not_two_at_one_each<B>() {
+        let aiming = |targets: [usize; 2]| {
+            let mut world = World::<B>::new();
+            let orcs = [(); 2].map(|()| world.spawn((Health(5),)));
+            world.spawn_batch(targets.map(|target| (Hunts(orcs[target]),)));
+            world
+        };
+        assert!(said(&aiming([0, 0]), &aiming([0, 1])).is_some());
+        assert_eq!(said(&aiming([0, 0]), &aiming([1, 1])), None);
     }
 
     fn a_checksum_overlooks_no_type<B>() {

@@ -14,6 +14,8 @@ mod checksums;
 mod commands;
 mod components;
 mod drops;
+#[cfg(feature = "serde")]
+mod edited_saves;
 mod failures;
 mod filters;
 mod foreign;
@@ -26,7 +28,10 @@ mod messages;
 mod model;
 mod order;
 mod queries;
+mod rollback;
 mod runs;
+#[cfg(feature = "serde")]
+mod saved_memory;
 #[cfg(feature = "serde")]
 mod scenarios;
 mod schedules;
@@ -41,4 +46,6 @@ mod stretches;
 mod subscriptions;
 #[cfg(feature = "parallel")]
 mod threads;
+#[cfg(feature = "serde")]
+mod unbroken;
 mod worlds;

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use polyecs::{
     messages::{Added, Spawned},
     prelude::*,
@@ -5,7 +7,7 @@ use polyecs::{
 };
 use serde::Deserialize;
 
-use crate::support::*;
+use crate::{allocations::most_bytes, support::*};
 
 #[derive(Component, Clone, Debug, PartialEq, Deserialize)]
 struct Body {
@@ -117,30 +119,139 @@ on_every_backend! {
     }
 }
 
+#[derive(Deserialize, Debug, PartialEq)]
+#[serde(tag = "kind")]
+enum Attack {
+    Bite { damage: u8, venom: Option<BTreeMap<String, f32>> },
+    Spit { damage: u8, range: f32 },
+    Sleep,
+}
+
+#[derive(Deserialize, Debug, PartialEq)]
+#[serde(tag = "kind", deny_unknown_fields)]
+enum Gait {
+    Walk { legs: u8 },
+    Fly { wings: u8 },
+}
+
+#[derive(Deserialize, Debug, PartialEq)]
+enum Shape {
+    Circle { radius: u8 },
+    Square { side: u8 },
+    Line(u8, u8),
+}
+
+#[derive(Deserialize, Debug, PartialEq)]
+#[serde(untagged)]
+enum Size {
+    Both { width: u8, height: u8 },
+    Width { width: u8 },
+    Area { area: u8 },
+}
+
+#[derive(Deserialize, Debug, PartialEq)]
+struct Common {
+    waves: u8,
+    packs: Vec<Attack>,
+}
+
+#[derive(Deserialize, Debug, PartialEq)]
+struct Hard {
+    #[serde(flatten)]
+    common: Common,
+    speed: f32,
+    attack: Attack,
+    gait: Gait,
+    shape: Shape,
+    size: Size,
+    colour: [u8; 3],
+    cost: BTreeMap<u8, u8>,
+}
+
+const HARD: &str = "waves = 3
+    packs = []
+    speed = 1
+    attack = { kind = 'Bite', damage = 1, venom = { days = 2 } }
+    gait = { kind = 'Walk', legs = 4 }
+    shape.Circle.radius = 2
+    size = { width = 1, height = 2 }
+    colour = [1, 2, 3]
+    cost = { 7 = 1 }
+    templates.wolf = {}";
+
+fn hard(edits: &str) -> Result<Hard, String> {
+    let mut scenario = Scenario::new();
+    scenario.add("built-in", HARD).unwrap();
+    scenario.add("edits", edits).and_then(|()| scenario.rules()).map_err(|error| error.to_string())
+}
+
 #[test]
-fn what_has_no_effect_is_warned_of_and_keeps_its_meaning() {
-    #[derive(Deserialize, Debug, PartialEq)]
-    struct Rules {
-        cost: std::collections::BTreeMap<String, u8>,
-        span: (u8, u8),
-        all: Vec<u8>,
-    }
-    let read = |edits: &str| {
-        let mut scenario = Scenario::new();
-        scenario.add("built-in", "cost = { iron = 1 }\nspan = [1, 2]\nall = [1, 2, 3]").unwrap();
-        scenario.add("edits", edits).unwrap();
-        scenario.rules::<Rules>().unwrap();
+fn all_that_has_no_effect_is_refused_by_its_key() {
+    for (edits, expected) in [
+        ("wavs = 9", "`wavs`: there is no such key"),
+        ("attack.damge = 9", "`attack.damge`: there is no such key"),
+        ("attack = { kind = 'Sleep', damage = 2 }", "`attack.damage`: there is no such key"),
         (
-            scenario.rules::<Rules>().unwrap(),
-            scenario.warnings().iter().map(ToString::to_string).collect::<Vec<_>>(),
-        )
-    };
-    let (built_in, warnings) = read("[cost]");
-    assert!(warnings.is_empty(), "{warnings:?}");
-    let (rules, warnings) = read("cost = {}\nspan = [1, 2, 7]");
-    assert_eq!((rules, warnings.len()), (built_in, 2));
-    assert!(
-        warnings[0].starts_with("edits:1: `cost`: `{}` changes nothing") && warnings[0].ends_with("iron")
+            "packs = [{ kind = 'Sleep' }, { kind = 'Bite', damage = 1, vnom = {} }]",
+            "`packs.1.vnom`: there is no such key",
+        ),
+        ("gait.lgs = 2", "`gait.lgs`: unknown field"),
+        ("size.wdth = 2", "`size.wdth`: there is no such key"),
+        ("shape.Circle.radios = 2", "`shape.Circle.radios`: there is no such key"),
+        ("shape.Circel.radius = 2", "`shape.Circel`: unknown variant"),
+        ("templates.wlof.a = 9", "`templates.wlof`: there is no such template (there are: wolf)"),
+        ("colour = [1, 2, 3, 4]", "`colour.3`: this element is one too many"),
+        ("shape.Line = [1, 2, 3]", "`shape.Line.2`: this element is one too many"),
+        ("speed = 1e39", "`speed`: the number is too large for an f32"),
+        ("attack.venom.days = -1e39", "`attack.venom.days`: the number is too large for an f32"),
+        ("colour = [1, 2, 256]", "`colour.2`: invalid value"),
+        ("shape = {}", "`shape`: expected a table with one key"),
+    ] {
+        let refusal = hard(&format!("\n{edits}")).unwrap_err();
+        assert!(refusal.starts_with(&format!("edits:2: {expected}")), "{edits} gave {refusal}");
+    }
+}
+
+#[test]
+fn a_later_file_replaces_a_variant_and_empties_a_table() {
+    assert_eq!(hard("shape = { Square = { side = 4 } }").unwrap().shape, Shape::Square { side: 4 });
+    assert_eq!(
+        hard("attack = { kind = 'Spit', range = 3 }").unwrap().attack,
+        Attack::Spit { damage: 1, range: 3.0 }
     );
-    assert!(warnings[1].starts_with("edits:2: `span.2`: this element is one too many"));
+    assert_eq!(hard("attack.kind = 'Sleep'").unwrap().attack, Attack::Sleep);
+    assert_eq!(hard("gait = { kind = 'Fly', wings = 2 }").unwrap().gait, Gait::Fly { wings: 2 });
+    assert_eq!(hard("size.height = 5").unwrap().size, Size::Both { width: 1, height: 5 });
+    assert_eq!(hard("size = { area = 9 }").unwrap().size, Size::Area { area: 9 });
+    assert_eq!([hard("cost = {}"), hard("[cost]")].map(|rules| rules.unwrap().cost.len()), [0, 1]);
+}
+
+#[test]
+fn new_templates_and_the_mistakes_of_an_old_text_are_accepted_on_request() {
+    let mut scenario = Scenario::new();
+    scenario.add("built-in", HARD).unwrap();
+    scenario
+        .add_lenient("old", "wavs = 9 \n cost = {} \n colour = [1, 2, 3, 4] \n templates.fox = {}")
+        .unwrap();
+    assert_eq!(scenario.rules::<Hard>().unwrap(), hard("").unwrap());
+    scenario.add("mod", "templates.bear = {} \n templates.fox = {}").unwrap();
+    assert_eq!(scenario.template_names().unwrap_err().key, "templates.bear");
+    assert_eq!(scenario.allow_new_templates().template_names().unwrap(), ["bear", "fox", "wolf"]);
+}
+
+#[test]
+fn a_large_or_deep_file_takes_little_memory_and_stack() {
+    let work = || {
+        let keys = ["a"; 79].join(".");
+        let deep = format!("[{keys}]\n{}1{}", format!("{keys} = {{ ").repeat(70) + "b = ", " }".repeat(70));
+        assert!(hard(&deep).unwrap_err().ends_with("it is nested more than 256 levels deep"));
+        assert!(hard(&"#".repeat((4 << 20) + 1)).unwrap_err().ends_with("at most 4 MiB"));
+
+        let wide = format!("{} = [{}]", "k".repeat(40_000), "0,".repeat(25_000));
+        let (refusal, bytes) = most_bytes(|| hard(&wide).unwrap_err());
+        assert!(refusal.ends_with("there is no such key") && bytes < 200 * wide.len(), "{bytes} bytes");
+        let packs = format!("packs = [{}]", "{ kind = 'Spit', damage = 1, range = 2 },".repeat(2000));
+        assert_eq!(hard(&packs).unwrap().common.packs.len(), 2000);
+    };
+    std::thread::Builder::new().stack_size(1 << 20).spawn(work).unwrap().join().unwrap();
 }

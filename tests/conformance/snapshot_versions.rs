@@ -60,7 +60,6 @@ fn third<B: Backend>() -> Schema<B> {
         .component::<Health3>("health")
         .upgrade("health", 2, |old: Health2| Health3 { share: old.points as f32 / old.most as f32 })
         .discard("stamina")
-        .deny_unknown_fields()
 }
 
 fn first_save<B: Backend>(form: Form) -> Vec<u8> {
@@ -101,16 +100,16 @@ on_every_backend! {
             let dropped = refusal(only().component::<Health1>("health"));
             assert!(dropped.contains("skip it with `discard(\"stamina\")`"), "{dropped}");
             let changed = refusal(only().discard("stamina").component::<Health3>("health"));
-            assert!(changed.contains("in \"health\"") && changed.contains("`share`") && changed.contains("`upgrade`"));
+            assert!(changed.contains("in \"health\"") && changed.contains("`points`") && changed.contains("`upgrade`"));
             assert!(!changed.contains("damaged"));
             let step_missing = refusal(later::<B>(3).component::<Health3>("health"));
             assert!(step_missing.contains("the upgrade of \"health\" from version 1 gives"), "{step_missing}");
         }
     }
 
-    fn an_unknown_field_is_ignored_unless_denied<B>() {
+    fn an_unknown_field_is_refused_unless_ignored<B>() {
         let text = String::from_utf8(first_save::<B>(Form::Text)).unwrap().replace("owner", "\n\nownr");
-        let world: World<B> = second().load(text.as_bytes()).unwrap();
+        let world: World<B> = second().ignore_unknown_fields().load(text.as_bytes()).unwrap();
         assert_eq!(world.query::<&Pet2>().iter().next().unwrap().owner, None);
 
         let line = 1 + text.lines().position(|line| line.contains("ownr")).unwrap();
@@ -121,7 +120,7 @@ on_every_backend! {
         let field = bytes.windows(5).position(|name| name == b"owner").unwrap();
         bytes[field] = b'x';
         crate::snapshots::reseal(&mut bytes);
-        assert!(second::<B>().load(&bytes[..]).is_ok());
+        assert!(second::<B>().ignore_unknown_fields().load(&bytes[..]).is_ok());
         assert!(third::<B>().load(&bytes[..]).unwrap_err().to_string().contains("no field `xwner`"));
     }
 }

@@ -192,9 +192,9 @@ on_every_backend! {
             assert!(refusal(schema::<B>().max_bytes(100), sample).contains("limit of 100 bytes"));
         }
         let text = str::from_utf8(SAMPLES[1]).unwrap();
-        let newer = [&SAMPLES[0][..8], &[3], &SAMPLES[0][9..]].concat();
-        for newer in [&newer, text.replace("format 1", "format 3").as_bytes()] {
-            assert!(refusal(schema::<B>(), newer).contains("has format 3"));
+        let newer = [&SAMPLES[0][..8], &[4], &SAMPLES[0][9..]].concat();
+        for newer in [&newer, text.replace("format 1", "format 4").as_bytes()] {
+            assert!(refusal(schema::<B>(), newer).contains("has format 4"));
         }
         assert_eq!(refusal(schema::<B>(), io::repeat(0)), "it is not a polyecs snapshot");
         assert_eq!(refusal(schema::<B>(), io::empty()), "it is not a polyecs snapshot");

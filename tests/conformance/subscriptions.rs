@@ -9,7 +9,6 @@ use polyecs::{
 use crate::support::*;
 
 #[derive(Message, Clone, Debug)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Hit {
     #[key]
     is_critical: bool,
@@ -168,32 +167,4 @@ fn a_full_mailbox_is_an_error_once_unless_it_keeps_the_recent() {
         assert_eq!(total(&mut schedule, &mut world), (1 << 20) - 2);
     }));
     cases[0]();
-}
-
-#[cfg(feature = "serde")]
-on_every_backend! {
-    fn a_snapshot_can_keep_the_unread_messages<B>() {
-        use polyecs::snapshot::{Form, Schema};
-
-        let bare = || Schema::<B>::new("test", 1).transient::<Total>();
-        let schedule = || {
-            let mut schedule = Schedule::new();
-            schedule.add((CountAllSystem, StrikeSystem, CountAllSystem, CountCriticalSystem));
-            schedule
-        };
-        let (mut world, mut unbroken) = (world::<B>(), schedule());
-        total(&mut unbroken, &mut world);
-        world.publish(Hit { is_critical: true, damage: 10 });
-
-        for (schema, expected) in [(bare().subscriptions::<Hit>("hits"), 1 + 2 * 30 + 1 + 30_000), (bare(), 1)] {
-            for form in [Form::Binary, Form::Text] {
-                // Twice over, as a world may be saved again before its systems have run.
-                let copy = |world: &World<B>| schema.load(&*schema.save(world, form).unwrap()).unwrap();
-                let mut loaded = copy(&copy(&world));
-                loaded.insert_resource(Total(0));
-                loaded.publish(Hit { is_critical: true, damage: 20 });
-                assert_eq!(total(&mut schedule(), &mut loaded), expected);
-            }
-        }
-    }
 }

@@ -55,7 +55,7 @@ fn assert_layered(folder: &str, layers: &[&str], anywhere: &[&str]) {
 #[test]
 fn the_runtime_has_no_import_circle() {
     let core = ["types", "journal", "backend", "query", "world", "system", "schedule"];
-    let services = ["encoding", "guard", "messages", "scenario", "snapshot", "setup"];
+    let services = ["encoding", "stack", "messages", "listing", "rollback", "scenario", "snapshot", "setup"];
     assert_layered("runtime", &[&core[..], &services].concat(), &["backends"]);
 }
 

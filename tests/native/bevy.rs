@@ -227,6 +227,24 @@ fn a_sparse_disabling_component_hides_its_entities_only() {
 }
 
 #[test]
+fn a_restore_reaches_disabled_entities_and_is_a_change_to_bevy() {
+    let (rollback, mut world) =
+        (rollback::listed().transient::<Disabled>().transient::<Sparse>(), World::<Bevy>::new());
+    let entities = [0, 1, 2].map(|count| world.native_mut().spawn(Count(count)).id());
+    world.native_mut().entity_mut(entities[0]).insert(Disabled);
+    world.native_mut().entity_mut(entities[1]).insert(Sparse(7));
+    let checkpoint = rollback.capture(&mut world).unwrap();
+
+    entities.iter().for_each(|entity| world.insert((*entity).into(), Count(9)).unwrap());
+    world.native_mut().clear_trackers();
+    rollback.restore(&mut world, &checkpoint).unwrap();
+    let native = world.native_mut();
+    assert_eq!(entities.map(|entity| native.get::<Count>(entity).unwrap().0), [0, 1, 2]);
+    assert_eq!(native.query_filtered::<(), native::Changed<Count>>().iter(native).count(), 2);
+    assert_eq!(native.get::<Sparse>(entities[1]).unwrap().0, 7);
+}
+
+#[test]
 fn the_log_of_removals_is_trimmed_unless_native_code_may_be_reading_it() {
     let logged = |share_first: bool| {
         let mut world = World::<Bevy>::new();

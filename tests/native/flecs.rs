@@ -67,6 +67,19 @@ fn a_schedule_runs_on_a_borrowed_world_with_types_of_its_own() {
 }
 
 #[test]
+fn a_restore_leaves_flecs_own_entities_alone() {
+    let (rollback, mut world) = (super::rollback::listed(), Ours::new());
+    let (empty, full) = (world.spawn(()), world.spawn((Count(1),)));
+    let checkpoint = rollback.capture(&mut world).unwrap();
+
+    let theirs = native(&mut world).component::<Theirs>().id();
+    [empty, full].into_iter().for_each(|entity| world.despawn(entity).unwrap());
+    rollback.restore(&mut world, &checkpoint).unwrap();
+    assert_eq!((checkpoint.len(), world.contains(empty), world.get(full)), (2, true, Some(&Count(1))));
+    assert!(native(&mut world).is_alive(theirs));
+}
+
+#[test]
 fn singletons_prefabs_and_disabled_entities_are_not_visited() {
     let mut world = Ours::new();
     world.insert_resource(Step(1));

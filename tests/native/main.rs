@@ -19,6 +19,8 @@ mod legion;
 mod memory;
 #[cfg(feature = "naive")]
 mod naive;
+#[allow(dead_code, reason = "a reference design has no native side")]
+mod rollback;
 mod runs;
 #[cfg(feature = "shipyard")]
 mod shipyard;
@@ -30,7 +32,7 @@ use polyecs::prelude::*;
 
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 struct Count(u32);
-#[derive(Component)]
+#[derive(Component, Clone)]
 struct Doomed;
 #[derive(Resource)]
 struct Step(u32);
@@ -101,6 +103,7 @@ fn both_sides_stay_right<B: Backend>(native: &Native<B>) {
     assert_eq!((counts(&world), world.len()), (vec![7, 100], 2));
 
     native_entities_come_last(native);
+    rollback::native_edits_are_taken_back_or_refused(native);
     memory::native_edits_are_noticed(native);
 }
 

@@ -1,4 +1,4 @@
-use std::{path::PathBuf, process::ExitCode};
+use std::{num::NonZeroU64, path::PathBuf, process::ExitCode};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
@@ -102,6 +102,14 @@ pub fn command<W: Workload>() -> Command {
             )
             .conflicts_with("ordered"),
         )
+        .arg(
+            Arg::new("rollback")
+                .long("rollback")
+                .value_name("N")
+                .allow_negative_numbers(true)
+                .value_parser(whole_number(1, MAX_TICKS))
+                .help("First check that the game is the same if every N ticks are played twice, with a restore between"),
+        )
         .arg(switch("unverified", "Rank although the checksums differ, and say so"))
         .arg(out("Write results.json, results.csv and report.html here"))
         .arg(Arg::new(worker::FLAG).long(worker::FLAG).hide(true));
@@ -186,6 +194,7 @@ fn compare_options<W: Workload>(flags: &ArgMatches) -> Result<compare::Options, 
         samples: flags.get_one("samples").copied(),
         plan: plan(flags),
         fix_order: flags.get_flag("fix-order"),
+        rollback: flags.get_one("rollback").copied().and_then(NonZeroU64::new),
         unverified: flags.get_flag("unverified"),
         out: flags.get_one("out").cloned(),
         json: flags.get_flag("json"),

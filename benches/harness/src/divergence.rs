@@ -1,4 +1,6 @@
-//! Plays two backends side by side, to find where they part. Tick 0 is the world as it was set up.
+//! Plays two games side by side, to find where they part. Tick 0 is the world as it was set up.
+
+use std::num::NonZeroU64;
 
 use polyecs::snapshot::Digest;
 use serde::{Deserialize, Serialize};
@@ -17,27 +19,42 @@ pub struct Parting {
     pub difference: Option<String>,
 }
 
-struct Pair<'a>([Box<dyn Game + 'a>; 2]);
+/// Two games that should be alike.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Rivals {
+    pub backends: [String; 2],
+    /// The second plays every so many ticks twice, with a restore between.
+    pub rollback: Option<NonZeroU64>,
+}
+
+struct Pair<'a> {
+    games: [Box<dyn Game + 'a>; 2],
+    rollback: Option<NonZeroU64>,
+    played: u64,
+}
 
 impl<'a> Pair<'a> {
     /// After so many ticks.
-    fn at<W: Workload>(
-        workload: &'a W,
-        backends: [&str; 2],
-        plan: &Plan,
-        ticks: u64,
-    ) -> Result<Self, Failure> {
-        let [first, second] = backends.map(|backend| game::start(workload, backend, plan));
-        let mut pair = Self([first?, second?]);
-        (0..ticks).try_for_each(|_| pair.both(|game| game.tick()).map(drop))?;
+    fn at<W: Workload>(workload: &'a W, rivals: &Rivals, plan: &Plan, ticks: u64) -> Result<Self, Failure> {
+        let [first, second] = rivals.backends.each_ref().map(|backend| game::start(workload, backend, plan));
+        let mut pair = Self { games: [first?, second?], rollback: rivals.rollback, played: 0 };
+        (0..ticks).try_for_each(|_| pair.play(|game| game.tick()).map(drop))?;
         Ok(pair)
+    }
+
+    fn play<T>(&mut self, tick: impl FnMut(&mut dyn Game) -> Result<T, Failure>) -> Result<[T; 2], Failure> {
+        if let Some(ticks) = self.rollback.filter(|ticks| self.played % *ticks == 0) {
+            self.games[1].rehearse(ticks.get())?;
+        }
+        self.played += 1;
+        self.both(tick)
     }
 
     fn both<T>(
         &mut self,
         mut act: impl FnMut(&mut dyn Game) -> Result<T, Failure>,
     ) -> Result<[T; 2], Failure> {
-        let [first, second] = &mut self.0;
+        let [first, second] = &mut self.games;
         Ok([act(&mut **first)?, act(&mut **second)?])
     }
 
@@ -55,11 +72,11 @@ fn in_words([first, second]: [Option<Digest>; 2]) -> Option<String> {
 }
 
 /// The first tick after which the checksums differ, and how the worlds do then.
-pub fn first_tick<W: Workload>(workload: &W, backends: [&str; 2], plan: &Plan) -> Result<Parting, Failure> {
-    let mut pair = Pair::at(workload, backends, plan, 0)?;
+pub fn first_tick<W: Workload>(workload: &W, rivals: &Rivals, plan: &Plan) -> Result<Parting, Failure> {
+    let mut pair = Pair::at(workload, rivals, plan, 0)?;
     for tick in 0..=plan.warmup + plan.ticks {
         if tick > 0 {
-            pair.both(|game| game.tick())?;
+            pair.play(|game| game.tick())?;
         }
         if pair.differs()? {
             return Ok(Parting {
@@ -76,16 +93,16 @@ pub fn first_tick<W: Workload>(workload: &W, backends: [&str; 2], plan: &Plan) -
 /// system costs too much to be taken from the start, unless the game does not repeat itself.
 pub fn first_system<W: Workload>(
     workload: &W,
-    backends: [&str; 2],
+    rivals: &Rivals,
     plan: &Plan,
     expected_tick: u64,
 ) -> Result<Parting, Failure> {
-    let (mut pair, mut played) = (Pair::at(workload, backends, plan, expected_tick - 1)?, expected_tick - 1);
+    let mut pair = Pair::at(workload, rivals, plan, expected_tick - 1)?;
     if pair.differs()? {
-        (pair, played) = (Pair::at(workload, backends, plan, 0)?, 0);
+        pair = Pair::at(workload, rivals, plan, 0)?;
     }
-    for tick in played + 1..=plan.warmup + plan.ticks {
-        let [first, second] = pair.both(trace)?;
+    for tick in pair.played + 1..=plan.warmup + plan.ticks {
+        let [first, second] = pair.play(trace)?;
         if first.last() == second.last() {
             continue;
         }
@@ -93,8 +110,8 @@ pub fn first_system<W: Workload>(
         let step = step.min(first.len() - 1);
         let mut difference = pair.difference()?;
         if difference.is_some() {
-            let mut again = Pair::at(workload, backends, plan, tick - 1)?;
-            difference = in_words(again.both(|game| digest_after(game, step))?).or(difference);
+            let mut again = Pair::at(workload, rivals, plan, tick - 1)?;
+            difference = in_words(again.play(|game| digest_after(game, step))?).or(difference);
         }
         return Ok(Parting { tick: Some(tick), system: Some(first[step].0.to_owned()), difference });
     }

@@ -56,6 +56,11 @@ pub trait Game: State {
         self.tick()
     }
 
+    /// Plays so many ticks, and rolls them back.
+    fn rehearse(&mut self, _ticks: u64) -> Result<(), Failure> {
+        Ok(())
+    }
+
     fn version(&self) -> &'static str {
         "-"
     }
@@ -134,6 +139,14 @@ impl<W: Workload, B: Backend> Game for OnBackend<'_, W, B> {
             watch(name, &(workload, world.downcast_ref::<World<B>>().expect("a tick has one backend")));
         };
         systems::probing(&mut probe, || self.tick())
+    }
+
+    fn rehearse(&mut self, ticks: u64) -> Result<(), Failure> {
+        let lacking = || Failure::input("`--rollback` needs the workload to implement `rollback`");
+        let rollback = self.workload.rollback().ok_or_else(lacking)?;
+        let checkpoint = rollback.capture(&mut self.world)?;
+        (0..ticks).try_for_each(|_| self.tick())?;
+        Ok(rollback.restore(&mut self.world, &checkpoint)?)
     }
 
     fn version(&self) -> &'static str {

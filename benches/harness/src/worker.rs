@@ -11,7 +11,14 @@ use std::{
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use crate::{Failure, Workload, divergence, files, game::Plan, measure, order::Orders};
+use crate::{
+    Failure, Workload,
+    divergence::{self, Rivals},
+    files,
+    game::Plan,
+    measure,
+    order::Orders,
+};
 
 /// The hidden flag of `compare` that makes a process a worker.
 pub const FLAG: &str = "worker";
@@ -41,10 +48,10 @@ pub enum Job {
     },
     /// These two give a `Parting`.
     FindTick {
-        backends: [String; 2],
+        rivals: Rivals,
     },
     FindSystem {
-        backends: [String; 2],
+        rivals: Rivals,
         tick: NonZeroU64,
     },
 }
@@ -67,12 +74,11 @@ pub fn serve<W: Workload>(workload: &W, request: &str, mut plan: Plan) -> Result
                 .map(|(sample, _)| value(&sample))
         }
         Job::Try { backend } => measure::trial(workload, backend, &plan).map(|trial| value(&trial)),
-        Job::FindTick { backends: [first, second] } => {
-            divergence::first_tick(workload, [first, second], &plan).map(|parting| value(&parting))
+        Job::FindTick { rivals } => {
+            divergence::first_tick(workload, rivals, &plan).map(|parting| value(&parting))
         }
-        Job::FindSystem { backends: [first, second], tick } => {
-            divergence::first_system(workload, [first, second], &plan, tick.get())
-                .map(|parting| value(&parting))
+        Job::FindSystem { rivals, tick } => {
+            divergence::first_system(workload, rivals, &plan, tick.get()).map(|parting| value(&parting))
         }
     };
     let reply = outcome.map_or_else(

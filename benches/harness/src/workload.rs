@@ -1,4 +1,4 @@
-use polyecs::{Backend, Schedule, World, snapshot::Schema};
+use polyecs::{Backend, Schedule, World, rollback::Rollback, snapshot::Schema};
 
 use crate::{Checksum, Failure, Systems};
 
@@ -80,6 +80,11 @@ pub trait Workload: 'static {
 
     /// The types that make up the game's state. With it, `compare` can say in which value two backends differ.
     fn schema<B: Backend>(&self) -> Option<Schema<B>> {
+        None
+    }
+
+    /// The types and the systems that a rollback takes back. `compare --rollback` checks that they are all that matters.
+    fn rollback<B: Backend>(&self) -> Option<Rollback<B>> {
         None
     }
 

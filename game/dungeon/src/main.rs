@@ -54,7 +54,7 @@ enum Phase {
 #[derive(Resource, Default)]
 struct Log(Vec<String>);
 
-#[derive(Message, Clone, Debug)]
+#[derive(Message, Clone, Debug, Serialize, Deserialize)]
 struct Hit {
     victim: Entity,
     damage: i32,
@@ -174,22 +174,26 @@ fn take_stairs<B: Backend>(world: &mut World<B>) -> Result<(), Error> {
     Ok(())
 }
 
-fn start<B: Backend>(world: &mut World<B>, schedule: &mut Schedule<B>, health: i32) {
+fn start<B: Backend>(health: i32) -> World<B> {
+    let mut world = World::new();
     world.spawn((Hero, Health(health)));
     world.insert_resource(Phase::Stairs);
     world.insert_resource(Log::default());
+    world
+}
 
+fn turn<B: Backend>() -> Schedule<B> {
+    let mut schedule = Schedule::new();
     schedule
         .add_if(|phase: &Phase| *phase == Phase::Rats, (ChaseSystem, EndTurnSystem))
         .add_if(|phase: &Phase| matches!(phase, Phase::Hero(_)), (WalkSystem, PickUpSystem))
         .add((NarrateSystem, WoundSystem, DieSystem))
         .add_exclusive(take_stairs);
+    schedule
 }
 
-fn play<B: Backend>(keys: &str) -> Result<(Phase, Vec<String>), Error> {
-    let (mut world, mut schedule) = (World::<B>::new(), Schedule::new());
-    start(&mut world, &mut schedule, 5);
-
+fn play<B: Backend>(world: &mut World<B>, keys: &str) -> Result<(Phase, Vec<String>), Error> {
+    let mut schedule = turn();
     let steps = [('w', IVec2::NEG_Y), ('a', IVec2::NEG_X), ('s', IVec2::Y), ('d', IVec2::X)];
     let mut steps = keys.chars().filter_map(|key| steps.into_iter().find(|(other, _)| *other == key));
     loop {
@@ -202,7 +206,7 @@ fn play<B: Backend>(keys: &str) -> Result<(Phase, Vec<String>), Error> {
             },
             _ => {}
         }
-        schedule.run(&mut world)?;
+        schedule.run(world)?;
     }
     Ok((*world.resource::<Phase>()?, world.resource::<Log>()?.0.clone()))
 }
@@ -212,14 +216,51 @@ const WINNING_KEYS: &str = "dddddddddsdddddddsddd";
 fn tell(keys: Option<String>) -> Result<(), Error> {
     let keys = keys.unwrap_or(WINNING_KEYS.into());
     polyecs::for_each_backend!(B => {
-        let (phase, log) = play::<B>(&keys)?;
+        let (phase, log) = play::<B>(&mut start(5), &keys)?;
         println!("{}: {} {phase:?}.", B::NAME, log.join(" "));
     });
     Ok(())
 }
 
-use polyecs::snapshot::Schema;
-use polyecs_bench::{Failure, Setup, Systems, Workload};
+use polyecs::snapshot::{Form, Schema};
+use polyecs_bench::{Failure, files};
+
+fn schema<B: Backend>() -> Schema<B> {
+    Schema::new("dungeon", 1)
+        .component::<Hero>("hero")
+        .component::<Rat>("rat")
+        .component::<Sword>("sword")
+        .component::<Health>("health")
+        .component::<Foreign<IVec2>>("at")
+        .resource::<Map>("map")
+        .resource::<Phase>("phase")
+        .system(WoundSystem, "wound")
+        .system(DieSystem, "die")
+        .transient::<Log>()
+        .transient_system(NarrateSystem)
+}
+
+fn go_on<B: Backend>(file: &std::path::Path, keys: &str) -> Result<(Phase, Vec<String>), Failure> {
+    let mut world = match std::fs::read(file) {
+        Ok(saved) => schema::<B>().load(&saved[..]).map_err(Failure::input)?,
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => start(5),
+        Err(error) => return Err(Failure::input(error)),
+    };
+    world.insert_resource(Log::default());
+    let story = play(&mut world, keys)?;
+    files::write_whole(file, &schema().save(&world, Form::Text).map_err(Failure::other)?)?;
+    Ok(story)
+}
+
+fn tell_and_save(keys: &str) -> Result<(), Failure> {
+    polyecs::for_each_backend!(B => {
+        let (phase, log) = go_on::<B>(format!("dungeon-{}.ron", B::NAME).as_ref(), keys)?;
+        println!("{}: {} {phase:?}.", B::NAME, log.join(" "));
+    });
+    Ok(())
+}
+
+use polyecs_bench::{Setup, Systems, Workload};
 
 struct Infested;
 
@@ -235,7 +276,7 @@ impl Workload for Infested {
         world: &mut World<B>,
         schedule: &mut Schedule<B>,
     ) -> Result<(), Failure> {
-        start(world, schedule, i32::MAX);
+        (*world, *schedule) = (start(i32::MAX), turn());
         take_stairs(world)?;
         let rat = |n: u64| (Rat, Foreign(IVec2::new(4, 1)), Health(1 + ((n ^ setup.seed) % 7) as i32));
         world.spawn_batch((0..setup.size).map(rat));
@@ -252,33 +293,41 @@ impl Workload for Infested {
     }
 
     fn schema<B: Backend>(&self) -> Option<Schema<B>> {
-        let schema = Schema::new("dungeon", 1)
-            .component::<Hero>("hero")
-            .component::<Rat>("rat")
-            .component::<Sword>("sword")
-            .component::<Health>("health")
-            .component::<Foreign<IVec2>>("at")
-            .resource::<Map>("map")
-            .resource::<Phase>("phase");
-        Some(schema.transient::<Log>())
+        Some(schema())
     }
 }
 
 fn main() -> std::process::ExitCode {
-    match std::env::args().nth(1) {
-        Some(word) if ["run", "compare", "report"].contains(&&*word) => polyecs_bench::main(Infested),
-        keys => tell(keys).map_or_else(|error| Failure::from(error).report(), |()| 0.into()),
-    }
+    let told = match std::env::args().nth(1) {
+        Some(word) if ["run", "compare", "report"].contains(&&*word) => return polyecs_bench::main(Infested),
+        Some(word) if word == "go" => tell_and_save(&std::env::args().nth(2).unwrap_or_default()),
+        keys => tell(keys).map_err(Failure::from),
+    };
+    told.map_or_else(Failure::report, |()| 0.into())
 }
 
 #[test]
 fn it_can_be_won_and_lost_in_the_same_way_on_every_backend() {
     polyecs::for_each_backend!(B => {
-        let (phase, log) = play::<B>(WINNING_KEYS).unwrap();
+        let (phase, log) = play::<B>(&mut start(5), WINNING_KEYS).unwrap();
         assert_eq!((phase, log.iter().filter(|line| line.contains("sword")).count()), (Phase::Won, 2));
         assert_eq!(log[..3], ["You pick up a sword.", "You hit a rat for 2.", "A rat bites you for 1."]);
 
-        let (phase, log) = play::<B>("wwwwwwwww").unwrap();
+        let (phase, log) = play::<B>(&mut start(5), "wwwwwwwww").unwrap();
         assert_eq!((phase, log), (Phase::Lost, vec!["A rat bites you for 1.".to_owned(); 5]));
+    });
+}
+
+#[test]
+fn a_game_that_is_saved_after_each_move_tells_the_same_story() {
+    polyecs::for_each_backend!(B => {
+        let folder = tempfile::tempdir().unwrap();
+        let (mut phase, mut log) = (Phase::Waiting, Vec::new());
+        for key in WINNING_KEYS.chars() {
+            let story = go_on::<B>(&folder.path().join("save.ron"), &key.to_string()).unwrap();
+            phase = story.0;
+            log.extend(story.1);
+        }
+        assert_eq!((phase, log), play::<B>(&mut start(5), WINNING_KEYS).unwrap());
     });
 }

@@ -29,6 +29,10 @@ impl Explosions {
 
     pub fn notice(&mut self, earlier: &Sight, now: &Sight) {
         let tick = now.score.tick;
+        if tick < earlier.score.tick {
+            // Time runs backwards: whoever is gone has not arrived yet.
+            return self.burning.retain(|explosion| explosion.tick <= tick);
+        }
         now.enemies.iter().for_each(|enemy| self.seen[enemy.id as usize] = tick);
         let gone = earlier.enemies.iter().filter(|enemy| self.seen[enemy.id as usize] != tick);
         self.burning.extend(gone.map(|enemy| Explosion { enemy: enemy.id, position: enemy.position, tick }));

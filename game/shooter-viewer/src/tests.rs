@@ -44,6 +44,34 @@ fn every_kill_explodes_once_and_burns_out() {
 }
 
 #[test]
+fn a_player_rewinds_five_seconds_and_plays_them_again() {
+    let seen = |round: &Round| {
+        let mut enemies =
+            Vec::from_iter(round.sight.enemies.iter().map(|it| (it.id, it.position.to_array())));
+        enemies.sort_by_key(|(id, _)| *id);
+        (round.sight.score.tick, round.sight.score.kills, round.sight.ship.position, enemies)
+    };
+    for backend in play::backends().into_iter().filter(|backend| *backend != play::OBJECTS) {
+        let mut round = round(backend, 300, Pilot::Player);
+        [Input::Thrust(true), Input::Fire(true)].into_iter().for_each(|input| round.game.send(input));
+        round.watch(30).unwrap();
+        let early = seen(&round);
+        round.watch(300).unwrap();
+        let late = seen(&round);
+        for _ in 0..120 {
+            round.game.rewind().unwrap();
+            round.look(0.0);
+            assert!(
+                round.explosions.burning.iter().all(|explosion| explosion.tick <= round.sight.score.tick)
+            );
+        }
+        assert!(seen(&round) == early && early.1 < late.1, "{backend}");
+        round.watch(300).unwrap();
+        assert!(seen(&round) == late, "{backend}");
+    }
+}
+
+#[test]
 fn the_display_tells_what_the_next_weapon_needs() {
     let mut round = round(play::OBJECTS, 25_000, Pilot::Player);
     let mut after = |kills| {

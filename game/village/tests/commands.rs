@@ -23,6 +23,16 @@ fn run_prints_the_census() {
 }
 
 #[test]
+fn a_feud_is_the_same_with_rollbacks() {
+    let feud = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/samples/feud.toml");
+    let flags =
+        "compare --size 2048 --warmup 5000 --ticks 300 --samples 1 --rollback 70 --backends hecs --scenario";
+    let output = village(&Vec::from_iter(flags.split(' ').chain([feud])));
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && said.contains("changes nothing"), "{said}");
+}
+
+#[test]
 fn a_wrong_size_is_refused_with_the_valid_ones() {
     for command in ["run", "compare", "map"] {
         for size in ["0", "1000", "133120", "-2048", "99999999999999999999", "8k"] {

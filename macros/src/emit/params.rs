@@ -2,7 +2,6 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
-use syn::ext::IdentExt;
 
 use super::{
     foreign, run,
@@ -16,7 +15,7 @@ pub fn expressions(system: &System<'_>) -> TokenStream {
     let (krate, private) = (&system.options.krate, system.options.krate.private());
     let definitions = system.shared().filter_map(|Shared { name, kind, .. }| {
         let (ty, expression) = match kind {
-            SharedKind::State { ty, first } => (quote!(#ty), first.as_ref().map(|first| quote!(#first))?),
+            SharedKind::State { ty, first, .. } => (quote!(#ty), first.as_ref().map(|first| quote!(#first))?),
             SharedKind::Subscription { message, pattern, .. } => {
                 let message = quote!(<#message as #krate::Message>);
                 (
@@ -96,11 +95,12 @@ pub fn keep(site: &Site<'_>, Shared { name, kind, .. }: &Shared) -> TokenStream 
             };
             if *optional { quote!(#private::optional(#resource)) } else { resource }
         }
-        SharedKind::State { ty, first: None } => quote!(#private::state::<#ty>()),
-        SharedKind::State { first: Some(_), .. } => quote!(#private::state_from(Self::#expression)),
+        SharedKind::State { ty, first: None, is_scratch } => quote!(#private::state::<#ty>(#is_scratch)),
+        SharedKind::State { first: Some(_), is_scratch, .. } => {
+            quote!(#private::state_from(Self::#expression, #is_scratch))
+        }
         SharedKind::Subscription { message, is_recent, .. } => {
-            let system = system.function.unraw().to_string();
-            quote!(#private::subscription::<#message>(#system, Self::#expression, #is_recent))
+            quote!(#private::subscription::<#message>(Self::#expression, #is_recent))
         }
         SharedKind::Removals { ty } => {
             let marker = site.marker();

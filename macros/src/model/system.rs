@@ -78,7 +78,7 @@ pub struct Shared {
 
 pub enum SharedKind {
     Resource { ty: Type, mutable: bool, optional: bool },
-    State { ty: Type, first: Option<Box<Expr>> },
+    State { ty: Type, first: Option<Box<Expr>>, is_scratch: bool },
     Subscription { message: Type, pattern: Option<Box<Expr>>, is_recent: bool },
     Removals { ty: Type },
     Commands,

@@ -193,7 +193,7 @@ impl Parser<'_> {
         let kind = match first {
             Some(("resource", _)) => self.resource(ty)?,
             Some((name @ ("state" | "scratch"), attribute)) => {
-                self.state(ty, expression(attribute, &format!("{name}(FIRST_VALUE)"))?)?
+                self.state(ty, expression(attribute, &format!("{name}(FIRST_VALUE)"))?, name == "scratch")?
             }
             Some(("subscribe", attribute)) => self.subscription(ty, attribute)?,
             Some(("removed", _)) => self.removals(ty)?,
@@ -230,10 +230,10 @@ impl Parser<'_> {
         })
     }
 
-    fn state(&self, ty: &Type, first: Option<Box<Expr>>) -> syn::Result<SharedKind> {
+    fn state(&self, ty: &Type, first: Option<Box<Expr>>, is_scratch: bool) -> syn::Result<SharedKind> {
         match reference(ty)?.filter(|reference| reference.mutability.is_some()) {
             Some(reference) => {
-                Ok(SharedKind::State { ty: static_type(&reference.elem, self.generics), first })
+                Ok(SharedKind::State { ty: static_type(&reference.elem, self.generics), first, is_scratch })
             }
             None => fail(ty, "state is taken by mutable reference; write `&mut S`"),
         }

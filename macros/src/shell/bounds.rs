@@ -93,8 +93,8 @@ fn roles<'a>(system: &'a System<'_>) -> Vec<(&'a Type, Role)> {
     roles.extend(conditions.flat_map(|conditions| &conditions.compared).map(|ty| (ty, Role::Compared)));
     roles.extend(system.shared().filter_map(|shared| match &shared.kind {
         SharedKind::Resource { ty, .. } => stored(ty, Role::Resource),
-        SharedKind::State { ty, first: None } => Some((ty, Role::DefaultState)),
-        SharedKind::State { ty, first: Some(_) } => Some((ty, Role::GivenState)),
+        SharedKind::State { ty, first: None, .. } => Some((ty, Role::DefaultState)),
+        SharedKind::State { ty, first: Some(_), .. } => Some((ty, Role::GivenState)),
         SharedKind::Subscription { message, .. } => Some((message, Role::Message)),
         SharedKind::Removals { ty } => Some((ty, Role::Reported)),
         SharedKind::Query(_) | SharedKind::Commands => None,
@@ -106,7 +106,7 @@ fn roles<'a>(system: &'a System<'_>) -> Vec<(&'a Type, Role)> {
 }
 
 /// The type in a form that a `where` clause takes. Any name but a type parameter's may hide a lifetime.
-fn without_hidden_lifetimes(ty: &Type, system: &System<'_>) -> TokenStream {
+pub(super) fn without_hidden_lifetimes(ty: &Type, system: &System<'_>) -> TokenStream {
     let private = system.options.krate.private();
     match bare(ty) {
         Type::Path(path)

@@ -4,11 +4,14 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Attribute, Error, FnArg, Generics, ItemFn, Meta, Visibility, ext::IdentExt, parse_quote};
 
-use super::{bounds::Bounds, deprecated};
+use super::{
+    bounds::{Bounds, without_hidden_lifetimes},
+    deprecated,
+};
 use crate::{
     check::Undecided,
     emit,
-    model::{Crate, Options, System, generics, lints, names},
+    model::{Crate, Options, SharedKind, System, generics, lints, names},
     parse::marker,
 };
 
@@ -39,6 +42,21 @@ fn ask_for_inlining(attributes: &mut Vec<Attribute>) {
     }
     attributes.push(parse_quote!(#[cfg_attr(debug_assertions, inline)]));
     attributes.push(parse_quote!(#[cfg_attr(not(debug_assertions), inline(always))]));
+}
+
+/// For each `#[state]` and `#[subscribe]` in order, the trait that takes its type.
+fn kept_types(system: &System<'_>) -> Vec<TokenStream> {
+    let private = system.options.krate.private();
+    let kept = system.shared().filter_map(|shared| match &shared.kind {
+        SharedKind::State { ty, is_scratch: false, .. } => Some((quote!(TakesState), ty)),
+        SharedKind::Subscription { message, .. } => Some((quote!(TakesMail), message)),
+        _ => None,
+    });
+    let bound = |(takes, ty)| {
+        let ty = without_hidden_lifetimes(ty, system);
+        quote!(#private::#takes<#ty>)
+    };
+    kept.map(bound).collect()
 }
 
 pub struct Surround {
@@ -99,7 +117,24 @@ impl Surround {
         generics.make_where_clause().predicates.extend(assumed);
         let loops_impl = self.implement(&generics, None, loops);
         let fusable_impl = self.fusable_impl(system, generics);
-        self.declaration(&quote!(#system_impl #loops_impl #fusable_impl))
+        let remembers_impl = self.remembers_impl(&kept_types(system));
+        self.declaration(&quote!(#system_impl #loops_impl #fusable_impl #remembers_impl))
+    }
+
+    /// Shows the types to whatever can take them all. So only a system that is saved has to be savable.
+    fn remembers_impl(&self, bounds: &[TokenStream]) -> TokenStream {
+        let (Self { name, allowances, .. }, private) = (self, self.krate.private());
+        let mut generics = self.static_generics();
+        generics.params.push(parse_quote!(__Taker: #(#bounds)+*));
+        let ((parameters, _, where_clause), (_, arguments, _)) =
+            (generics.split_for_impl(), self.generics.split_for_impl());
+        let show = (!bounds.is_empty())
+            .then(|| quote!(fn __show(__taker: &mut __Taker) { #(<__Taker as #bounds>::take(__taker);)* }));
+        quote! {
+            #[automatically_derived]
+            #(#allowances)*
+            impl #parameters #private::Remembers<__Taker> for #name #arguments #where_clause { #show }
+        }
     }
 
     fn fusable_impl(&self, system: &System<'_>, mut generics: Generics) -> TokenStream {
@@ -133,7 +168,8 @@ impl Surround {
             self.system_impl(&self.static_generics(), false, quote!(::core::option::Option::None));
         let krate = &self.krate;
         let fusable_impl = self.implement(&self.static_generics(), Some(quote!(#krate::Fusable)), quote!());
-        let declaration = self.declaration(&quote!(#system_impl #fusable_impl));
+        let remembers_impl = self.remembers_impl(&[]);
+        let declaration = self.declaration(&quote!(#system_impl #fusable_impl #remembers_impl));
         quote!(#error #declaration)
     }
 

@@ -1,11 +1,12 @@
 //! The clones that `Changed` compares with.
 
-use std::ptr::NonNull;
+use std::{any::Any, marker::PhantomData, ptr::NonNull};
 
 use super::ledger::{Ledger, room_to_keep};
 use crate::{
     backend::Pointer,
     query::view::{Open, OpenView, Queryable, with_data},
+    types::{Entity, Plain},
 };
 
 /// So many values are looked up before any is compared. In a loop that short, the processor waits for many copies at once.
@@ -31,12 +32,28 @@ pub(super) trait Copies<S: Queryable>: Send {
     ///
     /// The view must have the component as its only data. Nothing may write that meanwhile.
     unsafe fn compare(&mut self, view: &Open<'_, S>, ledger: &mut Ledger, scope: Scope, is_news: bool);
+
+    /// The copies that differ from their values, as for [`Recalled`](crate::journal::Recalled), and whose they are.
+    ///
+    /// # Safety
+    ///
+    /// The view must have the component as its only data. Nothing may write that meanwhile.
+    unsafe fn outdated(
+        &self,
+        view: &Open<'_, S>,
+        ledger: &mut Ledger,
+        is_only_dirty: bool,
+    ) -> (Vec<Entity>, Box<dyn Any + Send + Sync>);
+
+    /// Takes back what `outdated` gave. Those lines become dirty.
+    fn set_outdated(&mut self, ledger: &mut Ledger, holders: &[Entity], values: &dyn Any);
 }
 
-/// Lines that have not been compared yet have no copy, and may lie beyond the end.
-pub(super) struct Clones<T>(pub(super) Vec<Option<T>>);
+/// Lines that have not been compared yet have no copy, and may lie beyond the end. `P` is `T`, or the type inside that
+/// `Foreign`.
+pub(super) struct Clones<T, P>(pub(super) Vec<Option<T>>, pub(super) PhantomData<P>);
 
-impl<T: Clone + PartialEq> Clones<T> {
+impl<T: Clone + PartialEq, P> Clones<T, P> {
     #[inline(always)]
     fn update(&mut self, ledger: &mut Ledger, line: usize, now: &T, is_news: bool) {
         if self.0.len() <= line {
@@ -53,7 +70,7 @@ impl<T: Clone + PartialEq> Clones<T> {
     }
 }
 
-impl<S: Queryable, T: Clone + PartialEq + Send + Sync + 'static> Copies<S> for Clones<T> {
+impl<S: Queryable, T: Clone + PartialEq + Send + Sync + 'static, P: Plain<T>> Copies<S> for Clones<T, P> {
     fn remove(&mut self, line: usize, len: usize) {
         self.0.resize_with(len, || None);
         self.0.swap_remove(line);
@@ -91,6 +108,39 @@ impl<S: Queryable, T: Clone + PartialEq + Send + Sync + 'static> Copies<S> for C
             }
             for (line, value) in &found[..len] {
                 self.update(ledger, *line, read(*value), is_news);
+            }
+        }
+    }
+
+    unsafe fn outdated(
+        &self,
+        view: &Open<'_, S>,
+        ledger: &mut Ledger,
+        is_only_dirty: bool,
+    ) -> (Vec<Entity>, Box<dyn Any + Send + Sync>) {
+        let (mut holders, mut values) = (Vec::new(), Vec::new());
+        // SAFETY: these are the view's pointers.
+        unsafe { with_data::<S, Pointer<T, false>>(view) }.for_each(|entity, _, value| {
+            if let Some(line) = ledger.line_of(entity)
+                && (ledger.is_dirty(line) || !is_only_dirty)
+                && let Some(Some(copy)) = self.0.get(line)
+                // SAFETY: it is one of the view's values, which nothing writes.
+                && copy != unsafe { value.0.as_ref() }
+            {
+                holders.push(entity);
+                values.push(P::unwrap(copy.clone()));
+            }
+        });
+        (holders, Box::new(values))
+    }
+
+    fn set_outdated(&mut self, ledger: &mut Ledger, holders: &[Entity], values: &dyn Any) {
+        let values: &Vec<P> = values.downcast_ref().expect("values of the watched type");
+        self.0.resize_with(ledger.len(), || None);
+        for (entity, value) in holders.iter().zip(values) {
+            if let Some(line) = ledger.line_of(*entity) {
+                self.0[line] = Some(value.as_wrapped().clone());
+                ledger.mark_dirty(line);
             }
         }
     }

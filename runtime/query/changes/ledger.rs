@@ -124,6 +124,11 @@ impl Ledger {
         self.entries[line].is_dirty
     }
 
+    #[inline]
+    pub(super) fn is_news(&self, line: usize) -> bool {
+        self.entries[line].is_news
+    }
+
     /// The line and the entity at a place in the queue, if that is dirty.
     #[inline]
     pub(super) fn dirty_at(&self, place: usize) -> Option<(usize, Entity)> {

@@ -12,10 +12,12 @@ use super::{
 };
 use crate::{
     backend::{Access, ComponentType, Filter, Ids, Presence, Selection, Storages},
-    journal::{Journal, Lent, Memory},
+    journal::{Journal, Lent, Memory, NewPart, Part, Slot, Watching},
     query::view::{Open, OpenView, Queryable, View},
     types::{Entity, Error},
 };
+
+type Watched<'p, 'm, S> = (&'p mut <S as Queryable>::View, Lent<'m, Seen<S>>, &'p mut Vec<Entity>);
 
 /// A component in a filter. To a selection, one that is watched is only required.
 pub struct Leaf<S: Queryable> {
@@ -44,7 +46,8 @@ struct Probe<S: Queryable> {
     ty: ComponentType<S>,
     selection: Arc<Selection<S>>,
     view: Option<S::View>,
-    watch: Option<(Watch<S>, Memory<Seen<S>>)>,
+    /// With the number of its part in the system's memory.
+    watch: Option<(Watch<S>, usize)>,
     /// The entities that pass in this run. Without a watch, they are the candidates that have the component.
     passing: Vec<Entity>,
     /// Whether the system itself can write the component.
@@ -59,19 +62,13 @@ impl<S: Queryable> Probe<S> {
         } else {
             selection.add_filter(Filter::With(ty));
         }
-        let (selection, watch) = (Arc::new(selection), watch.map(|watch| (watch, Memory::new())));
+        let (selection, watch) = (Arc::new(selection), watch.map(|watch| (watch, 0)));
         Self { ty, selection, view: None, watch, passing: Vec::new(), is_written: false }
     }
 
     /// If the component is watched: the view, what has been seen of this world, and the list of those that pass.
-    #[allow(clippy::type_complexity)]
-    fn watched(
-        &mut self,
-        journal: &Arc<Journal>,
-    ) -> Option<(&mut S::View, Lent<'_, Seen<S>>, &mut Vec<Entity>)> {
-        let (watch, memory) = self.watch.as_mut()?;
-        let first = || Seen::new(watch, journal.is_shared());
-        let seen = memory.watching(journal, self.ty.id, watch.follows_writes(), first);
+    fn watched<'a>(&mut self, memory: &'a Memory) -> Option<Watched<'_, 'a, S>> {
+        let seen = memory.watcher(self.watch.as_ref()?.1);
         Some((self.view.as_mut().expect("it is bound"), seen, &mut self.passing))
     }
 
@@ -108,10 +105,24 @@ impl<S: Queryable> Changes<S> {
         self.probes.iter().map(|probe| &probe.selection)
     }
 
+    /// Adds to the system's memory what each watch needs.
+    pub(crate) fn declare(&mut self, parts: &mut Vec<NewPart>) {
+        for Probe { ty, selection, watch, .. } in &mut self.probes {
+            let Some((watch, part)) = watch else { continue };
+            let (seed, ty, interest) = ((watch.clone(), selection.clone()), *ty, watch.interest());
+            *part = parts.len();
+            parts.push(Arc::new(move || {
+                let watcher = Arc::new(Slot::<Seen<S>, _>::new(seed.clone()));
+                Part::watcher(Watching { ty: ty.id, type_name: ty.name, interest, watcher })
+            }));
+        }
+    }
+
     /// `writes` says whether the system can write the component with an id.
     pub(crate) fn bind(
         &mut self,
-        (store, storages, journal): (&S, &Storages<S>, &Arc<Journal>),
+        (store, storages, journal): (&S, &Storages<S>, &Journal),
+        memory: &Memory,
         can_fail: bool,
         writes: &dyn Fn(TypeId) -> bool,
     ) -> Result<(), Error> {
@@ -125,7 +136,7 @@ impl<S: Queryable> Changes<S> {
             }
             probe.is_written = writes(probe.ty.id);
             probe.view = Some(View::new(store, storages.apply(&probe.selection))?);
-            probe.watched(journal);
+            probe.watched(memory);
         }
         Ok(())
     }
@@ -135,8 +146,8 @@ impl<S: Queryable> Changes<S> {
     /// # Safety
     ///
     /// The world must be that of the last `bind`, and grant the access of `selections`. Nothing may be lent.
-    pub(crate) unsafe fn begin(&mut self, cell: S::Cell<'_>, journal: &Arc<Journal>) {
-        for (view, mut seen, news) in self.probes.iter_mut().filter_map(|probe| probe.watched(journal)) {
+    pub(crate) unsafe fn begin(&mut self, cell: S::Cell<'_>, memory: &Memory) {
+        for (view, mut seen, news) in self.probes.iter_mut().filter_map(|probe| probe.watched(memory)) {
             clear(news);
             // SAFETY: as the caller promises.
             unsafe { seen.begin(view, cell, news) };
@@ -190,7 +201,7 @@ impl<S: Queryable> Changes<S> {
     /// # Safety
     ///
     /// The world must be that of the last `bind`, and grant the access of `selections`. Nothing may be lent.
-    pub(crate) unsafe fn end(&mut self, cell: S::Cell<'_>, journal: &Arc<Journal>, ending: Ending) {
+    pub(crate) unsafe fn end(&mut self, cell: S::Cell<'_>, memory: &Memory, ending: Ending) {
         let reached = match ending {
             Ending::Done => None,
             Ending::Failed => Some(self.picked.reached()),
@@ -198,7 +209,7 @@ impl<S: Queryable> Changes<S> {
         };
         for probe in &mut self.probes {
             let is_written = probe.is_written;
-            if let Some((view, mut seen, _)) = probe.watched(journal) {
+            if let Some((view, mut seen, _)) = probe.watched(memory) {
                 // SAFETY: as the caller promises.
                 unsafe { seen.finish(view, cell, is_written, reached.as_deref()) };
             }

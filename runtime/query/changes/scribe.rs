@@ -17,12 +17,12 @@ pub(crate) struct Scribe {
 impl Scribe {
     /// `None` if nothing that the selection writes is watched. In a shared world, the watchers look for themselves.
     pub(crate) fn of<S: Store>(selection: &Selection<S>, journal: &Journal) -> Option<Self> {
-        if !journal.is_watched() || journal.is_shared() {
+        if !journal.is_followed() || journal.is_shared() {
             return None;
         }
         let with_bit = |watching: Watching| {
             let term = selection.data.iter().find(|term| term.ty.id == watching.ty)?;
-            (watching.wants_writes && term.access == Some(Access::Write))
+            (watching.wants_writes() && term.access == Some(Access::Write))
                 .then_some((1 << term.number, watching))
         };
         let watchers: Vec<_> = journal.watchers().into_iter().filter_map(with_bit).collect();

@@ -3,16 +3,17 @@
 //! While only polyecs edits the world, this is told of every edit and write, so a run costs as much as there is news.
 //! Otherwise it holds a roll call before each run.
 
-use std::any::Any;
+use std::{any::Any, marker::PhantomData, sync::Arc};
 
 use super::{
     copies::{Clones, Copies, Scope},
     ledger::Ledger,
 };
 use crate::{
-    journal::{Event, Watcher},
-    query::view::{OpenView, Queryable, View},
-    types::Entity,
+    backend::Selection,
+    journal::{Event, Interest, Notes, Recalled, Watcher},
+    query::view::{OpenView, Queryable, View, view_of},
+    types::{Entity, Plain},
 };
 
 /// Above one dirty value in so many, a scan is faster than lookups.
@@ -27,9 +28,28 @@ pub(crate) enum Watch<S: Queryable> {
 
 pub(crate) struct NewCopies<S: Queryable>(fn() -> Box<dyn Copies<S>>);
 
+impl<S: Queryable> Clone for Watch<S> {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Additions => Self::Additions,
+            Self::Writes => Self::Writes,
+            Self::Changes(NewCopies(new)) => Self::Changes(NewCopies(*new)),
+        }
+    }
+}
+
 impl<S: Queryable> Watch<S> {
-    pub(crate) const fn changes<T: Clone + PartialEq + Send + Sync + 'static>() -> Self {
-        Self::Changes(NewCopies(|| Box::new(Clones::<T>(Vec::new()))))
+    /// `P` is `T`, or the type inside that `Foreign`.
+    pub(crate) const fn changes<T: Clone + PartialEq + Send + Sync + 'static, P: Plain<T>>() -> Self {
+        Self::Changes(NewCopies(|| Box::new(Clones::<T, P>(Vec::new(), PhantomData))))
+    }
+
+    pub(super) fn interest(&self) -> Interest {
+        match self {
+            Self::Additions => Interest::Added,
+            Self::Writes => Interest::Written,
+            Self::Changes(_) => Interest::Changed,
+        }
     }
 
     /// If so, its view has the component as its data, which keeps writers from running meanwhile.
@@ -39,6 +59,8 @@ impl<S: Queryable> Watch<S> {
 }
 
 pub(super) struct Seen<S: Queryable> {
+    /// That of the views which it is given.
+    selection: Arc<Selection<S>>,
     /// Whether each write is news.
     wants_writes: bool,
     ledger: Ledger,
@@ -55,18 +77,6 @@ pub(super) struct Seen<S: Queryable> {
 }
 
 impl<S: Queryable> Seen<S> {
-    pub(super) fn new(watch: &Watch<S>, is_shared: bool) -> Self {
-        Self {
-            wants_writes: matches!(watch, Watch::Writes),
-            ledger: Ledger::default(),
-            copies: if let Watch::Changes(NewCopies(new)) = watch { Some(new()) } else { None },
-            is_told: !is_shared,
-            is_complete: false,
-            last_tick: None,
-            checked: 0,
-        }
-    }
-
     /// Lists the news.
     ///
     /// # Safety
@@ -95,9 +105,7 @@ impl<S: Queryable> Seen<S> {
             // SAFETY: as the caller promises.
             unsafe { self.catch_up(view, cell, false) };
         }
-        if self.wants_writes && S::KEEPS_TICKS {
-            self.last_tick = Some(S::end_tick(cell));
-        }
+        self.end_tick(cell);
         let Some(reached) = reached else { return self.ledger.clear_queue() };
         for entity in reached {
             self.ledger.mark_known(*entity);
@@ -139,6 +147,12 @@ impl<S: Queryable> Seen<S> {
         }
     }
 
+    fn end_tick(&mut self, cell: S::Cell<'_>) {
+        if self.wants_writes && S::KEEPS_TICKS {
+            self.last_tick = Some(S::end_tick(cell));
+        }
+    }
+
     fn end_roll_call(&mut self) {
         self.ledger.absent().into_iter().for_each(|line| self.remove(line));
         self.is_complete = true;
@@ -154,6 +168,21 @@ impl<S: Queryable> Seen<S> {
 }
 
 impl<S: Queryable> Watcher for Seen<S> {
+    type Seed = (Watch<S>, Arc<Selection<S>>);
+
+    fn new((watch, selection): &Self::Seed, is_shared: bool) -> Self {
+        Self {
+            selection: selection.clone(),
+            wants_writes: matches!(watch, Watch::Writes),
+            ledger: Ledger::default(),
+            copies: if let Watch::Changes(NewCopies(new)) = watch { Some(new()) } else { None },
+            is_told: !is_shared,
+            is_complete: false,
+            last_tick: None,
+            checked: 0,
+        }
+    }
+
     fn note(&mut self, _: &dyn Any, event: Event<'_>) {
         match event {
             Event::Inserted(entities) if self.is_told => {
@@ -184,5 +213,48 @@ impl<S: Queryable> Watcher for Seen<S> {
                 self.ledger.mark_dirty(line);
             }
         }
+    }
+
+    fn recall(&mut self, store: &dyn Any) -> Option<Recalled> {
+        let store: &S = store.downcast_ref().expect("the store that it has met");
+        let mut view = view_of(store, &self.selection).ok().filter(|_| self.is_complete)?;
+        self.is_told = self.is_told && !S::has_hooks(store.shared(), &mut self.checked);
+        let (Self { ledger, copies, wants_writes, is_told, last_tick, .. }, mut notes) =
+            (self, Notes::default());
+        let last_tick = last_tick.filter(|_| !*is_told);
+        // SAFETY: the view is for this store, which is borrowed. With copies or with ticks, the component is its data.
+        unsafe {
+            let view = view.open(store.shared());
+            view.for_each(|entity, location, _| {
+                let is_written = |ledger: &Ledger, line| {
+                    ledger.is_dirty(line) || last_tick.is_some_and(|tick| view.is_newer(location, tick))
+                };
+                if let Some(line) = ledger.line_of(entity)
+                    && !(ledger.is_news(line) || *wants_writes && is_written(ledger, line))
+                {
+                    notes.known.push(entity);
+                }
+            });
+            let (holders, values) =
+                copies.as_ref().map(|copies| copies.outdated(&view, ledger, *is_told)).unzip();
+            Some(Recalled { notes: Notes { holders: holders.unwrap_or_default(), ..notes }, values })
+        }
+    }
+
+    fn resume(&mut self, store: &dyn Any, _: bool, Recalled { notes, values }: &Recalled) {
+        let store: &S = store.downcast_ref().expect("the store that it has met");
+        self.is_complete = false;
+        // A type that no view can show is left for the system's run to report.
+        let Ok(mut view) = view_of(store, &self.selection) else { return };
+        // SAFETY: it is the view for this watch, and the store is borrowed.
+        unsafe { self.catch_up(&mut view, store.shared(), false) };
+        let ledger = &mut self.ledger;
+        (0..ledger.len()).for_each(|line| ledger.mark_news(line));
+        notes.known.iter().for_each(|entity| ledger.mark_known(*entity));
+        ledger.settle(false, |_| {});
+        if let Some((copies, values)) = self.copies.as_mut().zip(values.as_deref()) {
+            copies.set_outdated(ledger, &notes.holders, values);
+        }
+        self.end_tick(store.shared());
     }
 }

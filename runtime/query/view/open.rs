@@ -3,7 +3,7 @@
 use std::{marker::PhantomData, mem, sync::Arc};
 
 use crate::{
-    backend::{Cursor, EntityPointer, Ids, Location, Pointers, Selection, Span, Store, Stretch},
+    backend::{Cursor, EntityPointer, Ids, Location, Pointers, Selection, Span, Storages, Store, Stretch},
     types::{Entity, Error},
 };
 
@@ -47,6 +47,11 @@ pub unsafe trait View<S: Store>: Sized + Send + 'static {
     /// The world must have the identity that it had in `new`. For `'w`, the cell must grant the access of the selection,
     /// and nothing may edit the world.
     unsafe fn open<'w>(&'w mut self, cell: S::Cell<'w>) -> Self::Open<'w, EntityPointer>;
+}
+
+/// A view for one use, outside any system.
+pub(crate) fn view_of<S: Queryable>(store: &S, selection: &Arc<Selection<S>>) -> Result<S::View, Error> {
+    View::new(store, Storages::of(store, selection.terms().map(|term| &term.ty))?.apply(selection))
 }
 
 /// The same view, giving its data too.

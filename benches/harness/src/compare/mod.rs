@@ -1,5 +1,6 @@
 //! The `compare` command.
 
+mod replay;
 mod rounds;
 
 use std::{collections::BTreeMap, num::NonZeroU64, path::PathBuf};
@@ -9,7 +10,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use self::rounds::Series;
 use crate::{
     Failure, Workload,
-    divergence::Parting,
+    divergence::{Parting, Rivals},
     failure::note,
     files,
     game::Plan,
@@ -35,6 +36,7 @@ pub struct Options {
     /// Its size is not used.
     pub plan: Plan,
     pub fix_order: bool,
+    pub rollback: Option<NonZeroU64>,
     pub unverified: bool,
     pub out: Option<PathBuf>,
     pub json: bool,
@@ -95,7 +97,11 @@ fn measure<W: Workload>(options: &Options) -> Result<Results, Failure> {
     let causes =
         if options.fix_order { fix_order::<W>(options, &mut results, &progress)? } else { BTreeMap::new() };
     let orders = Orders::only(&results.ordered);
-    let all = rounds::play(options, orders.as_ref(), &progress)?;
+    let mut all = Series::all(options);
+    if let Some(ticks) = options.rollback {
+        replay::check::<W>(&mut all, ticks, orders.as_ref(), &progress)?;
+    }
+    rounds::play(&mut all, options, orders.as_ref(), &progress)?;
 
     for &size in &options.sizes {
         progress.set_message(format!("checking size {size}"));
@@ -106,7 +112,9 @@ fn measure<W: Workload>(options: &Options) -> Result<Results, Failure> {
             let fallback = if has_baseline { Cause::Baseline } else { Cause::Chance };
             let cause = options.fix_order.then(|| causes.get(&size).copied().unwrap_or(fallback));
             let backends = backends.map(String::from);
-            let Parting { tick, system, difference } = locate(size, &backends, orders.as_ref(), has_baseline);
+            let rivals = Rivals { backends: backends.clone(), rollback: None };
+            let Parting { tick, system, difference } =
+                locate(size, rivals, orders.as_ref(), has_baseline).unwrap_or_default();
             results.divergences.push(Divergence { size, backends, tick, system, difference, cause });
         }
     }
@@ -157,10 +165,15 @@ fn fix_order<W: Workload>(
 }
 
 /// As much as can be found. A workload's own checksum may not work in the middle of a tick, and a baseline has no systems.
-fn locate(size: u64, backends: &[String; 2], orders: Option<&Orders>, has_baseline: bool) -> Parting {
-    let ask = |job| worker::ask::<Parting>(&Request { size, orders: orders.cloned(), job }).ok();
-    let by_tick = ask(Job::FindTick { backends: backends.clone() }).unwrap_or_default();
+fn locate(
+    size: u64,
+    rivals: Rivals,
+    orders: Option<&Orders>,
+    has_baseline: bool,
+) -> Result<Parting, Failure> {
+    let ask = |job| worker::ask::<Parting>(&Request { size, orders: orders.cloned(), job });
+    let by_tick = ask(Job::FindTick { rivals: rivals.clone() })?;
     let tick = by_tick.tick.and_then(NonZeroU64::new).filter(|_| !has_baseline);
-    let by_system = tick.and_then(|tick| ask(Job::FindSystem { backends: backends.clone(), tick }));
-    by_system.filter(|parting| parting.system.is_some()).unwrap_or(by_tick)
+    let by_system = tick.and_then(|tick| ask(Job::FindSystem { rivals, tick }).ok());
+    Ok(by_system.filter(|parting| parting.system.is_some()).unwrap_or(by_tick))
 }

@@ -34,14 +34,11 @@ pub struct Samples {
 }
 
 pub fn play(
+    all: &mut [Series],
     options: &Options,
     orders: Option<&Orders>,
     progress: &ProgressBar,
-) -> Result<Vec<Series>, Failure> {
-    let of_size = |&size| {
-        options.backends.iter().map(move |backend| Series { backend, size, outcome: Ok(Samples::default()) })
-    };
-    let mut all: Vec<_> = options.sizes.iter().flat_map(of_size).collect();
+) -> Result<(), Failure> {
     let play_round = |all: &mut [Series], round: u32, profile: bool| {
         for of_size in all.chunks_mut(options.backends.len()) {
             // No backend is always first.
@@ -61,11 +58,11 @@ pub fn play(
 
     let (start, mut rounds) = (Instant::now(), 0);
     loop {
-        play_round(&mut all, rounds, false)?;
+        play_round(all, rounds, false)?;
         rounds += 1;
         let goes_on = match options.samples {
             Some(samples) => u64::from(rounds) < samples,
-            None => can_be_ranked(options, &all) && another_fits(rounds, start.elapsed()),
+            None => can_be_ranked(options, all) && another_fits(rounds, start.elapsed()),
         };
         if !goes_on {
             break;
@@ -73,9 +70,9 @@ pub fn play(
     }
     // Timing systems costs a little, so it has a round of its own.
     if options.plan.profile || options.out.is_some() || orders.is_some() {
-        play_round(&mut all, rounds, true)?;
+        play_round(all, rounds, true)?;
     }
-    Ok(all)
+    Ok(())
 }
 
 fn another_fits(rounds: u32, elapsed: Duration) -> bool {
@@ -99,6 +96,18 @@ pub fn disagreements(all: &[Series], size: u64) -> Vec<[&'static str; 2]> {
 }
 
 impl Series {
+    /// By size, then by backend.
+    pub fn all(options: &Options) -> Vec<Self> {
+        let of_size = |&size| {
+            options.backends.iter().map(move |backend| Self {
+                backend,
+                size,
+                outcome: Ok(Samples::default()),
+            })
+        };
+        options.sizes.iter().flat_map(of_size).collect()
+    }
+
     fn extend(&mut self, orders: Option<&Orders>, profile: bool) -> Result<(), Failure> {
         let Ok(samples) = &mut self.outcome else { return Ok(()) };
         let job = Job::Measure { backend: self.backend.to_owned(), profile };

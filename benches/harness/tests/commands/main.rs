@@ -1,6 +1,7 @@
 //! The commands, run as a user runs them. With `FAULT` set, this program is the workload under test.
 
 mod order;
+mod rollback;
 mod threads;
 mod town;
 
@@ -288,6 +289,8 @@ fn main() -> ExitCode {
         a_profile_accounts_for_the_time_outside_systems,
         a_worker_ends_when_compare_is_killed,
         threads::a_game_gets_as_many_threads_as_are_asked_for where has_four,
+        rollback::a_game_that_lists_all_its_state_passes,
+        rollback::state_that_is_not_taken_back_is_found_by_system_and_value,
         order::a_divergence_names_the_system_the_entity_and_both_values where orders_differ,
         order::fix_order_orders_just_the_dependent_systems_and_gives_one_checksum,
         order::fix_order_covers_code_outside_systems_and_new_worlds,

@@ -2,21 +2,21 @@
 
 use std::{collections::HashSet, thread, time::Duration};
 
-use polyecs::{filter::Without, prelude::*, snapshot::Schema};
+use polyecs::{filter::Without, prelude::*, rollback::Rollback, snapshot::Schema};
 use polyecs_bench::{Failure, Setup, Systems, Workload};
 use serde::{Deserialize, Serialize};
 
-#[derive(Component, Serialize, Deserialize)]
+#[derive(Component, Clone, Serialize, Deserialize)]
 struct Name(u64);
-#[derive(Component, Serialize, Deserialize)]
+#[derive(Component, Clone, Serialize, Deserialize)]
 struct Age(u64);
-#[derive(Component, Serialize, Deserialize)]
+#[derive(Component, Clone, Serialize, Deserialize)]
 struct Ticket(u64);
-#[derive(Component, Serialize, Deserialize)]
+#[derive(Component, Clone, Serialize, Deserialize)]
 struct Gold(u64);
-#[derive(Component, Serialize, Deserialize)]
+#[derive(Component, Clone, Serialize, Deserialize)]
 struct Asleep;
-#[derive(Resource, Default, Serialize, Deserialize)]
+#[derive(Resource, Clone, Default, Serialize, Deserialize)]
 struct Hall {
     born: u64,
     tickets: u64,
@@ -77,6 +77,12 @@ fn by_chance(gold: &mut Gold) {
     gold.0 += HashSet::<u64>::from_iter(0..1000).into_iter().next().unwrap();
 }
 
+#[system]
+fn pay_more(gold: &mut Gold, #[state] wage: &mut u64) {
+    *wage += 1;
+    gold.0 += *wage / 100;
+}
+
 fn rebuild<B: Backend>(world: &mut World<B>) {
     let mut hall = world.remove_resource::<Hall>().unwrap();
     let names: Vec<_> = world
@@ -119,6 +125,7 @@ impl Workload for Town {
         match self.0.as_str() {
             "bits" => _ = schedule.add(ByBitsSystem),
             "chance" => _ = schedule.add(ByChanceSystem),
+            "wages" | "transient wages" | "unlisted wages" => _ = schedule.add(PayMoreSystem),
             "levels" => _ = schedule.add_exclusive(rebuild),
             _ => {}
         }
@@ -138,6 +145,18 @@ impl Workload for Town {
             _ => {}
         }
         Ok(systems.run(world)?)
+    }
+
+    fn rollback<B: Backend>(&self) -> Option<Rollback<B>> {
+        let rollback = (Rollback::new().component::<Name>().component::<Age>().component::<Ticket>())
+            .component::<Gold>()
+            .component::<Asleep>()
+            .resource::<Hall>();
+        Some(match self.0.as_str() {
+            "wages" => rollback.system(PayMoreSystem),
+            "transient wages" => rollback.transient_system(PayMoreSystem),
+            _ => rollback,
+        })
     }
 
     fn schema<B: Backend>(&self) -> Option<Schema<B>> {

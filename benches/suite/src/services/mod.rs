@@ -9,6 +9,7 @@ mod objects;
 mod order;
 #[cfg(feature = "hecs")]
 mod peer;
+mod rollback;
 mod snapshots;
 
 use std::time::Duration;
@@ -27,6 +28,7 @@ pub fn forms() -> Vec<Form> {
     [
         messages::forms(),
         snapshots::forms(),
+        rollback::forms(),
         objects::forms(),
         changes::forms(),
         hierarchy::forms(),

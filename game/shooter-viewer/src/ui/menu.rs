@@ -11,11 +11,12 @@ use super::{
 
 const WIDTH: f32 = 330.0;
 
-const CONTROLS: [[&str; 2]; 6] = [
+const CONTROLS: [[&str; 2]; 7] = [
     ["Fly forward", "W"],
     ["Turn", "A and D"],
     ["Boost", "Space"],
     ["Fire", "Left mouse button"],
+    ["Rewind", "Hold R"],
     ["Pause", "P"],
     ["Time per system", "T"],
 ];

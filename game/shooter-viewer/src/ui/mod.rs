@@ -46,6 +46,7 @@ struct Viewer {
     pace: Pace,
     history: History,
     has_chart: bool,
+    is_rewinding: bool,
     scene: Scene,
     last_frame: Instant,
     /// Running means, in seconds: of a whole frame, and of the CPU's drawing in it.
@@ -62,6 +63,7 @@ pub fn run(backend: &'static str, battle: Battle, pilot: Pilot) -> Result<(), Fa
         pace: Pace::default(),
         history: History::new(backend),
         has_chart: false,
+        is_rewinding: false,
         scene: Scene::default(),
         last_frame: Instant::now(),
         frame_time: 1.0 / 60.0,
@@ -123,6 +125,8 @@ impl Viewer {
         window::read_fullscreen_keys(context);
         self.has_chart ^= pressed(Key::T);
         self.pace.is_paused ^= self.is_fighting() && (pressed(Key::P) || pressed(Key::Escape));
+        self.is_rewinding =
+            self.pilot == Pilot::Player && self.is_fighting() && window::is_held(context, [Key::R; 2]);
         // A demo has no title.
         let is_demo_due = self.pilot == Pilot::Scripted && matches!(self.phase, Phase::Title);
         if is_demo_due || pressed(Key::Enter) && (self.pace.is_paused || !self.is_fighting()) {
@@ -176,7 +180,10 @@ impl Viewer {
             _ => {}
         }
 
-        let tick = || self.round.game.advance(&mut |system, time| self.history.record(system, time));
+        let tick = || match self.is_rewinding {
+            true => self.round.game.rewind(),
+            false => self.round.game.advance(&mut |system, time| self.history.record(system, time)),
+        };
         let played = self.pace.play(time.as_secs_f32(), tick)?;
         self.history.end_frame(played, time.as_secs_f32());
         Ok(())

@@ -8,17 +8,17 @@ use crate::rules::{
     score::{Fate, Score},
 };
 
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub struct Id(pub u64);
 
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub struct Position(pub Vec3);
 
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub struct Velocity(pub Vec3);
 
 /// On an entity until a system has set it up.
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub struct Fresh;
 
 /// On an entity until `destroy` removes it.

@@ -4,15 +4,15 @@ use polyecs::prelude::*;
 use super::bodies::{Destroyed, Fresh, Id, Position, Velocity};
 use crate::rules::{Battle, enemies, score::Score, shots::ShotGrid, weapons::Beam};
 
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub struct Enemy;
 
 /// To this place in the formation.
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub struct Rushing(pub Vec3);
 
 /// Of the mother ship.
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub struct Hull(pub u32);
 
 #[inline]

@@ -5,7 +5,7 @@ pub mod enemies;
 pub mod projectiles;
 pub mod ship;
 
-use polyecs::prelude::*;
+use polyecs::{prelude::*, rollback::Rollback};
 use polyecs_bench::{Checksum, Stats};
 
 use self::{
@@ -45,6 +45,26 @@ pub fn set_up<B: Backend>(battle: Battle, pilot: Pilot, world: &mut World<B>, sc
         .add((projectiles::AgeSystem, projectiles::IndexShotsSystem, enemies::HitSystem))
         .add((projectiles::SpendSystem, bodies::DestroySystem))
         .add((enemies::DamageHullSystem, bodies::EndTickSystem));
+}
+
+/// Between two ticks nothing is `Destroyed`, and the grid is empty.
+pub fn rollback<B: Backend>() -> Rollback<B> {
+    Rollback::new()
+        .component::<Id>()
+        .component::<Position>()
+        .component::<Velocity>()
+        .component::<Fresh>()
+        .component::<Enemy>()
+        .component::<Rushing>()
+        .component::<Hull>()
+        .component::<Projectile>()
+        .component::<Controls>()
+        .component::<Widened>()
+        .resource::<Battle>()
+        .resource::<Score>()
+        .resource::<Beam>()
+        .system(ship::SteerSystem)
+        .transient::<ShotGrid<Entity>>()
 }
 
 pub fn checksum<B: Backend>(world: &World<B>, checksum: &mut Checksum) {

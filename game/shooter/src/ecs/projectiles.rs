@@ -3,7 +3,7 @@ use polyecs::prelude::*;
 use super::bodies::{Destroyed, Fresh, Id, Position, Velocity};
 use crate::rules::{Battle, score::Fate, shots::ShotGrid, weapons};
 
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub struct Projectile {
     pub ticks_left: u32,
 }

@@ -13,7 +13,7 @@ use crate::rules::{
 };
 
 /// The ticks for which the beam has widened.
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub struct Widened(pub u32);
 
 #[system]

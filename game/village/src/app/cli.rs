@@ -81,7 +81,7 @@ pub fn execute(matches: &ArgMatches) -> Result<(), Failure> {
 }
 
 pub fn read_scenario(path: &Path) -> Result<Scenario, Failure> {
-    /// Parsed, a file takes some hundred times its size.
+    /// Each save holds the text.
     const MAX_BYTES: usize = 1 << 20;
 
     let text = files::read_text(path)?;

@@ -23,7 +23,7 @@ pub fn open<B: Backend>(world: &mut World<B>, schedule: &mut Schedule<B>) {
 }
 
 #[system]
-fn keep_journal(
+pub fn keep_journal(
     #[subscribe] messages: &mut Mailbox<AnyMessage>,
     #[resource] journal: &mut Journal,
     #[resource] clock: &Clock,

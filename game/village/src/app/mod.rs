@@ -7,4 +7,5 @@ mod journal;
 mod lineage;
 mod picture;
 pub mod save;
+mod state;
 pub(crate) mod workload;

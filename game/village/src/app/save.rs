@@ -5,89 +5,31 @@ use std::{collections::HashSet, fs::File, io::Read, path::Path};
 use glam::Vec2;
 use polyecs::{
     prelude::*,
-    snapshot::{Form, Schema, SnapshotError},
+    snapshot::{Form, SnapshotError},
 };
 use polyecs_bench::{Failure, files};
-use serde::Deserialize;
 
 use crate::{
-    app::{journal::Journal, lineage},
+    app::{lineage, state::schema},
     map::{
         index::Indexes,
         terrain::{Relief, Terrain},
     },
     model::{
-        buildings::{Building, Crafting, Staffing, Village, Workplace},
+        buildings::Village,
         events::Died,
-        health::{Attack, Health},
+        health::Health,
         identity::{Id, NextId},
         items::Inventory,
-        neighbours::{Dealings, Errand, RestsUntil, Stances},
-        random::Random,
+        neighbours::Dealings,
         scenario::Scenario,
-        sources::{Claimed, Source},
+        sources::Source,
         space::{Mover, Origin, Path as Waypoints, Position, check_side},
         time::Clock,
-        villagers::{Hunger, Starved, Villager},
+        villagers::{Hunger, Starved},
     },
-    rules::{behaviour, behaviour_tree::Cursor, deer::Deer, orders::Order},
+    rules::{behaviour, deer::Deer, orders::Order},
 };
-
-/// Raise it, and add an `upgrade` to the schema, when a saved type changes.
-const VERSION: u32 = 2;
-
-#[derive(Deserialize)]
-#[serde(rename = "Village")]
-struct VillageV1 {
-    sites: Vec<Vec2>,
-    stockpile: Option<Entity>,
-}
-
-/// `Newcomer` and `Dead` are not here, as none outlasts its tick.
-fn schema<B: Backend>() -> Schema<B> {
-    Schema::new("village", VERSION)
-        .since(1)
-        .deny_unknown_fields()
-        .component::<Id>("id")
-        .component::<Position>("position")
-        .component::<Source>("source")
-        .component::<Building>("building")
-        .component::<Village>("village")
-        .upgrade("village", 1, |VillageV1 { sites, stockpile }| Village {
-            built: sites.len() as u32,
-            sites,
-            stockpile,
-        })
-        .component::<Villager>("villager")
-        .component::<Deer>("deer")
-        .component::<Health>("health")
-        .component::<Hunger>("hunger")
-        .component::<Claimed>("claimed")
-        .component::<Attack>("attack")
-        .component::<Mover>("mover")
-        .component::<Waypoints>("path")
-        .component::<Cursor>("cursor")
-        .component::<Inventory>("inventory")
-        .component::<Workplace>("workplace")
-        .component::<Crafting>("crafting")
-        .component::<Staffing>("staffing")
-        .component::<Random>("random")
-        .component::<Errand>("errand")
-        .component::<Stances>("stances")
-        .component::<RestsUntil>("rests_until")
-        .resource::<Dealings>("dealings")
-        .resource::<Origin>("origin")
-        .resource::<Clock>("clock")
-        .resource::<NextId>("next_id")
-        .resource::<Starved>("starved")
-        .resource::<Mailbox<Order>>("orders")
-        .resource::<Mailbox<Died>>("deaths")
-        .resource::<Scenario>("scenario")
-        .resource::<Indexes>("indexes")
-        // It follows from the origin.
-        .transient::<Terrain>()
-        .transient::<Journal>()
-}
 
 pub fn snapshot<B: Backend>(world: &World<B>, form: Form) -> Result<Vec<u8>, SnapshotError> {
     schema().save(world, form)

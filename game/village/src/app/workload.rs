@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
-use polyecs::prelude::*;
+use polyecs::{prelude::*, rollback::Rollback};
 use polyecs_bench::{Checksum, Failure, Setup, Stats, Workload, files};
 
 use crate::{
     app::{
         census, checksum,
         journal::{self, Journal},
-        save,
+        save, state,
     },
     model::{
         scenario::Scenario,
@@ -64,6 +64,10 @@ impl Workload for VillageGame {
         let write_journal =
             |path: &PathBuf| files::write_whole(path, world.resource::<Journal>()?.lines.as_bytes());
         saved.and(self.events.iter().try_for_each(write_journal))
+    }
+
+    fn rollback<B: Backend>(&self) -> Option<Rollback<B>> {
+        Some(state::rollback())
     }
 
     fn checksum<B: Backend>(&self, world: &World<B>, checksum: &mut Checksum) {

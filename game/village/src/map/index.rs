@@ -27,7 +27,7 @@ const JITTER: f32 = 0.25;
 /// A source can move this far before its point in the tree does, which saves most updates.
 const DEER_SLACK: f32 = 160.0;
 
-#[derive(Resource)]
+#[derive(Resource, Clone)]
 pub struct Indexes([Index; Source::ALL.len()]);
 
 impl Default for Indexes {
@@ -112,6 +112,15 @@ pub struct Index {
     /// Spares the tree a search that would end on another land, after visiting much of it.
     per_land: FxHashMap<Land, usize>,
     slack: f32,
+}
+
+/// kiddo's tree cannot be cloned, so it is made anew, which changes no answer.
+impl Clone for Index {
+    fn clone(&self) -> Self {
+        let mut clone = Self::new(self.slack);
+        clone.extend(self.entries().copied().collect());
+        clone
+    }
 }
 
 impl Index {

@@ -30,10 +30,10 @@ pub struct Workplace {
 }
 
 /// The time left on the product in hand; 0 when idle.
-#[derive(Component, Default, Hash, Serialize, Deserialize)]
+#[derive(Component, Clone, Default, Hash, Serialize, Deserialize)]
 pub struct Crafting(pub Ticks);
 
-#[derive(Component, Serialize, Deserialize)]
+#[derive(Component, Clone, Serialize, Deserialize)]
 pub enum Staffing {
     Vacant { arrives_in: Ticks },
     Filled(Entity),

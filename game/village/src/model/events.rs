@@ -75,7 +75,7 @@ pub struct Traded {
     pub count: u64,
 }
 
-#[derive(Message, Clone, Debug)]
+#[derive(Message, Clone, Debug, Serialize, Deserialize)]
 pub struct RaidBegan {
     #[key]
     pub village: Id,

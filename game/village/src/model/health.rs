@@ -17,7 +17,7 @@ impl Health {
 
 pub const UNITS_PER_POINT: i32 = 1000 * SECOND as i32;
 
-#[derive(Component, Default, Serialize, Deserialize)]
+#[derive(Component, Clone, Default, Serialize, Deserialize)]
 pub struct Attack {
     pub target: Option<Entity>,
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 #[serde(transparent)]
 pub struct Id(pub u32);
 
-#[derive(Resource, Default, Hash, Serialize, Deserialize)]
+#[derive(Resource, Clone, Default, Hash, Serialize, Deserialize)]
 pub struct NextId(u32);
 
 impl NextId {

@@ -21,7 +21,7 @@ pub enum Stance {
 pub struct Stances(pub BTreeMap<Id, Stance>);
 
 /// On a village that has raided: it starts no raid before this tick.
-#[derive(Component, Hash, Serialize, Deserialize)]
+#[derive(Component, Clone, Hash, Serialize, Deserialize)]
 pub struct RestsUntil(pub u64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -78,7 +78,7 @@ pub struct Errand {
     pub is_forced: bool,
 }
 
-#[derive(Resource, Default, PartialEq, Hash, Serialize, Deserialize)]
+#[derive(Resource, Clone, Default, PartialEq, Hash, Serialize, Deserialize)]
 pub struct Dealings {
     /// Exchanges made.
     pub trades: u64,

@@ -27,7 +27,7 @@ impl Source {
 }
 
 /// On a source that is out of the index. Nobody else attacks it, so its last blow is this one's.
-#[derive(Component, Serialize, Deserialize)]
+#[derive(Component, Clone, Serialize, Deserialize)]
 pub struct Claimed {
     pub by: Entity,
 }

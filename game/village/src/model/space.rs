@@ -63,5 +63,5 @@ impl Mover {
 }
 
 /// The waypoints still to reach, the next one last.
-#[derive(Component, Default, Serialize, Deserialize)]
+#[derive(Component, Clone, Default, Serialize, Deserialize)]
 pub struct Path(pub Vec<Vec2>);

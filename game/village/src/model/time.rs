@@ -11,5 +11,5 @@ pub const SECOND: Ticks = 60;
 pub const DT: f32 = 1.0 / SECOND as f32;
 
 /// The number of the tick in play, or of the last one. Only councils read it.
-#[derive(Resource, Default, Serialize, Deserialize)]
+#[derive(Resource, Clone, Default, Serialize, Deserialize)]
 pub struct Clock(pub u64);

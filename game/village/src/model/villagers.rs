@@ -14,9 +14,9 @@ pub struct Villager {
 }
 
 /// The time since the last meal.
-#[derive(Component, Default, Hash, Serialize, Deserialize)]
+#[derive(Component, Clone, Default, Hash, Serialize, Deserialize)]
 pub struct Hunger(pub Ticks);
 
 /// How many villagers have starved to death.
-#[derive(Resource, Default, Hash, Serialize, Deserialize)]
+#[derive(Resource, Clone, Default, Hash, Serialize, Deserialize)]
 pub struct Starved(pub u64);

@@ -22,7 +22,7 @@ use crate::{
 /// A deer that finds no goal tries again on the next tick.
 const DRAWS_PER_TICK: u16 = 64;
 
-#[derive(Component, Hash, Serialize, Deserialize)]
+#[derive(Component, Clone, Hash, Serialize, Deserialize)]
 pub struct Deer {
     /// Until its index entry is next brought up to date.
     pub refresh_in: Ticks,

@@ -33,6 +33,12 @@ const FEUDS: [&[u8]; 2] = [
     include_bytes!("../../tests/samples/village-2.ron"),
 ];
 
+/// The same moment, in version 3 of the schema and format 3 of snapshots.
+const FEUDS_3: [&[u8]; 2] = [
+    include_bytes!("../../tests/samples/village-3.save"),
+    include_bytes!("../../tests/samples/village-3.ron"),
+];
+
 /// Short lives and quick work, so that every rule is at play within a few thousand ticks.
 const HECTIC: &str = "
     world.villages_per_tile = 3
@@ -76,6 +82,19 @@ fn a_game_passed_through_every_backend_ends_as_an_unbroken_one() {
 }
 
 on_every_backend! {
+    fn an_old_scenario_keeps_its_mistakes_and_loses_its_folders<B>() {
+        let old = str::from_utf8(FEUDS[1]).unwrap();
+        let (before, after) = old.rsplit_once("feud.toml\",text:\"").unwrap();
+        let old = format!(r#"{before}C:\\Ada/mods\\feud.toml",text:"building.cost_growth = {{}}\n{after}"#);
+        let mut saved = old.into_bytes();
+        for _ in 0..2 {
+            let world = save::restore::<B>(&saved[..]).unwrap();
+            assert_eq!(Stage::around(world).checksum(), Stage::<B>::around(save::restore(FEUDS[1]).unwrap()).checksum());
+            saved = save::snapshot(&save::restore::<B>(&saved[..]).unwrap(), Form::Text).unwrap();
+            assert!(str::from_utf8(&saved).unwrap().contains("(name:\"feud.toml\","));
+        }
+    }
+
     fn the_samples_of_version_1_play_on_as_ever<B>() {
         for sample in SAMPLES {
             let mut stage = Stage::<B>::around(save::restore(sample).unwrap());
@@ -87,8 +106,8 @@ on_every_backend! {
         }
     }
 
-    fn the_samples_of_version_2_play_on_as_ever<B>() {
-        for sample in FEUDS {
+    fn the_samples_of_versions_2_and_3_play_on_as_ever<B>() {
+        for sample in FEUDS.into_iter().chain(FEUDS_3) {
             let mut stage = Stage::<B>::around(save::restore(sample).unwrap());
             stage.play(6800);
             assert_eq!(stage.checksum().to_string(), "655a426f244c2f93");

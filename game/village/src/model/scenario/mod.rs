@@ -40,6 +40,29 @@ pub struct Scenario {
 struct File {
     name: String,
     text: String,
+    /// It was first read by rules that let more mistakes pass, and must go on meaning the same.
+    is_lenient: bool,
+}
+
+/// As saves up to version 2 have it.
+#[derive(Deserialize)]
+#[serde(try_from = "Vec<FileV2>")]
+pub struct ScenarioV2(pub Scenario);
+
+#[derive(Deserialize)]
+#[serde(rename = "File")]
+struct FileV2 {
+    name: String,
+    text: String,
+}
+
+impl TryFrom<Vec<FileV2>> for ScenarioV2 {
+    type Error = ScenarioError;
+
+    fn try_from(files: Vec<FileV2>) -> Result<Self, ScenarioError> {
+        let files = files.into_iter().map(|FileV2 { name, text }| File { name, text, is_lenient: true });
+        Vec::from_iter(files).try_into().map(Self)
+    }
 }
 
 impl Default for Scenario {
@@ -52,8 +75,12 @@ impl Default for Scenario {
 }
 
 impl File {
+    fn new(name: &str, text: &str) -> Self {
+        Self { name: name.to_owned(), text: text.to_owned(), is_lenient: false }
+    }
+
     fn built_in() -> Self {
-        Self { name: "the built-in scenario".to_owned(), text: BUILT_IN.to_owned() }
+        Self::new("the built-in scenario", BUILT_IN)
     }
 }
 
@@ -64,15 +91,13 @@ impl TryFrom<Vec<File>> for Scenario {
         // Under all, for keys that are newer than a save.
         let mut toml = toml::Scenario::new();
         for file in [File::built_in()].iter().chain(&files) {
-            toml.add(&file.name, &file.text)?;
+            match file.is_lenient {
+                true => toml.add_lenient(&file.name, &file.text)?,
+                false => toml.add(&file.name, &file.text)?,
+            }
         }
 
         let rules = toml.rules()?;
-        let names = [&Source::ALL.map(Source::name)[..], &[VILLAGER], &Role::NAMES].concat();
-        if let Some(unknown) = toml.template_names()?.into_iter().find(|name| !names.contains(name)) {
-            let reason = format!("the village has no such template (there are: {})", names.join(", "));
-            return Err(toml.refuse(&["templates", unknown], reason));
-        }
         let standing = || Components::new().add_from("health", |Points(units)| Health(units));
         let walking = standing().add_from("speed", |Speed(speed)| Mover::with_speed(speed));
         let [tree, rock, deposit, deer] = Source::ALL.map(|source| match source {
@@ -87,14 +112,18 @@ impl TryFrom<Vec<File>> for Scenario {
 }
 
 impl From<Scenario> for Vec<File> {
-    fn from(scenario: Scenario) -> Self {
+    /// Saves are shared, so they show no folders. The path may have been typed on any system.
+    fn from(mut scenario: Scenario) -> Self {
+        for File { name, .. } in &mut scenario.files {
+            name.drain(..name.rfind(['/', '\\']).map_or(0, |at| at + 1));
+        }
         scenario.files
     }
 }
 
 impl Scenario {
     pub fn edited(name: &str, text: &str) -> Result<Self, ScenarioError> {
-        vec![File::built_in(), File { name: name.to_owned(), text: text.to_owned() }].try_into()
+        vec![File::built_in(), File::new(name, text)].try_into()
     }
 
     pub fn template(&self, source: Source) -> &Template {

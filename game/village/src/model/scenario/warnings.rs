@@ -40,7 +40,7 @@ impl Scenario {
             let health = self.toml.template(name, &unrounded).ok()?.get::<Written>().map(|health| health.0);
             vanishes(&["templates", name, "health"], health, per_point)
         });
-        self.toml.warnings().into_iter().chain(in_rules.into_iter().chain(in_templates).flatten()).collect()
+        in_rules.into_iter().chain(in_templates).flatten().collect()
     }
 }
 

@@ -7,20 +7,14 @@ use serde::de::{
     VariantAccess, Visitor,
 };
 
-/// How deep a value may be, in a save and in a load. Each struct, tuple, collection, `Some` and variant with data is
-/// a level.
-pub(crate) const MAX_DEPTH: usize = 256;
-
-#[cold]
-pub(crate) fn too_deep() -> String {
-    format!("it is nested more than {MAX_DEPTH} levels deep")
-}
+use super::fields::{Fields, no_such_field};
+use crate::stack::too_deep;
 
 /// The room that a collection can claim before elements have come to fill it.
 const TRUSTED_ELEMENTS: usize = 256;
 
 /// Wraps a deserializer, and then everything that passes between it and the type.
-pub(crate) struct Guard<'a, T> {
+pub(super) struct Guard<'a, T> {
     inner: T,
     limits: Limits<'a>,
 }
@@ -28,21 +22,17 @@ pub(crate) struct Guard<'a, T> {
 #[derive(Clone, Copy)]
 struct Limits<'a> {
     depth: usize,
-    /// If unknown fields are denied, the latest string. When a value is ignored, that is the name of its field.
-    latest: Option<&'a RefCell<String>>,
-    drains: bool,
+    max_depth: usize,
+    /// If unknown fields are refused.
+    fields: Option<&'a RefCell<Fields>>,
+    /// Whether what comes next is the value of a field.
+    is_field: bool,
 }
 
 impl<'a, T> Guard<'a, T> {
-    /// With a `scratch` string, a field that the type ignores is an error.
-    pub(crate) fn new(inner: T, scratch: Option<&'a RefCell<String>>) -> Self {
-        Self { inner, limits: Limits { depth: 0, latest: scratch, drains: false } }
-    }
-
-    /// Reads, as ignored values, the elements of a sequence that the type leaves. `inner` must bear being asked for
-    /// more after a sequence's end.
-    pub(crate) fn draining(inner: T) -> Self {
-        Self { inner, limits: Limits { depth: 0, latest: None, drains: true } }
+    /// With `fields`, one that the type ignores is an error.
+    pub(super) fn new(inner: T, max_depth: usize, fields: Option<&'a RefCell<Fields>>) -> Self {
+        Self { inner, limits: Limits { depth: 0, max_depth, fields, is_field: false } }
     }
 }
 
@@ -54,10 +44,10 @@ impl<'a> Limits<'a> {
 
     #[inline]
     fn deeper<T, E: Error>(self, inner: T) -> Result<Guard<'a, T>, E> {
-        if self.depth < MAX_DEPTH {
-            Ok(Self { depth: self.depth + 1, ..self }.around(inner))
+        if self.depth < self.max_depth {
+            Ok(Self { depth: self.depth + 1, is_field: false, ..self }.around(inner))
         } else {
-            Err(E::custom(too_deep()))
+            Err(E::custom(too_deep(self.max_depth)))
         }
     }
 }
@@ -75,7 +65,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guard<'_, D> {
     type Error = D::Error;
 
     pass_on! {
-        deserialize_any() deserialize_bool() deserialize_char() deserialize_f32() deserialize_f64()
+        deserialize_bool() deserialize_char() deserialize_f32() deserialize_f64()
         deserialize_i8() deserialize_i16() deserialize_i32() deserialize_i64() deserialize_i128()
         deserialize_u8() deserialize_u16() deserialize_u32() deserialize_u64() deserialize_u128()
         deserialize_str() deserialize_string() deserialize_bytes() deserialize_byte_buf() deserialize_identifier()
@@ -87,16 +77,43 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for Guard<'_, D> {
         deserialize_enum(name: &'static str, variants: &'static [&'static str])
     }
 
-    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        match self.limits.latest {
-            Some(field) => Err(Error::custom(format_args!("the type has no field `{}`", field.borrow()))),
-            None => self.inner.deserialize_ignored_any(visitor),
+    /// This is how serde buffers a value.
+    #[inline]
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        if self.limits.is_field && self.limits.fields.is_some_and(note_buffered) {
+            self.inner.deserialize_ignored_any(IgnoredAny)?;
+            // No text, so only a type that takes anything takes it.
+            return visitor.visit_bytes(&[0xFF]);
         }
+        self.inner.deserialize_any(self.limits.around(visitor))
+    }
+
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        self.limits.fields.map_or(Ok(()), note_ignored).map_err(Error::custom)?;
+        self.inner.deserialize_ignored_any(visitor)
     }
 
     fn is_human_readable(&self) -> bool {
         self.inner.is_human_readable()
     }
+}
+
+/// Says whether the value is to be spoilt.
+fn note_buffered(fields: &RefCell<Fields>) -> bool {
+    let Fields { latest, buffered, spoilt, .. } = &mut *fields.borrow_mut();
+    if let Some(buffered) = buffered.as_mut().filter(|buffered| !buffered.contains(latest)) {
+        buffered.insert(latest.clone());
+    }
+    spoilt.as_ref() == Some(latest)
+}
+
+fn note_ignored(fields: &RefCell<Fields>) -> Result<(), String> {
+    let Fields { latest, written, is_learning, has_refused, .. } = &mut *fields.borrow_mut();
+    if *is_learning {
+        written.insert(latest.clone());
+    }
+    *has_refused = !written.contains(latest);
+    if *has_refused { Err(no_such_field(latest)) } else { Ok(()) }
 }
 
 macro_rules! visit_plain {
@@ -112,8 +129,10 @@ macro_rules! visit_string {
     ($($method:ident($type:ty))*) => {$(
         #[inline]
         fn $method<E: Error>(self, text: $type) -> Result<V::Value, E> {
-            if let Some(latest) = self.limits.latest {
-                latest.borrow_mut().replace_range(.., &text[..]);
+            if let Some(fields) = self.limits.fields {
+                let latest = &mut fields.borrow_mut().latest;
+                latest.clear();
+                latest.push_str(&text);
             }
             self.inner.$method(text)
         }
@@ -137,21 +156,22 @@ impl<'de, V: Visitor<'de>> Visitor<'de> for Guard<'_, V> {
     }
 
     visit_plain! {
-        visit_none() visit_unit() visit_bool(v: bool) visit_char(v: char) visit_f32(v: f32) visit_f64(v: f64)
+        visit_none() visit_unit() visit_bool(v: bool) visit_char(v: char) visit_f64(v: f64)
         visit_i8(v: i8) visit_i16(v: i16) visit_i32(v: i32) visit_i64(v: i64) visit_i128(v: i128)
         visit_u8(v: u8) visit_u16(v: u16) visit_u32(v: u32) visit_u64(v: u64) visit_u128(v: u128)
         visit_bytes(v: &[u8]) visit_borrowed_bytes(v: &'de [u8]) visit_byte_buf(v: Vec<u8>)
     }
     visit_string! { visit_str(&str) visit_borrowed_str(&'de str) visit_string(String) }
     visit_nested! {
-        visit_some(Deserializer) visit_newtype_struct(Deserializer) visit_map(MapAccess)
+        visit_some(Deserializer) visit_newtype_struct(Deserializer) visit_seq(SeqAccess) visit_map(MapAccess)
     }
 
     #[inline]
-    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<V::Value, A::Error> {
-        let value = self.inner.visit_seq(self.limits.deeper::<_, A::Error>(&mut access)?)?;
-        while self.limits.drains && access.next_element::<IgnoredAny>()?.is_some() {}
-        Ok(value)
+    fn visit_f32<E: Error>(self, number: f32) -> Result<V::Value, E> {
+        if let (true, Some(fields)) = (number.is_infinite(), self.limits.fields) {
+            fields.borrow_mut().has_infinity = true;
+        }
+        self.inner.visit_f32(number)
     }
 
     /// The variant's data counts as the level.
@@ -198,7 +218,7 @@ impl<'de, A: MapAccess<'de>> MapAccess<'de> for Guard<'_, A> {
 
     #[inline]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, A::Error> {
-        self.inner.next_value_seed(self.limits.around(seed))
+        self.inner.next_value_seed(Limits { is_field: true, ..self.limits }.around(seed))
     }
 
     fn size_hint(&self) -> Option<usize> {
