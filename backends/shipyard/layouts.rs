@@ -54,10 +54,8 @@ pub(super) fn list(world: &World, known: &[ComponentType<World>]) -> Vec<Layout>
     }
 
     let entities = world.borrow::<EntitiesView<'_>>().expect(UNBORROWED);
-    let users = || entities.iter().filter(|id| id.r#gen() < RETIRED);
-    let listed: usize = layouts.all.iter().map(|layout| layout.entities.len()).sum();
-    let left = users().count().saturating_sub(listed);
-    for id in users().filter(|id| !is_in(&sets, *id)).take(left) {
+    // shipyard has no count of its entities, so only a look at each finds those without a known type.
+    for id in entities.iter().filter(|id| !is_in(&sets, *id) && id.r#gen() < RETIRED) {
         types.clear();
         types.extend(unknown_types(id));
         layouts.of(&types).push([id.into()], false);

@@ -11,8 +11,8 @@ pub(crate) type Roster = Vec<Vec<Entity>>;
 
 #[derive(Default)]
 pub(crate) struct Parking {
-    /// Each with its number, from the oldest on.
-    rosters: Vec<(u64, Weak<Roster>)>,
+    /// From the oldest on.
+    rosters: Vec<Enrolled>,
     /// The number of the latest.
     latest: u64,
     parked: FxHashMap<Entity, Parked>,
@@ -24,6 +24,13 @@ pub(crate) struct Parking {
     needed: usize,
 }
 
+struct Enrolled {
+    number: u64,
+    roster: Weak<Roster>,
+    /// Whether an older one has been restored since, which may have brought back entities that this lacks.
+    is_overtaken: bool,
+}
+
 struct Parked {
     stand_in: Option<Entity>,
     /// No checkpoint after this one has the entity.
@@ -33,8 +40,21 @@ struct Parked {
 impl Parking {
     pub(crate) fn enrol(&mut self, roster: &Arc<Roster>) {
         self.latest += 1;
-        self.rosters.push((self.latest, Arc::downgrade(roster)));
+        self.rosters.push(Enrolled {
+            number: self.latest,
+            roster: Arc::downgrade(roster),
+            is_overtaken: false,
+        });
         self.crowded = 0;
+    }
+
+    /// Notes a restore. It says whether another checkpoint may have a living entity that this one lacks.
+    pub(crate) fn return_to(&mut self, roster: &Arc<Roster>) -> bool {
+        let place = self.rosters.iter().position(|it| it.roster.as_ptr() == Arc::as_ptr(roster));
+        let (own, later) =
+            self.rosters[place.expect("it is enrolled")..].split_first_mut().expect("it is there");
+        later.iter_mut().for_each(|later| later.is_overtaken = true);
+        own.is_overtaken || later.iter().any(|later| later.roster.strong_count() > 0)
     }
 
     pub(crate) fn has_rosters(&self) -> bool {
@@ -66,14 +86,14 @@ impl Parking {
         const FEWEST: usize = 256;
 
         let (mut released, before) = (Vec::new(), self.rosters.len());
-        self.rosters.retain(|(_, roster)| roster.strong_count() > 0);
+        self.rosters.retain(|it| it.roster.strong_count() > 0);
         if self.rosters.len() < before {
-            let oldest = self.rosters.first().map_or(u64::MAX, |(number, _)| *number);
+            let oldest = self.rosters.first().map_or(u64::MAX, |it| it.number);
             self.release_if(|_, parked| parked.latest < oldest, &mut released);
         } else if self.parked.len() < self.crowded {
             return released;
         }
-        let rosters: Vec<_> = self.rosters.iter().filter_map(|(_, roster)| roster.upgrade()).collect();
+        let rosters: Vec<_> = self.rosters.iter().filter_map(|it| it.roster.upgrade()).collect();
         let groups = rosters.iter().flat_map(|roster| roster.iter());
         let spare = groups.clone().map(Vec::len).sum::<usize>() / READ_PER_DESPAWN + FEWEST;
         self.needed = self.needed.min(self.parked.len());

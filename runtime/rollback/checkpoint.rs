@@ -57,6 +57,7 @@ impl<B: Backend> Checkpoint<B> {
             batches.push((entities, batch));
         }
 
+        let are_later_wanted = world.tally.journal().parking().return_to(&self.roster);
         // The values go back in place first, as any other edit may move rows.
         let overwrite = |column: &dyn Column<_>| column.overwrite(&mut world, &self.roster, now, &survivors);
         let left: Vec<Vec<Run>> = self.columns.iter().map(|column| &**column).map(overwrite).collect();
@@ -73,7 +74,7 @@ impl<B: Backend> Checkpoint<B> {
                 outcome = outcome.and(column.put(&mut world, self.roster[group][row], group, row));
             }
         }
-        world.unobserved(|world| later.into_iter().for_each(|entity| _ = world.despawn_one(entity)));
+        world.despawn_quietly(&later, are_later_wanted);
 
         let order = world.tally.order();
         world.tally.serials =

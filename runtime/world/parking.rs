@@ -25,6 +25,13 @@ impl<S: Store> Editor<'_, S> {
         true
     }
 
+    /// Without observers. Unless `are_wanted` by some checkpoint, their ids are free at once.
+    pub(crate) fn despawn_quietly(&mut self, entities: &[Entity], are_wanted: bool) {
+        self.tally.journal().set_has_checkpoints(are_wanted);
+        self.unobserved(|world| entities.iter().for_each(|entity| _ = world.despawn_one(*entity)));
+        self.tally.journal().set_has_checkpoints(true);
+    }
+
     /// Gives the library the ids back that no checkpoint needs.
     #[cold]
     pub(crate) fn release_parked(&mut self) {

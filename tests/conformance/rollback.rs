@@ -174,7 +174,23 @@ on_every_backend! {
         assert_eq!(clone.peek(), ['a', 'b', 'c'].map(Key));
     }
 
+    fn checkpoints_are_restored_in_any_order<B>() {
+        let (rollback, mut world) = (listed::<B>(), World::new());
+        let early = world.spawn((A(1),));
+        let first = rollback.capture(&mut world).unwrap();
+        world.despawn(early).unwrap();
+        let late = world.spawn((A(2),));
+        let second = rollback.capture(&mut world).unwrap();
+        for (checkpoint, alive) in [(&second, late), (&first, early), (&second, late), (&second, late), (&first, early)] {
+            world.spawn((A(3),));
+            rollback.restore(&mut world, checkpoint).unwrap();
+            assert_eq!((world.entities(), world.len()), (vec![alive], 1));
+            drop(rollback.capture(&mut world).unwrap());
+        }
+    }
+
     fn memory_is_flat_with_a_ring_of_checkpoints_beside_an_old_one<B>() {
+        let ticks = std::env::var("RING_TICKS").map_or(1800, |ticks| ticks.parse().unwrap());
         let (rollback, mut world, mut schedule) = (listed::<B>(), World::new(), Schedule::new());
         let mut entities = VecDeque::from(world.spawn_batch((0..20).map(|n| (A(n),))));
         let (first, mut ring) = (rollback.capture(&mut world).unwrap(), VecDeque::new());
@@ -191,7 +207,7 @@ on_every_backend! {
             };
             (0..ticks).map(&mut tick).max().unwrap()
         };
-        let (early, late) = (most_in(600), most_in(1800));
+        let (early, late) = (most_in(600), most_in(ticks));
         assert!(late < early + 30_000, "{early} bytes, and then {late}");
         rollback.restore(&mut world, &first).unwrap();
         assert_eq!(values_of_a(&world), Vec::from_iter(0..20));
