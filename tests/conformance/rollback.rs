@@ -174,7 +174,7 @@ on_every_backend! {
         assert_eq!(clone.peek(), ['a', 'b', 'c'].map(Key));
     }
 
-    fn checkpoints_are_restored_in_any_order<B>() {
+    fn an_entity_that_only_another_checkpoint_has_keeps_its_handle<B>() {
         let (rollback, mut world) = (listed::<B>(), World::new());
         let early = world.spawn((A(1),));
         let first = rollback.capture(&mut world).unwrap();
