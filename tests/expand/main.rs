@@ -6,6 +6,8 @@ mod layers;
 
 use std::{env, fs, process::Command};
 
+const EXAMPLES: [&str; 2] = ["movement", "combat"];
+
 fn expand(example: &str, feature: &str) -> String {
     let output = Command::new(env!("CARGO"))
         .args([
@@ -18,7 +20,8 @@ fn expand(example: &str, feature: &str) -> String {
             feature,
         ])
         .args(["--", "-Zunpretty=expanded"])
-        .env("RUSTC_BOOTSTRAP", example)
+        // The same for both, as some build scripts run again when it changes.
+        .env("RUSTC_BOOTSTRAP", EXAMPLES.join(","))
         .output()
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -42,7 +45,7 @@ fn loops(expansion: &str) -> String {
 #[ignore = "builds polyecs once per backend; `.ci/run` runs it"]
 fn each_feature_expands_to_its_own_library_alone() {
     let features: Vec<_> = polyecs::BACKENDS.iter().map(|backend| backend.name).collect();
-    let examples = |feature| ["movement", "combat"].map(|example| (example, feature));
+    let examples = |feature| EXAMPLES.map(|example| (example, feature));
     for (example, feature) in features.iter().flat_map(examples) {
         let expansion = expand(example, feature);
         for other in features.iter().filter(|other| *other != feature) {
