@@ -7,8 +7,8 @@ use std::{
 };
 
 use super::{
-    columns::{Column, Group},
-    differences::{Differences, Run},
+    columns::Column,
+    differences::{Differences, Group, Run},
     memory::MemoryCopy,
 };
 use crate::{

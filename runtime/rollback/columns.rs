@@ -1,23 +1,15 @@
 //! Copies the values of one component type out of a world and back, a stretch at a time.
 
-use std::{any::TypeId, ptr::NonNull, slice};
+use std::{ptr::NonNull, slice};
 
-use super::differences::Run;
+use super::differences::{Group, Run};
 use crate::{
-    backend::{Batch, Given, Layout, Pointer, Span},
+    backend::{Batch, Given, Pointer, Span},
     journal::Roster,
     query::{OpenView, Queryable, View, selection, view_of, with_data},
     types::{Component, Entity, Error, Same, id_of},
     world::{self, Editor},
 };
-
-/// A layout of a world, as a rollback sees it.
-pub(super) struct Group {
-    /// Sorted, and the transient ones too. They pair a checkpoint's groups with those of a later moment.
-    pub(super) types: Vec<Option<TypeId>>,
-    pub(super) listed: Vec<TypeId>,
-    pub(super) layout: Layout,
-}
 
 /// The values of one type in a checkpoint.
 pub(super) trait Column<S: Queryable>: Send {

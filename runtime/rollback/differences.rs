@@ -6,8 +6,19 @@ use std::{any::TypeId, cmp::Ordering};
 
 use rustc_hash::FxHashMap;
 
-use super::columns::Group;
-use crate::{backend::Store, journal::Roster, types::Entity};
+use crate::{
+    backend::{Layout, Store},
+    journal::Roster,
+    types::Entity,
+};
+
+/// A layout of a world, as a rollback sees it.
+pub(super) struct Group {
+    /// Sorted, and the transient ones too. They pair a checkpoint's groups with those of a later moment.
+    pub(super) types: Vec<Option<TypeId>>,
+    pub(super) listed: Vec<TypeId>,
+    pub(super) layout: Layout,
+}
 
 /// Entities that are neighbours in a group of the checkpoint, and lie in one stretch of the world.
 #[derive(Clone, Copy)]

@@ -8,7 +8,8 @@ use std::{
 
 use super::{
     checkpoint::{Checkpoint, CopyResource, copy_resource},
-    columns::{self, CopyColumn, Group},
+    columns::{self, CopyColumn},
+    differences::Group,
     memory::{Cloners, ListedCloners},
 };
 use crate::{

@@ -50,6 +50,7 @@ mod reading;
 mod ron_text;
 mod schema;
 mod structure;
+mod system_codec;
 mod text;
 
 pub use self::{

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{SnapshotError, codec::ResourceCodec, decode, reading::Reading};
+use super::{Schema, SnapshotError, codec::ResourceCodec, decode, reading::Reading};
 use crate::{
     journal::AnySlot,
     listing::Kept,
@@ -49,8 +49,24 @@ impl<M: Message> OldInbox for Inbox<M> {
     }
 }
 
+impl<B: Backend> Schema<B> {
+    /// Opens the unread mail that `subscriptions::<M>(name)` wrote into snapshots of format 2. Each mailbox goes to the
+    /// listed [`system`](Self::system) whose function has the name that it had then.
+    ///
+    /// # Panics
+    ///
+    /// If the schema has the type already, or the name is among its resources.
+    #[must_use]
+    pub fn old_mail<M>(self, name: &'static str) -> Self
+    where
+        M: Message<__Keys: Serialize + DeserializeOwned> + Serialize + DeserializeOwned,
+    {
+        self.with_resource(codec::<B, M>(name))
+    }
+}
+
 /// It is read as a resource, and never written.
-pub(super) fn codec<B: Backend, M>(name: &'static str) -> ResourceCodec<B>
+fn codec<B: Backend, M>(name: &'static str) -> ResourceCodec<B>
 where
     M: Message<__Keys: Serialize + DeserializeOwned> + Serialize + DeserializeOwned,
 {

@@ -7,13 +7,11 @@ use super::{
     decode::UnknownFields,
     encode::Demands,
     history::History,
-    memory::{SlotCodecs, SystemCodec},
-    old_mail,
+    system_codec::{SlotCodecs, SystemCodec},
 };
 use crate::{
     backend::{Listed, known_types},
     listing::{ListedSystem, Remembers, Transients},
-    messages::Message,
     system::System,
     types::{ChildOf, Children, Component, Resource, Serial},
     world::Backend,
@@ -137,21 +135,7 @@ impl<B: Backend> Schema<B> {
         self
     }
 
-    /// Opens the unread mail that `subscriptions::<M>(name)` wrote into snapshots of format 2. Each mailbox goes to the
-    /// listed [`system`](Self::system) whose function has the name that it had then.
-    ///
-    /// # Panics
-    ///
-    /// If the schema has the type already, or the name is among its resources.
-    #[must_use]
-    pub fn old_mail<M>(self, name: &'static str) -> Self
-    where
-        M: Message<__Keys: Serialize + DeserializeOwned> + Serialize + DeserializeOwned,
-    {
-        self.with_resource(old_mail::codec::<B, M>(name))
-    }
-
-    fn with_resource(mut self, codec: ResourceCodec<B>) -> Self {
+    pub(super) fn with_resource(mut self, codec: ResourceCodec<B>) -> Self {
         let name = codec.name;
         let is_new = self.resources.iter().all(|other| other.name != name && other.id != codec.id);
         assert!(is_new, "the schema has the resource `{name}`, or its type, twice");

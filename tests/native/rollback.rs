@@ -5,7 +5,7 @@ use polyecs::{Error, prelude::*, rollback::Rollback};
 use super::{Count, Doomed, Native, counts};
 
 pub fn listed<B: Backend>() -> Rollback<B> {
-    Rollback::new().component::<Count>().component::<Doomed>()
+    Rollback::new().component::<Count>().component::<Doomed>().transient::<u128>()
 }
 
 pub fn native_edits_are_taken_back_or_refused<B: Backend>(native: &Native<B>) {

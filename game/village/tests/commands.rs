@@ -143,11 +143,6 @@ fn a_scenario_that_does_not_play_as_it_reads_is_warned_of() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("edits.toml");
     for (edit, warning) in [
-        ("building.cycle_cost = {}", "`building.cycle_cost`: `{}` changes nothing"),
-        (
-            "building.site_distance = [100, 300, 7]",
-            "`building.site_distance.2`: this element is one too many",
-        ),
         ("hunger.damage = 0.0001", "`hunger.damage`: 0.0001 plays as 0; write 0, or at least 0.001"),
         ("templates.tree.health = 1e-6", "`templates.tree.health`: 0.000001 plays as 0"),
         ("hunger.damage = 0.001\nbuilding.site_distance = [100, 300]", ""),

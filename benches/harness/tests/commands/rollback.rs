@@ -14,7 +14,7 @@ pub fn a_game_that_lists_all_its_state_passes() {
 pub fn state_that_is_not_taken_back_is_found_by_system_and_value() {
     let outcome = compare("transient wages");
     assert_eq!(outcome.status, 1);
-    for words in ["in `pay_more`: entity", "its \"gold\" is Gold(", "rolled back"] {
+    for words in ["in `pay_more`: an entity with", "its \"gold\" is Gold(", "rolled back"] {
         assert_eq!(outcome.stderr.matches(words).count(), backends().len(), "{}", outcome.stderr);
     }
     let unlisted = compare("unlisted wages");

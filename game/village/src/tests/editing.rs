@@ -31,7 +31,11 @@ fn a_wrong_scenario_is_refused_with_file_line_and_key() {
         ("world.villages_per_tile = 1.5", "f:1: `world.villages_per_tile`: expected a whole number, not 1.5"),
         ("\ndeer.goal_distance.min = 90", "f:2: `deer.goal_distance`: `min` is above `max`"),
         ("building.cycle_cost.gold = 1", "f:1: `building.cycle_cost.gold`: unknown variant `gold`"),
-        ("templates.wolf.health = 1", "f:1: `templates.wolf`: the village has no such template"),
+        ("templates.wolf.health = 1", "f:1: `templates.wolf`: there is no such template"),
+        (
+            "building.site_distance = [100, 300, 7]",
+            "f:1: `building.site_distance.2`: this element is one too many",
+        ),
         (
             "templates.tree.speed = 1",
             "f:1: `templates.tree.speed`: there is no such component (there are: health)",
