@@ -315,7 +315,8 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
         // SAFETY: the entities were selected for `Q`.
         unsafe {
             if const { F::__WATCHES } {
-                let row: (_, Location) = on_backend!(self.of, view: Q::Pointers => view.find(entity))?;
+                let row: Option<(_, Location)> = on_backend!(self.of, view: Q::Pointers => view.find(entity));
+                let row = row?;
                 return self.of.picked?.reach(row.1).then_some(row);
             }
             on_backend!(self.of, view: Q::Pointers => view.locate(entity, const { !F::__IS_EMPTY }))
