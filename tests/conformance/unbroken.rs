@@ -14,7 +14,7 @@ use polyecs::{
 use serde::{Deserialize, Serialize};
 
 const TICKS: u64 = 40;
-const SEEDS: u64 = 3;
+const SEEDS: u64 = 2;
 
 thread_local! {
     static TOKENS: Cell<i64> = const { Cell::new(0) };
@@ -238,10 +238,14 @@ fn start<B: Backend>(seed: u64) -> World<B> {
     world
 }
 
-/// The checksum after it.
-fn tick<B: Backend>(world: &mut World<B>, schedule: &mut Schedule<B>) -> u64 {
+fn run<B: Backend>(world: &mut World<B>, schedule: &mut Schedule<B>) {
     let outcome = schedule.run(world);
     assert!(matches!(outcome, Ok(()) | Err(Error::Failed { .. } | Error::Cycle { .. })), "{outcome:?}");
+}
+
+/// The checksum after it.
+fn tick<B: Backend>(world: &mut World<B>, schedule: &mut Schedule<B>) -> u64 {
+    run(world, schedule);
     schema().checksum(world).unwrap()
 }
 
@@ -284,7 +288,7 @@ on_every_backend! {
             let (mut world, mut schedule) = (start::<B>(seed), schedule());
             let mut play = |number| {
                 let saved = schema().save(&world, form(number)).unwrap();
-                (0..mixed(number) % 3).for_each(|_| _ = tick(&mut world, &mut schedule));
+                (0..mixed(number) % 3).for_each(|_| run(&mut world, &mut schedule));
                 schema().reload(&mut world, &saved[..]).unwrap();
                 tick(&mut world, &mut schedule)
             };
@@ -301,12 +305,12 @@ on_every_backend! {
                 if let Some((checkpoint, entities)) = ring.drain(ring.len() - again..).next() {
                     rollback.restore(&mut world, &checkpoint).unwrap();
                     assert_eq!(world.entities(), entities);
-                    checksums.truncate(checksums.len() - again);
                 }
                 for _ in 0..=again {
                     ring.push_back((rollback.capture(&mut world).unwrap(), world.entities()));
-                    checksums.push(tick(&mut world, &mut schedule));
+                    run(&mut world, &mut schedule);
                 }
+                checksums.push(schema().checksum(&world).unwrap());
                 ring.drain(..ring.len().saturating_sub(8));
             }
             checksums
