@@ -66,7 +66,7 @@ macro_rules! backends {
 
                     #[inline(always)]
                     fn describe<T: NativeComponent>() -> &'static Description<Self> {
-                        const { &Description::of::<T>().known_as(ComponentType::of_ours::<T>()) }
+                        const { &Description::of::<T>().known_as(ComponentType::of_ours::<T>()).requiring::<T>() }
                     }
 
                     #[inline(always)]
@@ -162,7 +162,7 @@ macro_rules! backends {
         impl<T: Send + Sync + 'static $(+ bounds::$folder::Resource)*> NativeResource for T {}
 
         /// A bundle of every enabled library.
-        pub trait NativeBundle: crate::backend::Parts $(+ bounds::$folder::Bundle)* {}
-        impl<T: crate::backend::Parts $(+ bounds::$folder::Bundle)*> NativeBundle for T {}
+        pub trait NativeBundle: crate::backend::Tuple $(+ bounds::$folder::Bundle)* {}
+        impl<T: crate::backend::Tuple $(+ bounds::$folder::Bundle)*> NativeBundle for T {}
     };
 }

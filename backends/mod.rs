@@ -32,15 +32,17 @@ pub mod shipyard;
 pub mod specs;
 
 pub use self::list::BackendInfo;
+/// For `Bundle`, which lies in a lower layer.
+pub use crate::backend::Parts;
 
 backends! { $
-    // feature, folder, type, keep-or-discard macro, storage design, and any crate with its version
-    "hecs"     hecs     Hecs     if_hecs     "archetypes"            hecs      "0.11.2";
-    "bevy"     bevy     Bevy     if_bevy     "archetypes"            bevy_ecs  "0.20.1";
+    // feature, folder, type, keep-or-discard macro, storage design, and any crate with the versions that it may have
+    "hecs"     hecs     Hecs     if_hecs     "archetypes"            hecs      "0.11";
+    "bevy"     bevy     Bevy     if_bevy     "archetypes"            bevy_ecs  "0.20";
     "flecs"    flecs    Flecs    if_flecs    "archetypes"            flecs_ecs "0.2.2";
     "legion"   legion   Legion   if_legion   "archetypes"            legion    "0.4.0";
-    "shipyard" shipyard Shipyard if_shipyard "sparse sets"           shipyard  "0.11.5";
-    "specs"    specs    Specs    if_specs    "storage per component" specs     "0.20.0";
+    "shipyard" shipyard Shipyard if_shipyard "sparse sets"           shipyard  "0.11";
+    "specs"    specs    Specs    if_specs    "storage per component" specs     "0.20";
     "boxed"    boxed    Boxed    if_boxed    "boxed archetypes";
     "naive"    naive    Naive    if_naive    "map of boxes";
 }

@@ -1,9 +1,9 @@
 //! Native access, for a library whose world is safe to lend out.
 
 /// `from_native`, `native_mut` and `into_native`, each with a line for its docs, and the conversion of a
-/// handle by the `to_native` in scope.
+/// handle by the `to_native` in scope. A last argument is a function that `into_native` calls before it lets go.
 macro_rules! native_world {
-    ($backend:ty, $library:literal, $world:ty, $handle:ty, [$from:literal, $lend:literal, $into:literal]) => {
+    ($backend:ty, $library:literal, $world:ty, $handle:ty, [$from:literal, $lend:literal, $into:expr] $(, $part:path)?) => {
         impl $crate::world::World<$backend> {
             #[doc = concat!("Takes over a ", $library, " world. ", $from)]
             pub fn from_native(world: $world) -> Self {
@@ -18,6 +18,7 @@ macro_rules! native_world {
             #[doc = concat!("The ", $library, " world. ", $into)]
             pub fn into_native(mut self) -> $world {
                 self.expose();
+                $($part(&mut self);)?
                 self.store
             }
         }
@@ -33,19 +34,49 @@ macro_rules! native_world {
     };
 }
 
-/// As `native_world`, with `run_native`, for a library whose resources live beside its world.
+/// As `native_world`, with `borrow` and `run_native`, for a library whose resources live beside its world.
 macro_rules! native_access {
-    ($backend:ty, $library:literal, $world:ty, $handle:ty, $from:literal) => {
+    ($backend:ty, $library:literal, $world:ty, $handle:ty, $from:literal $(, $into:literal, $part:path)?) => {
         native_world!(
             $backend,
             $library,
             $world,
             $handle,
-            [$from, "It counts as shared from now on.", "The resources, which live beside it, are dropped."]
+            [
+                $from,
+                "It counts as shared from now on.",
+                concat!("The resources, which live beside it, are dropped." $(, " ", $into)?)
+            ]
+            $(, $part)?
         );
 
+        impl $crate::world::World<$backend> {
+            #[doc = concat!("A whole `World` over a ", $library, " world that stays yours, for the length of `scope`.")]
+            ///
+            /// It [catches up](Self::catch_up) first. Pass the same `resources` with that world each time: they get a
+            /// [`Post`](crate::Post) unless they have one. You get both back also if `scope` panics.
+            ///
+            /// ```
+            #[doc = concat!("use polyecs::{Resources, native::", $library, ", prelude::*};")]
+            /// # #[derive(Component)] struct Tree;
+            ///
+            #[doc = concat!("let mut host = World::<", stringify!($backend), ">::new().into_native();")]
+            /// let mut resources = Resources::new();
+            #[doc = concat!("let oak = World::<", stringify!($backend), ">::borrow(&mut host, &mut resources, |world| world.spawn(Tree));")]
+            #[doc = concat!("assert!(", stringify!($handle), "::try_from(oak).is_ok());")]
+            /// ```
+            #[inline]
+            pub fn borrow<T>(
+                world: &mut $world,
+                resources: &mut $crate::types::Resources,
+                scope: impl FnOnce(&mut Self) -> T,
+            ) -> T {
+                Self::over(world, resources, scope)
+            }
+        }
+
         impl $crate::schedule::Schedule<$backend> {
-            #[doc = concat!("As [`run`](Self::run), on a ", $library, " world that stays yours.")]
+            #[doc = concat!("[`run`](Self::run) inside `World::borrow`, on a ", $library, " world that stays yours.")]
             ///
             /// # Errors
             ///
@@ -55,7 +86,7 @@ macro_rules! native_access {
                 world: &mut $world,
                 resources: &mut $crate::types::Resources,
             ) -> Result<(), $crate::types::Error> {
-                self.run_on_host(world, resources, $crate::messages::observers::HOOK)
+                $crate::world::World::over(world, resources, |world| self.run(world))
             }
         }
     };

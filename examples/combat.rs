@@ -1,7 +1,7 @@
 //! A system that reaches other entities and edits the world, to read the expansion of:
 //! `cargo expand --example combat --no-default-features --features bevy`.
 
-use polyecs::{filter::Without, prelude::*};
+use polyecs::prelude::*;
 
 #[derive(Component)]
 struct Arrow {
@@ -28,8 +28,8 @@ fn strike(
 
 fn volley<B: Backend>() -> Result<[Option<u32>; 2], polyecs::Error> {
     let mut world = World::<B>::new();
-    let targets = [world.spawn((Health(10),)), world.spawn((Health(10), Shielded))];
-    world.spawn_batch(targets.map(|target| (Arrow { target, damage: 3 },)));
+    let targets = [world.spawn(Health(10)), world.spawn((Health(10), Shielded))];
+    world.spawn_batch(targets.map(|target| Arrow { target, damage: 3 }));
     Schedule::new().add(StrikeSystem).run(&mut world)?;
     Ok(targets.map(|target| world.get::<Health>(target).map(|health| health.0)))
 }

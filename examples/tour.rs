@@ -57,7 +57,7 @@ fn simulate<B: Backend>() -> Result<usize, polyecs::Error> {
     world.insert_resource(Dt(1.0 / 60.0));
     world.insert_resource(Alive(0));
     let tree = world.spawn((Position { x: 0.0, y: 0.0 }, Health(3.0)));
-    world.spawn((Attack { target: tree, per_second: 1.0 },));
+    world.spawn(Attack { target: tree, per_second: 1.0 });
 
     let mut schedule = Schedule::new();
     schedule.add(MovementSystem).add(DamageSystem).add(DeathSystem).add(CensusSystem);

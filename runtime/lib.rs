@@ -85,10 +85,13 @@ pub mod __private;
 pub use backends::{BACKENDS, BackendInfo, public::*};
 #[doc(inline)]
 pub use messages::{Mailbox, Message, Post};
-pub use polyecs_macros::{Bundle, Component, Message, Resource, system};
-pub use query::{Mut, Order, Query, QueryData, QueryIter, QueryIterMut, ReadOnlyQueryData, filter};
+pub use polyecs_macros::{Bundle, Component, Message, Resource, SystemParam, system};
+pub use query::{
+    AnyOf, Combinations, Has, Mut, Order, Query, QueryData, QueryIntoIter, QueryIter, QueryIterMut,
+    ReadOnlyQueryData, filter,
+};
 pub use schedule::{Condition, Fusable, Plan, Run, Schedule, Systems, Timing};
-pub use system::{System, removals::Removals};
+pub use system::{System, SystemParam, removals::Removals};
 pub use types::{Bundle, Component, Entity, Error, Foreign, Resource, Resources, Serial};
 pub use world::{Backend, Commands, World};
 
@@ -121,12 +124,12 @@ mod serde_pages {}
 /// entity that is spawned with a dead parent dies at once.
 ///
 /// ```
-/// use polyecs::{hierarchy::{ChildOf, Children}, prelude::*};
+/// use polyecs::prelude::*;
 ///
 /// polyecs::for_each_backend!(B => {
 ///     let mut world = World::<B>::new();
 ///     let knight = world.spawn(());
-///     let sword = world.spawn((ChildOf::new(knight),));
+///     let sword = world.spawn(ChildOf::new(knight));
 ///     assert_eq!(**world.get::<Children>(knight).unwrap(), [sword]);
 ///
 ///     world.despawn(knight).unwrap();
@@ -144,11 +147,23 @@ pub mod native {
 }
 
 /// What most programs need.
+///
+/// ```
+/// use polyecs::prelude::*;
+///
+/// #[derive(Component)]
+/// struct Sword;
+///
+/// #[system(filter(Added<Sword>, Without<ChildOf>))]
+/// fn glint(_: Entity) {}
+/// ```
 pub mod prelude {
     pub use crate::backends::public::*;
     pub use crate::{
-        Backend, Commands, Component, Entity, Mailbox, Message, Mut, Post, Query, Resource, Schedule, System,
-        World,
+        AnyOf, Backend, Commands, Component, Entity, Foreign, Has, Mailbox, Message, Mut, Post, Query,
+        Resource, Schedule, System, World,
+        filter::{Added, Changed, Or, With, Without, Written},
+        hierarchy::{ChildOf, Children},
     };
     // The trait without its derive, which would clash with the one in bevy's prelude.
     pub use crate::types::Bundle;

@@ -5,6 +5,7 @@
 pub use polyecs_macros::DeprecatedSystem;
 
 pub use crate::{
+    backend::Parts,
     backends::generated::*,
     listing::{Remembers, TakesMail, TakesState},
     messages::{diagnostics::*, keys::MessageKey, subscription::subscription},
@@ -13,6 +14,7 @@ pub use crate::{
     system::{
         body::{SystemOn, is_backend},
         diagnostics::*,
+        fields::{HasFields, Kind, Lends, RefTo, Whole, fields, param, room},
         fuse::{Kernel, kernel},
         loops::{each_flag, library_loop, track, view_loop},
         outcome::{KindOf, Returned, UsualKind, outcome},
@@ -23,5 +25,5 @@ pub use crate::{
         resource::{optional, resource, resource_mut},
         state::{state, state_from},
     },
-    types::Same,
+    types::{Require, Same},
 };

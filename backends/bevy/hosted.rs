@@ -5,9 +5,10 @@ use std::{any::TypeId, iter, mem::MaybeUninit, ptr::NonNull};
 use bevy_ecs::{
     archetype::Archetype,
     bundle::{Bundle, BundleFromComponents, DynamicBundle},
-    component::{ComponentId, Components, ComponentsRegistrator, IS_RESOURCE, StorageType},
+    component::{ComponentId, ComponentInfo, Components, ComponentsRegistrator, IS_RESOURCE, StorageType},
     ptr::{MovingPtr, OwningPtr},
-    world::{EntityWorldMut, World, unsafe_world_cell::UnsafeWorldCell},
+    relationship::RelationshipAccessor,
+    world::{EntityRef, EntityWorldMut, World, unsafe_world_cell::UnsafeWorldCell},
 };
 
 use super::{native::to_native, resources, user_entity};
@@ -31,8 +32,13 @@ pub(super) fn is_component(world: &World, ty: TypeId) -> bool {
 
 /// Whether users' entities with these components can be edited by bevy itself, through a hook or a requirement.
 pub(super) fn has_hooks(archetype: &Archetype, components: &Components) -> bool {
+    let is_ours = |info: &ComponentInfo| {
+        info.type_id().and_then(known_types::get::<World>).is_some_and(|ty| ty.requires)
+    };
     let requires = |id: &ComponentId| {
-        components.get_info(*id).is_some_and(|info| info.required_components().iter_ids().next().is_some())
+        components
+            .get_info(*id)
+            .is_some_and(|info| info.required_components().iter_ids().next().is_some() && !is_ours(info))
     };
     !archetype.contains(IS_RESOURCE)
         && (archetype.has_add_hook()
@@ -41,6 +47,20 @@ pub(super) fn has_hooks(archetype: &Archetype, components: &Components) -> bool 
             || archetype.has_remove_hook()
             || archetype.has_despawn_hook()
             || archetype.components().iter().any(requires))
+}
+
+/// Adds the entities that bevy despawns with this one: those in a relationship with `linked_spawn`, such as its children.
+#[cold]
+pub(super) fn add_linked(entity: EntityRef<'_>, components: &Components, found: &mut Vec<Entity>) {
+    for id in entity.archetype().components() {
+        let accessor = components.get_info(*id).and_then(ComponentInfo::relationship_accessor);
+        if let (Some(RelationshipAccessor::RelationshipTarget { iter, linked_spawn: true, .. }), Ok(list)) =
+            (accessor, entity.get_by_id(*id))
+        {
+            // SAFETY: the pointer is to the component that the accessor is for.
+            found.extend(unsafe { iter(list) }.map(Entity::from));
+        }
+    }
 }
 
 fn register(world: &mut World, ty: TypeId) -> ComponentId {

@@ -38,7 +38,9 @@ macro_rules! resource_param {
                     Phase::Declare(access) => {
                         let (ids, name) = ([TypeId::of::<R>(); 2], type_name::<R>());
                         access.resources.push(ResourceAccess { ids, name, access: Access::$access, is_foreign: false });
-                        access.publishes |= ids[0] == TypeId::of::<crate::Post>();
+                        let is_post = ids[0] == TypeId::of::<crate::Post>();
+                        access.publishes |= is_post;
+                        access.replaces_post |= is_post && $mutable;
                         access.needs.push(|world, _| world.contains_resource::<R>());
                     }
                     Phase::Bind(binding) => self.0 = binding.store_mut().map(World::register_component::<R>).or(self.0),

@@ -1,5 +1,7 @@
 //! bevy_ecs: a library of tables, whose change ticks are kept as bevy keeps them.
 
+mod chains;
+mod derived;
 mod errors;
 mod hosted;
 mod limited;
@@ -54,6 +56,7 @@ pub mod bounds {
 /// For the macros' output.
 pub mod generated {
     pub use super::{
+        derived::{clone_behavior, register_required},
         limited::{resource, resource_mut},
         resources::require_is_resource,
     };
@@ -86,6 +89,8 @@ unsafe impl Library for World {
     /// Registers the type, if need be.
     type Key = fn(&mut World) -> ComponentId;
     type Filler = ();
+
+    const ADDS_REQUIRED: bool = true;
 }
 
 // SAFETY: bevy checks every handle, and `is_users` hides its own entities. A world's id is its own for life.
@@ -94,6 +99,7 @@ unsafe impl Store for World {
 
     const WRAPS_FOREIGN: bool = true;
     const KEEPS_TICKS: bool = true;
+    const KEEPS_RESOURCES: bool = true;
 
     fn empty() -> Self {
         World::new()
@@ -184,6 +190,14 @@ unsafe impl Store for World {
         user_entity(self, entity).map(EntityWorldMut::despawn).is_some()
     }
 
+    #[inline]
+    fn dependents(&self, entity: Entity, found: &mut Vec<Entity>) {
+        let entity = to_native(entity).and_then(|entity| self.get_entity(entity).ok());
+        if let Some(entity) = entity.filter(|entity| entity.archetype().has_despawn_hook()) {
+            hosted::add_linked(entity, self.components(), found);
+        }
+    }
+
     /// Its children in bevy's own hierarchy go, as they would in a despawn.
     fn park(&mut self, entity: Entity) -> Option<Entity> {
         if let Some(mut entity) = user_entity(self, entity)
@@ -238,6 +252,39 @@ unsafe impl Store for World {
             abort_on_panic(|| entities.extend(World::spawn_batch(self, piece).map(Entity::from)))
         });
         entities
+    }
+
+    unsafe fn insert_values(&mut self, entity: Entity, columns: &[Values<Self>]) -> bool {
+        let ids: Vec<_> = columns.iter().map(|column| column.key()(self)).collect();
+        let found = user_entity(self, entity);
+        let is_alive = found.is_some();
+        // SAFETY: each column has a value of the type of its id, which the caller gives up.
+        unsafe {
+            match found {
+                Some(mut entity) => {
+                    _ = entity.insert_by_ids(&ids, columns.iter().map(|it| OwningPtr::new(it.first)))
+                }
+                None => columns.iter().for_each(|column| column.discard()),
+            }
+        }
+        is_alive
+    }
+
+    #[inline]
+    unsafe fn insert_bundle<N: NativeBundle>(&mut self, entity: Entity, bundle: N) -> bool {
+        user_entity(self, entity).map(|mut entity| _ = entity.insert(bundle)).is_some()
+    }
+
+    fn remove_values(&mut self, entity: Entity, types: &[&'static Description<Self>]) -> bool {
+        let mut ids: Vec<_> = types.iter().map(|description| (description.ty.key)(self)).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        user_entity(self, entity).map(|mut entity| _ = entity.remove_by_ids(&ids)).is_some()
+    }
+
+    #[inline]
+    fn remove_bundle<N: NativeBundle>(&mut self, entity: Entity) -> bool {
+        user_entity(self, entity).map(|mut entity| _ = entity.remove::<N>()).is_some()
     }
 
     fn register_resource<R: Resource>(&mut self) {

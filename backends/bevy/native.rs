@@ -2,9 +2,9 @@ use std::num::NonZeroU64;
 
 use super::Bevy;
 use crate::{
-    messages::observers::HOOK,
     schedule::Schedule,
     types::{Entity, Error, Resources},
+    world::World,
 };
 
 native_world!(
@@ -15,15 +15,35 @@ native_world!(
     ["Its resources come with it.", "It holds the resources too.", "It holds the resources too."]
 );
 
+impl World<Bevy> {
+    /// A whole `World` over a bevy world that stays yours, for the length of `scope`.
+    ///
+    /// It [catches up](Self::catch_up) first. The first call adds a [`Post`](crate::Post) unless there is one. You get your
+    /// world back also if `scope` panics.
+    ///
+    /// ```
+    /// use polyecs::{native::bevy_ecs, prelude::*};
+    /// # #[derive(Component)] struct Tree;
+    ///
+    /// let mut host = bevy_ecs::world::World::new();
+    /// let oak = World::<Bevy>::borrow(&mut host, |world| world.spawn(Tree));
+    /// assert!(host.get::<Tree>(oak.try_into().unwrap()).is_some());
+    /// ```
+    #[inline]
+    pub fn borrow<T>(world: &mut bevy_ecs::world::World, scope: impl FnOnce(&mut Self) -> T) -> T {
+        Self::over(world, &mut Resources::new(), scope)
+    }
+}
+
 impl Schedule<Bevy> {
-    /// As [`run`](Self::run), on a bevy world that stays yours. To put one system in a schedule of
-    /// bevy's own, see [`Bevy::system`].
+    /// [`run`](Self::run) inside `World::borrow`, on a bevy world that stays yours. For a schedule of
+    /// bevy's own, see [`Bevy::system`] and [`Bevy::schedule`].
     ///
     /// # Errors
     ///
     /// As [`run`](Self::run).
     pub fn run_native(&mut self, world: &mut bevy_ecs::world::World) -> Result<(), Error> {
-        self.run_on_host(world, &mut Resources::new(), HOOK)
+        World::<Bevy>::borrow(world, |world| self.run(world))
     }
 }
 

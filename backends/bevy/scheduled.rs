@@ -17,50 +17,15 @@ use bevy_ecs::{
 
 use super::{Bevy, errors::for_bevy, resources};
 use crate::{
-    backend::{Access, Epoch, Origin, Presence, Store},
+    backend::{Access, Epoch, Origin, Presence},
     journal::Journal,
-    messages::observers::HOOK,
     schedule::{Beside, Runner},
     system::{System, SystemAccess, param::Reach},
     types::{Error, Resources},
-    world::{Editor, Queue, Tally},
+    world::Queue,
 };
 
-impl Bevy {
-    /// Makes a bevy system of a polyecs system.
-    ///
-    /// It declares what it reads and writes, with its filters, so bevy can run it beside others, and
-    /// it can be named in `before` and `after`. Its commands are applied when bevy applies its own,
-    /// also after a one-shot run. An [`Error`] goes to bevy's error handler.
-    ///
-    /// A foreign type that bevy does not know when the system is initialised may turn up anywhere later. The
-    /// system then declares access to everything, and runs beside fewer others.
-    ///
-    /// ```
-    /// use polyecs::native::bevy_ecs::{schedule::Schedule, world::World};
-    /// use polyecs::{Bevy, Component, system};
-    ///
-    /// #[derive(Component)]
-    /// struct Age(u32);
-    ///
-    /// #[system]
-    /// fn ageing(age: &mut Age) {
-    ///     age.0 += 1;
-    /// }
-    ///
-    /// let mut world = World::new();
-    /// let oak = world.spawn(Age(0)).id();
-    /// Schedule::default().add_systems(Bevy::system(AgeingSystem)).run(&mut world);
-    /// assert_eq!(world.get::<Age>(oak).unwrap().0, 1);
-    /// ```
-    pub fn system<S: System>(
-        _system: S,
-    ) -> impl Fn(Scheduled<'_, '_, S>) -> Result<(), BevyError> + Copy + Send + Sync + 'static {
-        run::<S>
-    }
-}
-
-fn run<S: System>(Scheduled { state, world, .. }: Scheduled<'_, '_, S>) -> Result<(), BevyError> {
+pub(super) fn run<S: System>(Scheduled { state, world, .. }: Scheduled<'_, '_, S>) -> Result<(), BevyError> {
     state.bound.clone()?;
     std::mem::replace(&mut state.applied, Ok(()))?;
     let runner = state.runner.get_mut().unwrap_or_else(PoisonError::into_inner);
@@ -127,7 +92,7 @@ fn translate(ours: &SystemAccess<World>, world: &World) -> FilteredAccessSet {
         for (term, id) in
             selection.terms().filter_map(|term| Some((term, world.components().get_id(term.ty.id)?)))
         {
-            match term.access {
+            match term.access.filter(|_| term.is_lent) {
                 Some(Access::Read) => one.access_mut().add_read(id),
                 Some(Access::Write) => one.access_mut().add_write(id),
                 None => {}
@@ -164,15 +129,15 @@ fn unsettled(runner: &Runner<World>, world: &World) -> Option<Access> {
     components.chain(resources).max_by_key(|access| *access == Access::Write)
 }
 
-fn apply(queue: &mut Queue<World>, store: &mut World, journal: Arc<Journal>) -> Result<(), Error> {
-    // SAFETY: on bevy, spawning at a handle of another world fails or spawns, and does no harm.
-    unsafe {
-        queue.apply(&mut Editor {
-            store,
-            resources: &mut Resources::new(),
-            tally: &mut Tally::new(journal, HOOK),
-        })
+fn apply(queue: &mut Queue<World>, store: &mut World) -> Result<(), Error> {
+    if queue.is_empty() {
+        return Ok(());
     }
+    crate::World::<Bevy>::borrow(store, |world| {
+        // SAFETY: on bevy, spawning at a handle of another world fails or spawns, and does no harm.
+        let applied = unsafe { queue.apply(&mut world.editor()) };
+        applied.and(world.catch_up())
+    })
 }
 
 // SAFETY: a successful `bind` registers each component and resource of the system, and without one the
@@ -183,10 +148,9 @@ unsafe impl<S: System> SystemParam for Scheduled<'_, '_, S> {
 
     fn init_state(world: &mut World) -> State {
         let mut runner = Runner::new::<Bevy, S>();
-        let mut resources = Resources::new();
-        let journal = world.journal(&mut resources, || Journal::new(true));
+        let journal = crate::World::<Bevy>::borrow(world, |world| world.tally.journal().clone());
         let bound = runner.bind(Reach::Exclusive(world), &journal, Epoch::next());
-        runner.prepare(world, &resources, &journal);
+        runner.prepare(world, &Resources::new(), &journal);
         let (mut access, mut reads_all) = (FilteredAccessSet::new(), false);
         if bound.is_ok() {
             access = translate(&runner.access.located(&runner.storages), world);
@@ -233,8 +197,7 @@ unsafe impl<S: System> SystemParam for Scheduled<'_, '_, S> {
     }
 
     fn apply(state: &mut State, _: &SystemMeta, world: &mut World) {
-        let journal = state.journal.clone();
-        if let Err(error) = apply(state.runner().queue(), world, journal) {
+        if let Err(error) = apply(state.runner().queue(), world) {
             state.applied = Err(error.in_system(S::NAME));
         }
     }
@@ -242,10 +205,8 @@ unsafe impl<S: System> SystemParam for Scheduled<'_, '_, S> {
     /// This is how the commands of a one-shot system or an observer reach the world.
     fn queue(state: &mut State, _: &SystemMeta, mut world: DeferredWorld<'_>) {
         if !state.runner().queue().is_empty() {
-            let (mut queue, journal) = (std::mem::take(state.runner().queue()), state.journal.clone());
-            world
-                .commands()
-                .queue(move |world: &mut World| Ok::<_, BevyError>(apply(&mut queue, world, journal)?));
+            let mut queue = std::mem::take(state.runner().queue());
+            world.commands().queue(move |world: &mut World| Ok::<_, BevyError>(apply(&mut queue, world)?));
         }
     }
 

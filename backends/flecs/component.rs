@@ -121,7 +121,7 @@ impl Raw<'_> {
 
     #[cold]
     fn register<T: ComponentId>(self, index: i32) -> u64 {
-        ComponentType::<FlecsWorld>::of::<T>().assert_alignment();
+        ComponentType::<FlecsWorld>::of::<T>().check_alignment().unwrap_or_else(|error| panic!("{error}"));
         let hooks = if const { needs_drop::<T>() } { Some(lifecycle::hooks::<T> as _) } else { None };
         let alignment = if size_of::<T>() > 0 { align_of::<T>() } else { stored_size::<T>() };
         self.register_as(index, type_name::<T>(), [stored_size::<T>(), alignment], hooks)

@@ -110,6 +110,64 @@ impl Live<'_> {
         // SAFETY: the entity and the component are alive.
         unsafe { sys::ecs_remove_id(self.world.ptr, self.id, component) };
     }
+
+    /// It moves the entity once.
+    pub(super) fn remove_all(self, components: impl Iterator<Item = u64>) {
+        if self.world.is_private() {
+            // SAFETY: the world, the table and the component are alive.
+            self.move_by(components, |table, id| unsafe {
+                sys::ecs_table_remove_id(self.world.ptr, table, id)
+            });
+        } else {
+            deferred(self.world.ptr, || components.for_each(|component| self.remove(component)));
+        }
+    }
+
+    /// Moves the entity to the table that `step` leads to. Only for a private world, where nobody has to be told.
+    fn move_by(
+        self,
+        ids: impl Iterator<Item = u64>,
+        step: impl Fn(*mut sys::ecs_table_t, u64) -> *mut sys::ecs_table_t,
+    ) {
+        // SAFETY: the entity is alive, and flecs drops the values that its new table lacks.
+        unsafe {
+            let old = sys::ecs_get_table(self.world.ptr, self.id);
+            let new = ids.fold(old, step);
+            if new != old {
+                sys::ecs_commit(self.world.ptr, self.id, ptr::null_mut(), new, ptr::null(), ptr::null());
+            }
+        }
+    }
+}
+
+/// # Safety
+///
+/// As `Store::insert_values`.
+pub(super) unsafe fn insert(store: &mut FlecsWorld, entity: Entity, columns: &[Values<FlecsWorld>]) -> bool {
+    let world = store.raw();
+    // SAFETY: the caller gives the values up, and each is used once. A new place is written before anything reads it.
+    unsafe {
+        let Some(live) = world.user(entity) else {
+            columns.iter().for_each(|column| column.discard());
+            return false;
+        };
+        if !world.is_private() {
+            fill(store, &[entity], columns);
+            return true;
+        }
+        let is_new =
+            |column: &Values<FlecsWorld>| !sys::ecs_owns_id(world.ptr, live.id, store.id(column.key()));
+        let (new, old): (Vec<_>, Vec<_>) = columns.iter().copied().partition(is_new);
+        live.move_by(new.iter().map(|column| store.id(column.key())), |table, id| {
+            sys::ecs_table_add_id(world.ptr, table, id)
+        });
+        for column in new.iter().filter(|column| column.size() > 0) {
+            let place = sys::ecs_get_mut_id(world.ptr, live.id, store.id(column.key()));
+            place.cast::<u8>().copy_from_nonoverlapping(column.first.as_ptr(), column.size());
+        }
+        Values::insert_all(&old, store, &[entity]);
+    }
+    true
 }
 
 /// The table for the components of new entities. It is used only in a private world, where nothing can run

@@ -78,6 +78,38 @@ impl<'w> Raw<'w> {
         is_user.then_some(Live { world: self, id })
     }
 
+    /// Adds the entities that have a pair with this one as its target, and that flecs deletes with it.
+    pub(super) fn add_dependents(self, entity: Entity, found: &mut Vec<Entity>) {
+        if self.record(entity).is_none_or(|record| record.row & sys::EcsEntityIsTarget == 0) {
+            return;
+        }
+        // SAFETY: the world is alive, the iterator runs to its end, and the first half of a pair in use is alive.
+        unsafe {
+            let (wanted, deletes) = (
+                ecs_pair(sys::EcsWildcard, entity.0.get()),
+                ecs_pair(sys::EcsOnDeleteTarget, sys::EcsDelete),
+            );
+            let takes_along = |id: &u64| {
+                let relationship = || sys::ecs_get_alive(self.ptr, *id >> 32 & 0x0FFF_FFFF);
+                sys::ecs_id_match(*id, wanted) && sys::ecs_has_id(self.ptr, relationship(), deletes)
+            };
+            let mut add = |wanted, is_taken: &dyn Fn(&[u64]) -> bool| {
+                let mut iter = sys::ecs_each_id(self.ptr, wanted);
+                while sys::ecs_each_next(&mut iter) {
+                    if iter.count > 0 && is_taken(self.ids_of(iter.table)) {
+                        found.extend_from_slice(slice::from_raw_parts(
+                            iter.entities.cast(),
+                            iter.count as usize,
+                        ));
+                    }
+                }
+            };
+            // A wildcard does not find children.
+            add(ecs_pair(sys::EcsChildOf, entity.0.get()), &|_| true);
+            add(wanted, &|ids| ids.iter().any(takes_along));
+        }
+    }
+
     pub(super) fn count_users(self) -> usize {
         let mut built_in = 0;
         // Each table has one parent, which may be none.

@@ -115,6 +115,10 @@ unsafe impl Store for FlecsWorld {
         query::world_check(self, selections)
     }
 
+    fn share(&mut self) {
+        self.raw().end_privacy();
+    }
+
     fn journal(&mut self, _: &mut Resources, make: impl FnOnce() -> Arc<Journal>) -> Arc<Journal> {
         self.raw().journal(make)
     }
@@ -150,6 +154,10 @@ unsafe impl Store for FlecsWorld {
     #[inline]
     fn despawn(&mut self, entity: Entity) -> bool {
         self.raw().user(entity).map(entities::Live::despawn).is_some()
+    }
+
+    fn dependents(&self, entity: Entity, found: &mut Vec<Entity>) {
+        self.raw().add_dependents(entity, found);
     }
 
     fn park(&mut self, entity: Entity) -> Option<Entity> {
@@ -205,6 +213,16 @@ unsafe impl Store for FlecsWorld {
             self.fill(&entities, columns);
             entities
         }
+    }
+
+    unsafe fn insert_values(&mut self, entity: Entity, columns: &[Values<Self>]) -> bool {
+        // SAFETY: passed on to the caller.
+        unsafe { edits::insert(self, entity, columns) }
+    }
+
+    fn remove_values(&mut self, entity: Entity, types: &[&'static Description<Self>]) -> bool {
+        let ids = types.iter().filter_map(|description| self.known_id(&description.ty.key));
+        self.raw().user(entity).map(|entity| entity.remove_all(ids)).is_some()
     }
 }
 

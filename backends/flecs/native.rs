@@ -1,8 +1,10 @@
 use std::num::NonZeroU64;
 
-use super::{Flecs, world::FlecsWorld};
+use super::{
+    Flecs,
+    world::{FlecsWorld, Raw},
+};
 use crate::{
-    messages::observers::HOOK,
     schedule::Schedule,
     types::{Entity, Error, Resources},
     world::World,
@@ -28,27 +30,45 @@ impl World<Flecs> {
         Self::adopt(FlecsWorld::new(world))
     }
 
-    /// The flecs world. Systems look their queries up afresh on their next run.
+    /// The flecs world. It counts as shared from now on.
     ///
     /// # Safety
     ///
     /// As [`from_native`](Self::from_native).
     pub unsafe fn native_mut(&mut self) -> &mut flecs_ecs::core::World {
-        self.expose().share()
+        self.expose().handle_mut()
+    }
+
+    /// A whole `World` over a flecs world that stays yours, for the length of `scope`.
+    ///
+    /// It [catches up](Self::catch_up) first. Pass the same `resources` with that world each time: they get a
+    /// [`Post`](crate::Post) unless they have one. You get both back also if `scope` panics.
+    ///
+    /// # Safety
+    ///
+    /// As [`from_native`](Self::from_native), for the length of the call. So it cannot be made from inside a flecs
+    /// system or query.
+    #[inline]
+    pub unsafe fn borrow<T>(
+        world: &mut flecs_ecs::core::World,
+        resources: &mut Resources,
+        scope: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        Self::over(FlecsWorld::from_mut(world), resources, scope)
     }
 
     /// The flecs world. The resources, which live beside it, are dropped.
     pub fn into_native(mut self) -> flecs_ecs::core::World {
-        self.expose().share().clone()
+        self.expose().handle().clone()
     }
 }
 
 impl Schedule<Flecs> {
-    /// As [`run`](Self::run), on a flecs world that stays yours.
+    /// [`run`](Self::run) inside `World::borrow`, on a flecs world that stays yours.
     ///
     /// # Errors
     ///
-    /// As [`run`](Self::run).
+    /// As [`run`](Self::run), and [`Error::WorldReplaced`].
     ///
     /// # Safety
     ///
@@ -59,7 +79,9 @@ impl Schedule<Flecs> {
         world: &flecs_ecs::core::World,
         resources: &mut Resources,
     ) -> Result<(), Error> {
-        self.run_on_host(&mut FlecsWorld::new(world.clone()), resources, HOOK)
+        let mut lent = FlecsWorld::new(world.clone());
+        World::over(&mut lent, resources, |world| self.run(world))?;
+        if lent.raw().ptr == Raw::of(world).ptr { Ok(()) } else { Err(Error::WorldReplaced) }
     }
 }
 

@@ -4,6 +4,7 @@
 //! named after its terms, so systems and schedules that come later find it instead of adding more.
 
 use std::{
+    collections::BTreeSet,
     ffi::{CStr, CString},
     fmt::Write,
     ptr::{self, NonNull},
@@ -24,6 +25,8 @@ pub(super) struct Compiled {
     query: NonNull<sys::ecs_query_t>,
     /// The field of each data term, or `None` for an optional type that the world has never met.
     fields: [Option<i8>; MAX_TERMS],
+    /// The field of each filter inside an `Or` whose type can be toggled off, which its table does not show.
+    toggles: Vec<Option<i8>>,
     /// Whether it names a type that flecs's own entities may have. In a shared world, any type can be a singleton,
     /// which is a component of its own type's entity.
     may_meet_built_in: bool,
@@ -36,16 +39,20 @@ impl Compiled {
     /// flecs matches the data and the filters outside any `Or`. The result is `None` if the world has never
     /// met a required type, so that nothing can match.
     pub(super) fn new(store: &FlecsWorld, selection: &Selection<FlecsWorld>) -> Result<Option<Self>, Error> {
-        let world = store.raw();
-        let mut fields = [None; MAX_TERMS];
-        let mut desc = sys::ecs_query_desc_t {
-            cache_kind: sys::ecs_query_cache_kind_t_EcsQueryCacheAuto,
-            ..Default::default()
-        };
-        let mut name = String::new();
-        let mut len = 0;
+        let (world, mut terms, mut fields) = (store.raw(), Vec::new(), [None; MAX_TERMS]);
+        let known = |term: &Term<FlecsWorld>| store.known_id(&term.ty.key);
+        // flecs needs something to search by. A chain of alternatives is one field.
+        if let Some(cover) = selection.cover() {
+            let ids = BTreeSet::from_iter(
+                cover.iter().filter_map(|number| known(&selection.alternatives[*number])),
+            );
+            terms.extend(ids.into_iter().map(|id| native_term(id, None, sys::ecs_oper_kind_t_EcsOr)));
+            let Some(last) = terms.last_mut() else { return Ok(None) };
+            last.oper = sys::ecs_oper_kind_t_EcsAnd as i16;
+        }
+        let shared_fields = terms.len().saturating_sub(1);
         for term in selection.data.iter().chain(&selection.filters) {
-            let id = match store.known_id(&term.ty.key) {
+            let id = match known(term) {
                 Some(id) => id,
                 None if term.presence == Presence::Required => return Ok(None),
                 None => continue,
@@ -54,19 +61,38 @@ impl Compiled {
                 if world.is_sparse(id) {
                     return Err(term.ty.unsupported("it is stored sparsely, and polyecs reads columns"));
                 }
-                fields[term.number] = Some(len as i8);
+                fields[term.number] = Some((terms.len() - shared_fields) as i8);
             }
-            desc.terms[len] = native_term(id, term);
-            _ = write!(name, "c{id}_{}{} ", desc.terms[len].inout, desc.terms[len].oper);
-            len += 1;
+            let operator = match term.presence {
+                Presence::Required => sys::ecs_oper_kind_t_EcsAnd,
+                Presence::Optional => sys::ecs_oper_kind_t_EcsOptional,
+                Presence::Excluded => sys::ecs_oper_kind_t_EcsNot,
+            };
+            terms.push(native_term(id, term.access, operator));
         }
+        let mut toggled = |term| {
+            let id = known(term).filter(|id| world.can_toggle(*id))?;
+            terms.push(native_term(id, None, sys::ecs_oper_kind_t_EcsOptional));
+            Some((terms.len() - 1 - shared_fields) as i8)
+        };
+        let toggles = selection.alternatives.iter().map(&mut toggled).collect();
+
+        let refused = |reason| selection.terms().next().expect("there is a term").ty.unsupported(reason);
+        let mut desc = sys::ecs_query_desc_t {
+            cache_kind: sys::ecs_query_cache_kind_t_EcsQueryCacheAuto,
+            ..Default::default()
+        };
+        let room =
+            desc.terms.get_mut(..terms.len()).ok_or_else(|| refused("its query has more than 32 terms"))?;
+        room.copy_from_slice(&terms);
+        let mut name = String::new();
+        terms.iter().for_each(|term| _ = write!(name, "c{}_{}{} ", term.first.id, term.inout, term.oper));
         let query = world.find_or_make_query(&CString::new(name).expect("no NUL"), desc);
-        let first = selection.terms().next().expect("a required one");
-        let query = query.ok_or_else(|| first.ty.unsupported("flecs refused a query with it"))?;
+        let query = query.ok_or_else(|| refused("flecs refused a query with it"))?;
         let is_ours = |term: &Term<FlecsWorld>| world.derived_id(term.ty.id).is_some();
         let requires_ours =
             selection.terms().any(|term| term.presence == Presence::Required && is_ours(term));
-        Ok(Some(Self { query, fields, may_meet_built_in: !(world.is_private() && requires_ours) }))
+        Ok(Some(Self { query, fields, toggles, may_meet_built_in: !(world.is_private() && requires_ours) }))
     }
 
     /// A test of whether a world has this very query, under the name that spells its terms.
@@ -109,11 +135,9 @@ pub(super) fn world_check(
     let compile = |selection: &Arc<_>| Some(Compiled::new(store, selection).ok()??.presence(store));
     let queries = selections.iter().map(compile).collect::<Option<Vec<_>>>()?;
     let identify = |term: &Term<FlecsWorld>| {
-        Some((
-            term.ty.key,
-            store.known_id(&term.ty.key)?,
-            term.access.is_none() && term.presence == Presence::Optional,
-        ))
+        let id = store.known_id(&term.ty.key)?;
+        let is_in_or = term.access.is_none() && term.presence == Presence::Optional;
+        Some((term.ty.key, id, is_in_or && !store.raw().can_toggle(id)))
     };
     let types = selections
         .iter()
@@ -121,24 +145,20 @@ pub(super) fn world_check(
         .map(identify)
         .collect::<Option<Vec<_>>>()?;
     Some(Box::new(move |store| {
-        // flecs lets nobody change the traits of a type that a query names, but one inside an `Or` is in no query.
-        let is_as_it_was = |(key, id, is_in_or): &(_, u64, bool)| {
-            store.known_id(key) == Some(*id) && !(*is_in_or && store.raw().is_sparse(*id))
+        // flecs lets nobody change the traits of a type that a query names, but one inside an `Or` may be in none.
+        let is_as_it_was = |(key, id, can_change): &(_, u64, bool)| {
+            store.known_id(key) == Some(*id)
+                && !(*can_change && (store.raw().is_sparse(*id) || store.raw().can_toggle(*id)))
         };
         types.iter().all(is_as_it_was) && queries.iter().all(|is_in| is_in(store.raw()))
     }))
 }
 
-fn native_term(id: u64, term: &Term<FlecsWorld>) -> sys::ecs_term_t {
-    let inout = match term.access {
+fn native_term(id: u64, access: Option<Access>, oper: sys::ecs_oper_kind_t) -> sys::ecs_term_t {
+    let inout = match access {
         Some(Access::Read) => sys::ecs_inout_kind_t_EcsIn,
         Some(Access::Write) => sys::ecs_inout_kind_t_EcsInOut,
         None => sys::ecs_inout_kind_t_EcsInOutNone,
-    };
-    let oper = match term.presence {
-        Presence::Required => sys::ecs_oper_kind_t_EcsAnd,
-        Presence::Optional => sys::ecs_oper_kind_t_EcsOptional,
-        Presence::Excluded => sys::ecs_oper_kind_t_EcsNot,
     };
     let mut native = sys::ecs_term_t { inout: inout as i16, oper: oper as i16, ..Default::default() };
     // Only the entity's own value is in a column: not that of its prefab, nor a singleton.
@@ -154,6 +174,11 @@ impl Raw<'_> {
         unsafe {
             [sys::EcsSparse, sys::EcsDontFragment].iter().any(|id| sys::ecs_owns_id(self.ptr, component, *id))
         }
+    }
+
+    fn can_toggle(self, component: u64) -> bool {
+        // SAFETY: the world and the component are alive, and flecs never changes this id.
+        unsafe { sys::ecs_has_id(self.ptr, component, sys::EcsCanToggle) }
     }
 
     fn find_or_make_query(
@@ -225,6 +250,18 @@ impl Results<'_> {
     #[inline]
     pub(super) fn entities(&self) -> *const [Entity] {
         ptr::slice_from_raw_parts(self.iter.entities.cast(), self.iter.count as usize)
+    }
+
+    /// The numbers of the filters inside an `Or` whose component is toggled off in the current rows, or is not there.
+    pub(super) fn toggled_off(&self) -> Vec<usize> {
+        let is_off = |field: &Option<i8>| field.is_some_and(|field| self.iter.set_fields & 1 << field == 0);
+        self.compiled
+            .toggles
+            .iter()
+            .enumerate()
+            .filter(|(_, field)| is_off(field))
+            .map(|(number, _)| number)
+            .collect()
     }
 
     /// The first value of the data term with this number, whose type has this size.

@@ -27,6 +27,7 @@ struct Found {
     table: *mut sys::ecs_table_t,
     entities: *const [Entity],
     columns: [Option<NonNull<u8>>; MAX_TERMS],
+    toggled_off: Vec<usize>,
 }
 
 // SAFETY: a query without wildcards yields each row once, and `list` takes every pointer anew.
@@ -68,7 +69,12 @@ unsafe impl Tables for Matched {
                 .enumerate()
                 .for_each(|(term, size)| columns[term] = results.column(term, *size));
             self.starts.push((results.start(), results.entities().len(), self.results.len()));
-            self.results.push(Found { table: results.start().0, entities: results.entities(), columns });
+            self.results.push(Found {
+                table: results.start().0,
+                entities: results.entities(),
+                columns,
+                toggled_off: results.toggled_off(),
+            });
         }
         self.starts.sort_unstable();
         (store.raw(), self.results.len())
@@ -81,6 +87,7 @@ unsafe impl Tables for Matched {
             (Some(_), _) => found.columns[term.number].is_some(),
             (None, Presence::Optional) => {
                 self.alternatives[term.number].is_some_and(|id| world.ids_of(found.table).contains(&id))
+                    && !found.toggled_off.contains(&term.number)
             }
             // flecs has matched these.
             (None, presence) => presence == Presence::Required,

@@ -21,6 +21,7 @@ static JOURNALS: Journals<usize> = Journals::new();
 static PRIVATE: u8 = 0;
 
 /// A handle to a flecs world that also frees it during a panic, where the binding's own leaks it.
+#[repr(transparent)]
 pub struct FlecsWorld(ManuallyDrop<World>);
 
 impl FlecsWorld {
@@ -42,11 +43,12 @@ impl FlecsWorld {
         &self.0
     }
 
-    /// The handle, for native code, which may add observers, hooks and traits from now on.
-    pub(super) fn share(&mut self) -> &mut World {
-        if self.raw().is_private() {
-            self.raw().set_context(ptr::null());
-        }
+    pub(super) fn from_mut(world: &mut World) -> &mut Self {
+        // SAFETY: both wrappers are transparent.
+        unsafe { &mut *ptr::from_mut(world).cast() }
+    }
+
+    pub(super) fn handle_mut(&mut self) -> &mut World {
         &mut self.0
     }
 
@@ -119,6 +121,11 @@ impl<'w> Raw<'w> {
             unsafe { sys::ecs_atfini(self.ptr, Some(end), ptr::null_mut()) };
             make()
         })
+    }
+
+    /// Native code may add observers, hooks and traits from now on.
+    pub(super) fn end_privacy(self) {
+        self.set_context(ptr::null());
     }
 
     fn set_context(self, context: *const u8) {

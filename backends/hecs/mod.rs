@@ -18,8 +18,9 @@ use crate::{
         Access, ComponentType, Description, Epoch, Layout, Library, Selection, Store, Stores, Values,
         WorldCheck,
     },
+    journal::{Carried, Journal},
     query::{Queryable, TableView},
-    types::{Entity, Error},
+    types::{Entity, Error, Resources},
 };
 
 /// The [hecs](https://docs.rs/hecs) backend.
@@ -90,6 +91,24 @@ unsafe impl Store for World {
         Some(identity::world_check(self))
     }
 
+    /// It searches the archetypes only when there are new ones.
+    fn absence_check(&mut self, ty: ComponentType<Self>) -> Option<WorldCheck<Self>> {
+        let is_absent = self.archetypes().all(|archetype| !archetype.has_dynamic(ty.id));
+        is_absent.then(|| identity::world_check(self))
+    }
+
+    #[inline]
+    fn journal(&mut self, beside: &mut Resources, make: impl FnOnce() -> Arc<Journal>) -> Arc<Journal> {
+        Carried::beside(beside, || {
+            let carrier = self.query_mut::<(hecs::Entity, &Carried)>().into_iter().next();
+            let Some((entity, journal)) = carrier.map(|(entity, carried)| (entity, carried.0.clone())) else {
+                return make();
+            };
+            _ = World::despawn(self, entity);
+            journal
+        })
+    }
+
     #[inline(always)]
     fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {
         Ok(Some(const { &Description::with_take::<T>() }))
@@ -101,9 +120,10 @@ unsafe impl Store for World {
     }
 
     unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
-        if let ([entity], ..=spawn::WIDEST_ROW) = (entities, columns.len()) {
+        if let [entity] = entities {
             // SAFETY: passed on to the caller.
-            return unsafe { spawn::fill_one(self, *entity, columns) };
+            unsafe { self.insert_values(*entity, columns) };
+            return;
         }
         // SAFETY: as above.
         let batch = unsafe { spawn::column_batch(entities.len(), columns) };
@@ -157,6 +177,23 @@ unsafe impl Store for World {
         // SAFETY: passed on to the caller.
         spawn::spawn_columns(self, unsafe { spawn::column_batch(len, columns) }, &mut entities);
         entities
+    }
+
+    unsafe fn insert_values(&mut self, entity: Entity, columns: &[Values<Self>]) -> bool {
+        // SAFETY: passed on to the caller.
+        unsafe { spawn::insert_row(self, entity, columns) }
+    }
+
+    #[inline]
+    unsafe fn insert_bundle<N: NativeBundle>(&mut self, entity: Entity, bundle: N) -> bool {
+        to_native(entity).is_some_and(|entity| self.insert(entity, bundle).is_ok())
+    }
+
+    /// hecs takes only a whole bundle out, and has no call for types that are known at run time.
+    #[inline]
+    fn remove_bundle<N: NativeBundle>(&mut self, entity: Entity) -> bool {
+        to_native(entity).is_some_and(|entity| self.remove::<N>(entity).is_ok())
+            || N::describe(|types| self.remove_values(entity, types))
     }
 }
 

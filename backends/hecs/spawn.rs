@@ -1,6 +1,6 @@
 //! Spawns many entities as a column batch, and one as a row, for which a batch costs too much.
 
-use std::{any::TypeId, array, mem, ptr};
+use std::{any::TypeId, mem, ptr};
 
 use hecs::{ColumnBatch, ColumnBatchBuilder, ColumnBatchType, DynamicBundle, TypeInfo, World};
 
@@ -10,8 +10,8 @@ use crate::{
     types::Entity,
 };
 
-/// The most columns of a single entity: those of a bundle, and a serial.
-pub(super) const WIDEST_ROW: usize = MAX_TERMS + 1;
+/// So many columns of a single entity fit on the stack: those of a tuple, and a serial.
+const USUAL_ROW: usize = MAX_TERMS + 1;
 
 /// Below this many, hecs's own `spawn_batch` is the faster.
 const FEWEST_FOR_COLUMNS: usize = 64;
@@ -72,7 +72,7 @@ fn as_promised<N: NativeBundle>(
 
 fn builder<N: NativeBundle>(len: usize) -> ColumnBatchBuilder {
     let mut types = ColumnBatchType::new();
-    types.add_bundle::<N>();
+    N::declare(&mut types);
     types.into_batch(len.try_into().expect("hecs counts entities in a u32"))
 }
 
@@ -94,6 +94,8 @@ pub(super) fn spawn_columns(world: &mut World, batch: ColumnBatch, entities: &mu
 
 /// A bundle whose columns can be written side by side.
 pub trait Bundle: hecs::Bundle + Sized {
+    fn declare(types: &mut ColumnBatchType);
+
     /// Gives the number of rows that it has added. The batch must have room for them.
     fn write(batch: &ColumnBatchBuilder, bundles: impl Iterator<Item = Self>) -> usize;
 }
@@ -102,6 +104,10 @@ macro_rules! impl_bundle {
     ($($type:ident $value:ident,)*) => {
         #[allow(non_snake_case, unused_variables)]
         impl<$($type: hecs::Component),*> Bundle for ($($type,)*) {
+            fn declare(types: &mut ColumnBatchType) {
+                $(types.add::<$type>();)*
+            }
+
             #[inline]
             fn write(batch: &ColumnBatchBuilder, bundles: impl Iterator<Item = Self>) -> usize {
                 $(let mut $type = batch.writer::<$type>().expect("a declared type");)*
@@ -124,9 +130,7 @@ struct LooseBundle<'a>(&'a [(TypeInfo, *mut u8)]);
 // SAFETY: the types are distinct and sorted, and each pointer is to a value of its type.
 unsafe impl DynamicBundle for LooseBundle<'_> {
     fn with_ids<T>(&self, visit: impl FnOnce(&[TypeId]) -> T) -> T {
-        let ids: [_; WIDEST_ROW] =
-            array::from_fn(|place| self.0.get(place).map_or(TypeId::of::<()>(), |(ty, _)| ty.id()));
-        visit(&ids[..self.0.len()])
+        with_list(self.0.iter().map(|(ty, _)| ty.id()), TypeId::of::<()>(), |ids| visit(ids))
     }
 
     fn type_info(&self) -> Vec<TypeInfo> {
@@ -140,15 +144,31 @@ unsafe impl DynamicBundle for LooseBundle<'_> {
 
 /// # Safety
 ///
-/// As `Store::fill`, for up to `WIDEST_ROW` columns.
-pub(super) unsafe fn fill_one(world: &mut World, entity: Entity, columns: &[Values<World>]) {
-    let row = &mut [(TypeInfo::of::<()>(), std::ptr::null_mut()); WIDEST_ROW][..columns.len()];
-    row.iter_mut()
-        .zip(columns)
-        .for_each(|(part, column)| *part = ((column.filler().info)(), column.first.as_ptr()));
-    row.sort_unstable_by_key(|(ty, _)| *ty);
-    if to_native(entity).is_none_or(|entity| world.insert(entity, LooseBundle(row)).is_err()) {
+/// As `Store::insert_values`.
+pub(super) unsafe fn insert_row(world: &mut World, entity: Entity, columns: &[Values<World>]) -> bool {
+    let parts = columns.iter().map(|column| ((column.filler().info)(), column.first.as_ptr()));
+    let is_alive = with_list(parts, (TypeInfo::of::<()>(), ptr::null_mut()), |row| {
+        row.sort_unstable_by_key(|(ty, _)| *ty);
+        to_native(entity).is_some_and(|entity| world.insert(entity, LooseBundle(row)).is_ok())
+    });
+    if !is_alive {
         // SAFETY: hecs has not taken the values, which the caller gives up.
         columns.iter().for_each(|column| unsafe { column.discard() });
     }
+    is_alive
+}
+
+/// A usual row allocates nothing.
+fn with_list<T: Copy, R>(
+    items: impl ExactSizeIterator<Item = T>,
+    blank: T,
+    visit: impl FnOnce(&mut [T]) -> R,
+) -> R {
+    let (mut usual, mut wide) = ([blank; USUAL_ROW], Vec::new());
+    let list = usual.get_mut(..items.len()).unwrap_or_else(|| {
+        wide.resize(items.len(), blank);
+        &mut wide
+    });
+    list.iter_mut().zip(items).for_each(|(place, item)| *place = item);
+    visit(list)
 }

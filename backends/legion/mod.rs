@@ -95,6 +95,12 @@ unsafe impl Store for World {
         Ok(Some(const { &Description::with_take::<T>() }))
     }
 
+    /// It stays true once the last value has gone.
+    #[inline]
+    fn holds_any(&self, ty: &ComponentType<Self>) -> bool {
+        self.components().get((ty.key)()).is_some()
+    }
+
     #[inline]
     unsafe fn reserve(_: &World) -> Entity {
         spawn::next_id()

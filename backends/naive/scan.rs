@@ -70,6 +70,7 @@ unsafe impl Sets for Scan {
     type Listing<'w> = Listing<'w>;
     type Handle<'w> = &'w Record;
     type Ids<'w> = ListedIds;
+    type Union = ();
 
     fn empty<'w>() -> Self::Set<'w> {
         Bit::NONE

@@ -1,8 +1,8 @@
-//! shipyard's own bulk spawn. It takes tuples of up to ten, never uses an id again, and gives a tracked insertion no time.
+//! shipyard's own bulk spawn. It takes tuples of up to ten, never uses an id again, and tells no host of an insertion.
 
-use shipyard::{View, World};
+use shipyard::World;
 
-use super::{UNBORROWED, bounds::Component};
+use super::bounds::Component;
 use crate::types::Entity;
 
 pub trait Bundle: Sized {
@@ -17,12 +17,10 @@ macro_rules! impl_bundle {
     (@ $($type:ident)*) => {
         impl<$($type: Component),*> Bundle for ($($type,)*) {
             fn spawn_in_bulk(world: &mut World, bundles: impl Iterator<Item = Self>, spawned: &mut Vec<Entity>) {
-                if !($(world.borrow::<View<'_, $type>>().expect(UNBORROWED).is_tracking_insertion())||*) {
-                    let mut bundles = bundles.peekable();
-                    // shipyard panics without any.
-                    if bundles.peek().is_some() {
-                        spawned.extend(world.bulk_add_entity(bundles).as_slice().iter().copied().map(Entity::from));
-                    }
+                let mut bundles = bundles.peekable();
+                // shipyard panics without any.
+                if bundles.peek().is_some() {
+                    spawned.extend(world.bulk_add_entity(bundles).as_slice().iter().copied().map(Entity::from));
                 }
             }
         }

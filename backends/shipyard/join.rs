@@ -1,11 +1,14 @@
 //! Queries and loops on shipyard. The smallest required set leads, and each of its entities is looked
 //! up in the others. From there on, a stretch lasts for as long as all sets list the same entities.
 
-use std::{hint, ptr::NonNull, slice};
+use std::{hint, ptr::NonNull, slice, sync::LazyLock};
 
 use shipyard::{EntityId, World};
 
-use super::{native::to_native, sets::Set};
+use super::{
+    native::to_native,
+    sets::{LAYOUT, Set, Union},
+};
 use crate::{
     backend::{
         Access, Cursor, Library, ListedIds, Location, OpenSets, Pointers, RowSource, Selection, Sets,
@@ -133,8 +136,10 @@ unsafe impl Sets for Join {
     type Listing<'w> = ();
     type Handle<'w> = EntityId;
     type Ids<'w> = ListedIds;
+    type Union = Union;
 
     fn check(world: &World, selection: &Selection<World>) -> Result<(), Error> {
+        LazyLock::force(&LAYOUT);
         match selection.written().find(|ty| (ty.key.tracks_writes)(world)) {
             Some(ty) => Err(ty.unsupported("its modifications are tracked, and polyecs would not mark them")),
             None => Ok(()),
@@ -158,6 +163,10 @@ unsafe impl Sets for Join {
     #[inline]
     fn extent(set: &Set<'_>) -> usize {
         set.entities.len()
+    }
+
+    fn unite<'w>(sets: impl Iterator<Item = Self::Set<'w>>, room: &'w mut Union) -> Self::Set<'w> {
+        room.of(sets)
     }
 
     #[inline(always)]

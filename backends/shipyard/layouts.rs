@@ -1,16 +1,21 @@
 //! Lists the entities by their types, in the order of the sets, so that neighbours there stay one stretch.
 
-use std::any::Any;
+use std::{any::Any, sync::LazyLock};
 
 use shipyard::{EntitiesView, EntityId, World, all_storages::CustomStorageAccess};
 
-use super::{UNBORROWED, native::RETIRED, sets::Set};
+use super::{
+    UNBORROWED,
+    native::RETIRED,
+    sets::{LAYOUT, Set},
+};
 use crate::{
     backend::{ComponentType, Layout, Layouts},
     types::Entity,
 };
 
 pub(super) fn list(world: &World, known: &[ComponentType<World>]) -> Vec<Layout> {
+    LazyLock::force(&LAYOUT);
     let all = world.all_storages().expect(UNBORROWED);
     let storages = all.iter_storages();
     let (mut sets, mut unknown) = (Vec::new(), Vec::new());

@@ -194,7 +194,10 @@ unsafe impl Store for World {
         // SAFETY: passed on to the caller.
         let mut spawned = Vec::from_iter(bundles.next().map(|first| unsafe { Store::spawn(self, first) }));
         // shipyard gives out a new id only when it has no used one.
-        if spawned.first().and_then(|first| to_native(*first)).is_some_and(|first| first.r#gen() == 0) {
+        let has_no_used_id =
+            spawned.first().and_then(|first| to_native(*first)).is_some_and(|first| first.r#gen() == 0);
+        // Its bulk spawn passes a host's callbacks by, and only a shared world carries a journal.
+        if has_no_used_id && self.borrow::<UniqueView<'_, Carried>>().is_err() {
             N::spawn_in_bulk(self, &mut bundles, &mut spawned);
         }
         if let Some(next) = bundles.next() {

@@ -2,14 +2,15 @@ use std::num::NonZeroU64;
 
 use shipyard::EntityId;
 
+use super::Shipyard;
 use crate::{
     backend::{ComponentType, known_types},
     types::Entity,
 };
 
-native_access!(super::Shipyard, "shipyard", shipyard::World, EntityId, "It has no resources yet.");
+native_access!(Shipyard, "shipyard", shipyard::World, shipyard::EntityId, "It has no resources yet.");
 
-impl super::Shipyard {
+impl Shipyard {
     /// Makes `Foreign<T>` and `foreign(T)` mean a host's own storage for `T`, in every shipyard world from now on.
     /// Call it before they are first used.
     pub fn share<T: shipyard::Component<Tracking = shipyard::track::Untracked> + Send + Sync>() {

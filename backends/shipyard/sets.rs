@@ -4,6 +4,7 @@ use std::{
     any::{TypeId, type_name},
     ptr,
     ptr::NonNull,
+    sync::LazyLock,
 };
 
 use shipyard::{
@@ -44,6 +45,48 @@ impl Set<'_> {
         self.entities.as_ptr() == other.entities.as_ptr()
     }
 }
+
+/// A set of entities without values, which has those of several others.
+#[derive(Default)]
+pub struct Union {
+    pages: Vec<Page>,
+    entities: Vec<EntityId>,
+}
+
+impl Union {
+    pub(super) fn of<'w>(&'w mut self, sets: impl Iterator<Item = Set<'w>>) -> Set<'w> {
+        let Self { pages, entities } = self;
+        entities.drain(..).for_each(|old| *entry(pages, old) = EntityId::dead());
+        for &entity in sets.flat_map(|set| set.entities) {
+            let entry = entry(pages, entity);
+            if *entry == EntityId::dead() {
+                *entry = EntityId::new_from_index_and_gen(entities.len() as u64, entity.r#gen());
+                entities.push(entity);
+            }
+        }
+        Set { pages, entities, values: NonNull::dangling() }
+    }
+}
+
+fn entry(pages: &mut Vec<Page>, entity: EntityId) -> &mut EntityId {
+    pages.resize(pages.len().max(entity.uindex() / PAGE + 1), None);
+    &mut pages[entity.uindex() / PAGE].get_or_insert_with(|| Box::new([EntityId::dead(); PAGE]))
+        [entity.uindex() % PAGE]
+}
+
+/// Checks how shipyard lays a set out, on an entity whose index, generation and row all differ.
+pub(super) static LAYOUT: LazyLock<()> = LazyLock::new(|| {
+    let mut world = World::new();
+    let entities: Vec<_> = (0..2 * PAGE).map(|_| world.add_entity(())).collect();
+    world.delete_entity(entities[PAGE + 5]);
+    entities[..3].iter().for_each(|entity| world.add_component(*entity, Foreign(0_u8)));
+    let probe = world.add_entity(Foreign(0_u8));
+    // SAFETY: nothing edits the world any more.
+    let set = unsafe { open::<Foreign<u8>>(&world) };
+    let is_as_assumed =
+        [probe, entities[PAGE + 5], entities[4]].map(|it| set.row_of(it)) == [Some(3), None, None];
+    assert!(is_as_assumed, "this release of shipyard lays its sets out in a way that polyecs does not know");
+});
 
 /// Nothing may edit the world while the result lives, as that outlasts shipyard's own borrow.
 type OpenSet = for<'w> unsafe fn(&'w World) -> Set<'w>;

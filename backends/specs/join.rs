@@ -117,6 +117,7 @@ unsafe impl Sets for Join {
     /// The id of a live entity.
     type Handle<'w> = usize;
     type Ids<'w> = Entities<'w>;
+    type Union = ();
 
     const SHARES_ROWS: bool = true;
 

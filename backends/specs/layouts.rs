@@ -2,11 +2,12 @@
 
 use std::iter;
 
-use specs::{Join, World, WorldExt, hibitset::BitSetLike, shred::MetaTable, storage::AnyStorage};
+use specs::{Join, World, WorldExt, hibitset::BitSetLike};
 
 use super::{
     generations::{self, Generations},
     storages::BITS,
+    unshared::has_unknown_storage,
 };
 use crate::backend::{ComponentType, Layout, Layouts};
 
@@ -22,8 +23,7 @@ pub(super) fn list(world: &World, known: &[ComponentType<World>]) -> Vec<Layout>
     let sets: Vec<_> = registered.map(|ty| (ty.id, unsafe { (ty.key.read)(world) })).collect();
     let (entities, generations) = (world.entities(), world.try_fetch::<Generations>());
     // specs does not tell who has a component of a type that polyecs has never met.
-    let accounted_for = sets.len() + usize::from(generations.is_some());
-    let has_unknown = world.fetch::<MetaTable<dyn AnyStorage>>().iter(world).count() > accounted_for;
+    let has_unknown = has_unknown_storage(world, known);
     // SAFETY: the mask is only read, and no value is fetched.
     let (alive, _) = unsafe { Join::open(&*entities) };
 

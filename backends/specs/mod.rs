@@ -6,6 +6,7 @@ mod join;
 mod layouts;
 mod native;
 mod storages;
+mod unshared;
 
 use std::{any::TypeId, ptr::NonNull, sync::Arc};
 
@@ -112,9 +113,11 @@ unsafe impl Store for World {
         (ty.key.register)(self);
     }
 
-    /// specs does not tell whether it has a storage for a type that cannot be named as one of its components.
     fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {
-        Ok(known_types::get::<Self>(TypeId::of::<T>()).map(|ty| (ty.key.describe)()))
+        let Some(ty) = known_types::get::<Self>(TypeId::of::<T>()) else {
+            return unshared::check::<T>(self).map(|()| None);
+        };
+        Ok(Some((ty.key.describe)()))
     }
 
     fn holds_any(&self, ty: &ComponentType<Self>) -> bool {

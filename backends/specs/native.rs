@@ -8,22 +8,22 @@ use std::{
 use polyecs_macros::Resource;
 use specs::{World, storage::MaskedStorage, world::EntitiesRes};
 
+use super::Specs;
 use crate::{
     backend::{Access, ComponentType, known_types, unsupported},
-    messages::observers::HOOK,
     schedule::Schedule,
     types::{Entity, Error, Foreign, Resources},
 };
 
 native_access!(
-    super::Specs,
+    Specs,
     "specs",
     specs::World,
     specs::Entity,
     "It has no resources yet. It must come from `WorldExt::new`."
 );
 
-impl super::Specs {
+impl Specs {
     /// Makes `Foreign<T>` and `foreign(T)` mean a host's own storage for `T`, in every specs world from now on.
     /// Call it before they are first used.
     pub fn share<T: specs::Component<Storage = specs::VecStorage<T>> + Send + Sync>() {
@@ -31,17 +31,18 @@ impl super::Specs {
     }
 }
 
-impl Schedule<super::Specs> {
+impl Schedule<Specs> {
     /// As [`run_native`](Self::run_native), with the resources of the specs world itself, so that ported and
     /// native systems share them. A `Foreign<T>` is the `T` there.
     ///
     /// # Errors
     ///
-    /// As [`run`](Self::run).
+    /// As [`run`](Self::run), and [`Error::WorldReplaced`].
     pub fn run_hosted(&mut self, world: &mut World) -> Result<(), Error> {
         let mut beside = Resources::new();
-        beside.insert(Hosted);
-        self.run_on_host(world, &mut beside, HOOK)
+        beside.insert_hidden(Hosted);
+        self.run_native(world, &mut beside)?;
+        beside.get::<Hosted>().map(drop).ok_or(Error::WorldReplaced)
     }
 }
 

@@ -25,6 +25,7 @@ use proc_macro::TokenStream;
 /// | `#[removed] &mut Removals<T>` | a clone of each `T` that has been removed, despawned or replaced |
 /// | `&mut Commands` | changes to apply when the system ends |
 /// | `&Query<Q, F>`, `&mut Query<Q, F>` | other entities; the filter `F` may be left out |
+/// | `#[param] P` | a struct of the parameters above, but for those per entity, which derives `SystemParam` |
 /// | `#[component] &T`, `#[component] &mut T` | a component whose name is one of the above |
 ///
 /// It returns nothing, or a `Result<(), E>` whose first `Err` ends the run. What it did before that stands.
@@ -49,8 +50,11 @@ pub fn system(options: TokenStream, function: TokenStream) -> TokenStream {
 
 /// Makes a type a component of polyecs and of every enabled library.
 ///
+/// `#[require(A, B(7), C { x: 1 }, D::new(), E::Variant, F = value)]` gives an entity these components too whenever it
+/// gets this one, unless it has them. A bare type starts as its default.
+///
 /// `#[polyecs(crate = path)]` says where polyecs is, if another crate re-exports it.
-#[proc_macro_derive(Component, attributes(polyecs))]
+#[proc_macro_derive(Component, attributes(polyecs, require))]
 pub fn derive_component(input: TokenStream) -> TokenStream {
     shell::derive::expand(model::Derived::Component, input.into()).into()
 }
@@ -63,12 +67,20 @@ pub fn derive_resource(input: TokenStream) -> TokenStream {
     shell::derive::expand(model::Derived::Resource, input.into()).into()
 }
 
-/// Makes a struct of up to 15 components a bundle, to spawn or to insert.
+/// Makes a struct of components and bundles a bundle, to spawn, insert or remove.
 ///
 /// `#[polyecs(crate = path)]` says where polyecs is, if another crate re-exports it.
 #[proc_macro_derive(Bundle, attributes(polyecs))]
 pub fn derive_bundle(input: TokenStream) -> TokenStream {
     shell::bundle::expand(input.into()).into()
+}
+
+/// Makes a struct of a system's parameters one parameter, which a system takes as `#[param] name: Struct`.
+///
+/// `#[polyecs(crate = path)]` says where polyecs is, if another crate re-exports it.
+#[proc_macro_derive(SystemParam, attributes(polyecs, resource, state, scratch, subscribe, removed, param))]
+pub fn derive_system_param(input: TokenStream) -> TokenStream {
+    shell::fields::expand(input.into()).into()
 }
 
 /// Only the libraries' traits of `derive(Component)`, for `Foreign`. Not public API.

@@ -2,11 +2,10 @@
 
 use std::{
     any::{Any, TypeId},
-    ptr::NonNull,
     vec::Drain,
 };
 
-use super::{ComponentType, Description, Store, Values, foreign};
+use super::{ComponentType, Description, Store, Values, description::Requirement, foreign, owned::Owned};
 use crate::{
     backends::NativeComponent,
     types::{Entity, Error, id_of},
@@ -16,12 +15,14 @@ use crate::{
 pub struct Batch<S: Store> {
     len: usize,
     columns: Vec<(&'static Description<S>, Box<dyn Owned>)>,
+    /// What the columns require, and the entities are not to have.
+    withheld: Vec<&'static Description<S>>,
 }
 
 impl<S: Store> Batch<S> {
     /// Entities without components.
     pub(crate) fn new(len: usize) -> Self {
-        Self { len, columns: Vec::new() }
+        Self { len, columns: Vec::new(), withheld: Vec::new() }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -38,8 +39,47 @@ impl<S: Store> Batch<S> {
     ///
     /// Unless there is a value for each, of a new type.
     pub(crate) fn push<T: NativeComponent>(&mut self, values: Vec<T>) {
-        assert!(values.len() == self.len && self.types().all(|ty| ty.id != id_of::<T>()));
+        assert!(values.len() == self.len && !self.has(id_of::<T>()));
         self.columns.push((S::describe::<T>(), Box::new(values)));
+    }
+
+    /// Adds the columns of the same entities' other components.
+    pub(super) fn append(&mut self, other: Self) {
+        assert!(other.len == self.len && other.types().all(|ty| !self.has(ty.id)));
+        self.columns.extend(other.columns);
+    }
+
+    fn has(&self, id: TypeId) -> bool {
+        self.types().any(|ty| ty.id == id)
+    }
+
+    /// Adds what the columns require and lack, if that `is_wanted`. It comes before `locate`.
+    pub(crate) fn add_required(&mut self, is_wanted: &dyn Fn(&ComponentType<S>) -> bool) {
+        for place in 0..self.columns.len() {
+            self.add_required_by(self.columns[place].0, &|_| false, is_wanted);
+        }
+    }
+
+    /// As `add_required`, for a component that the entities get from elsewhere. `is_there` tells which others they have.
+    pub(crate) fn add_required_by(
+        &mut self,
+        component: &Description<S>,
+        is_there: &dyn Fn(&'static Description<S>) -> bool,
+        is_wanted: &dyn Fn(&ComponentType<S>) -> bool,
+    ) {
+        component.walk_requirements(&mut |Requirement { description, make }| {
+            if self.has(description.ty.id) || is_there(description) {
+            } else if is_wanted(&description.ty) {
+                self.columns.push((description, make(self.len)));
+            } else {
+                self.withheld.push(description);
+            }
+        });
+    }
+
+    /// Those that have to be taken off the entities again, as the library itself adds what a component requires.
+    pub(crate) fn withheld(&self) -> Vec<&'static Description<S>> {
+        self.withheld.iter().copied().filter(|it| S::ADDS_REQUIRED && !it.ty.is_foreign()).collect()
     }
 
     pub(crate) fn column<T: 'static>(&self) -> Option<&[T]> {
@@ -54,9 +94,10 @@ impl<S: Store> Batch<S> {
     }
 
     /// Points each column to its storage in this world, which a foreign one needs before it is given away.
-    /// It fails if one has no room there.
+    /// It fails if one cannot be aligned or has no room there.
     pub(crate) fn locate(&mut self, store: &S) -> Result<(), Error> {
         for (description, _) in &mut self.columns {
+            description.ty.check_alignment()?;
             *description = description.storage_to_fill(store)?;
             store.check_room(&description.ty, self.len)?;
         }
@@ -66,34 +107,20 @@ impl<S: Store> Batch<S> {
 
     /// Gives the handles in the order of the rows.
     pub(crate) fn spawn(self, store: &mut S) -> Vec<Entity> {
-        let (len, mut entities) = (self.len, Vec::new());
+        let len = self.len;
+        if len == 0 {
+            return Vec::new();
+        }
         // SAFETY: there is a row at least. The columns differ in type, and each has `len` values to give up.
-        self.give_away(|columns| entities = unsafe { store.spawn_columns(len, columns) });
-        entities
+        self.give_away(|columns| unsafe { store.spawn_columns(len, columns) })
     }
 
-    /// Calls `take` with values that it has to move out, unless there are no entities.
-    pub(crate) fn give_away(mut self, take: impl FnOnce(&[Values<S>])) {
-        if self.len > 0 {
-            let columns = self.columns.iter_mut();
-            let columns = columns.map(|(description, values)| Values { description, first: values.forget() });
-            take(&columns.collect::<Vec<_>>());
-        }
-    }
-}
-
-trait Owned: Any {
-    /// Forgets the values, which stay where they are, and gives the first.
-    fn forget(&mut self) -> NonNull<u8>;
-}
-
-impl<T: 'static> Owned for Vec<T> {
-    fn forget(&mut self) -> NonNull<u8> {
-        // SAFETY: shortening is sound, and a vector's pointer is never null.
-        unsafe {
-            self.set_len(0);
-            NonNull::new_unchecked(self.as_mut_ptr()).cast()
-        }
+    /// Calls `take` with values that it has to move out.
+    pub(crate) fn give_away<T>(mut self, take: impl FnOnce(&[Values<S>]) -> T) -> T {
+        let columns = self.columns.iter_mut();
+        take(&Vec::from_iter(
+            columns.map(|(description, values)| Values { description, first: values.forget() }),
+        ))
     }
 }
 

@@ -7,7 +7,7 @@ use std::{
     ptr::{self, NonNull},
 };
 
-use super::{Access, Library, Stores, unsupported};
+use super::{Access, Library, Stores, owned::Owned, unsupported};
 use crate::{
     backends::NativeComponent,
     types::{Entity, Error, id_of, is_link, is_serial},
@@ -21,6 +21,8 @@ pub struct ComponentType<S: Library> {
     pub(super) align: usize,
     pub(crate) key: S::Key,
     pub(crate) origin: Origin<S>,
+    /// Whether it has a `#[require]` of polyecs's, which leaves the library nothing to add.
+    pub(crate) requires: bool,
 }
 
 /// How a [`ComponentType`] relates to a storage. `foreign.rs` explains the last three.
@@ -57,7 +59,15 @@ impl<S: Library> ComponentType<S> {
         S: Stores<T>,
     {
         let (size, align) = (size_of::<T>(), align_of::<T>());
-        Self { id: TypeId::of::<T>(), name: type_name::<T>, size, align, key: S::KEY, origin: Origin::Native }
+        Self {
+            id: TypeId::of::<T>(),
+            name: type_name::<T>,
+            size,
+            align,
+            key: S::KEY,
+            origin: Origin::Native,
+            requires: false,
+        }
     }
 
     #[inline(always)]
@@ -92,13 +102,6 @@ impl<S: Library> ComponentType<S> {
         Err(self.unsupported("its alignment is larger than the library honours; put the data in a `Box`"))
     }
 
-    #[inline]
-    pub(crate) fn assert_alignment(&self) {
-        if let Err(error) = self.check_alignment() {
-            panic!("{error}");
-        }
-    }
-
     #[cold]
     pub(crate) fn unsupported(&self, reason: &'static str) -> Error {
         unsupported::<S>((self.name)(), reason)
@@ -122,6 +125,17 @@ pub struct Description<S: Library> {
     /// Only a store that `EDITS_IN_RUNS` has these two. The first takes the values, which the caller gives up.
     pub(crate) insert_run: Option<InsertRun<S>>,
     pub(crate) remove_run: Option<unsafe fn(&mut S, Strided<Entity>)>,
+    /// Shows each component of its `#[require]`, if it has one.
+    pub(super) requirements: Option<Requirements<S>>,
+}
+
+type Requirements<S> = fn(&mut dyn FnMut(Requirement<'_, S>));
+
+/// One component that another requires.
+pub(super) struct Requirement<'a, S: Library> {
+    pub(super) description: &'static Description<S>,
+    /// Gives so many first values of the described type.
+    pub(super) make: &'a dyn Fn(usize) -> Box<dyn Owned>,
 }
 
 type InsertRun<S> = unsafe fn(&mut S, Strided<Entity>, Strided<u8>);
@@ -182,6 +196,7 @@ impl<S: Library> Description<S> {
             // SAFETY: a function of a thin pointer takes any other.
             discard: unsafe { mem::transmute::<unsafe fn(*mut T), unsafe fn(*mut u8)>(ptr::drop_in_place) },
             take: None,
+            requirements: None,
             insert_run: match S::EDITS_IN_RUNS {
                 // SAFETY: there is a `T` for each entity, which the caller gives up.
                 true => Some(|store, entities, values| unsafe {
@@ -236,6 +251,10 @@ impl<S: Library> Description<S> {
             origin: Origin::Host,
             ..ComponentType::of::<H>()
         })
+    }
+
+    pub(super) const fn with_requirements(self, requirements: Requirements<S>) -> Self {
+        Self { requirements: Some(requirements), ..self }
     }
 
     /// The same functions for another name of the type, which must have its layout.

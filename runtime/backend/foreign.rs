@@ -21,7 +21,7 @@ pub(super) fn locate<S: Store, W: NativeComponent>(store: &S) -> Result<&'static
     known_types::meet(&wrapper.ty);
     let Some(own) = store.own_storage::<W::__Plain>()? else { return Ok(wrapper) };
     known_types::meet(&own.ty);
-    if !store.holds_any(&wrapper.ty) {
+    if !S::WRAPS_FOREIGN || !store.holds_any(&wrapper.ty) {
         Ok(own)
     } else if !store.holds_any(&own.ty) {
         Ok(wrapper)
@@ -37,7 +37,7 @@ impl<S: Store> ComponentType<S> {
         S: Stores<T>,
     {
         if !T::__Plain::IS_FOREIGN {
-            return Self::of::<T>();
+            return Self { requires: T::__REQUIRES, ..Self::of::<T>() };
         }
         let origin = Origin::Foreign(locate::<S, T>);
         Self { id: id_of::<T>(), name: type_name::<T::__Plain>, origin, ..Self::of::<T>() }

@@ -1,14 +1,15 @@
 //! One component on its way into a store, whose type is known only at run time.
 
-use std::{any::TypeId, marker::PhantomData, mem::ManuallyDrop};
+use std::{any::TypeId, marker::PhantomData, mem::ManuallyDrop, slice};
 
-use super::{Description, Parts, Store, Values};
+use super::{Batch, Description, Parts, Store, Values, foreign};
 use crate::{
     backends::NativeComponent,
     types::{Entity, Error},
 };
 
 /// It owns the value, which lies in its caller's frame, and drops that unless it is inserted.
+#[repr(transparent)]
 pub(crate) struct Given<'a, S: Store>(Values<S>, PhantomData<&'a mut ()>);
 
 impl<S: Store> Given<'_, S> {
@@ -17,13 +18,37 @@ impl<S: Store> Given<'_, S> {
         take(Given(Values::one(&mut ManuallyDrop::new(value)), PhantomData))
     }
 
-    /// Gives `take` each component of a bundle. The first error is kept, and stops nothing.
-    pub(crate) fn each(
-        bundle: impl Parts,
-        mut take: impl FnMut(Given<'_, S>) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let take = |value: &Values<S>| take(Given(*value, PhantomData));
-        bundle.give_away(|columns| columns.iter().map(take).fold(Ok(()), Result::and))
+    /// As `one`, for a list of one component.
+    #[inline(always)]
+    pub(crate) fn only<N: Parts, R>(list: N, take: impl FnOnce(Given<'_, S>) -> R) -> R {
+        assert!(N::LEN == 1);
+        list.give_away(|columns| take(Given(columns[0], PhantomData)))
+    }
+
+    /// Gives `take` each component of a list, and then those of a batch of one entity.
+    #[inline(always)]
+    pub(crate) fn all<R>(list: impl Parts, more: Batch<S>, take: impl FnOnce(Vec<Given<'_, S>>) -> R) -> R {
+        list.give_away(|first| {
+            assert_eq!(more.len(), 1);
+            more.give_away(|more| {
+                take(first.iter().chain(more).map(|value| Given(*value, PhantomData)).collect())
+            })
+        })
+    }
+
+    /// Moves them all into the entity at once, and says whether that was alive. They have been located.
+    ///
+    /// # Panics
+    ///
+    /// If two have one storage.
+    pub(crate) fn insert_together(mut all: Vec<Self>, store: &mut S, entity: Entity) -> bool {
+        foreign::assert_distinct(all.iter().map(Self::description));
+        // SAFETY: each is a transparent `Values` of one value, which the vector forgets. The types differ.
+        unsafe {
+            let len = all.len();
+            all.set_len(0);
+            store.insert_values(entity, slice::from_raw_parts(all.as_ptr().cast(), len))
+        }
     }
 
     #[inline(always)]

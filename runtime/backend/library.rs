@@ -30,13 +30,16 @@ pub unsafe trait Library: Named + Sized + 'static {
     /// What the backend needs to reach the components of a type that it cannot name.
     type Key: Copy + Send + Sync + 'static;
     /// What `Store::fill` needs beside the key. It is apart, so that a type which is only queried does not compile it.
-    type Filler: Copy + 'static;
+    type Filler: Copy + Sync + 'static;
 
     /// The largest alignment that the library honours.
     const MAX_ALIGN: usize = usize::MAX;
 
     /// Whether `insert_each` and `remove_each` are faster than so many single edits.
     const EDITS_IN_RUNS: bool = false;
+
+    /// Whether the library itself gives an entity what a component requires.
+    const ADDS_REQUIRED: bool = false;
 
     /// The same cell for a shorter time, which generic code cannot have by coercion.
     #[inline(always)]

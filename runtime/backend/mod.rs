@@ -13,8 +13,10 @@ pub(crate) mod known_types;
 mod layout;
 mod library;
 mod listed;
+mod owned;
 mod parts;
 mod pointers;
+mod requirements;
 mod selection;
 mod sets;
 mod store;
@@ -28,8 +30,8 @@ pub use self::{
     layout::{Layout, Layouts, layouts_by},
     library::{Access, Library, Named, Stores, unsupported},
     listed::Listed,
-    parts::Parts,
-    pointers::{EntityPointer, MAX_TERMS, Pointer, Pointers, RowSource, join_bits},
+    parts::{Parts, Tuple},
+    pointers::{Choice, EntityPointer, MAX_TERMS, Pointer, Pointers, RowSource, join_bits},
     selection::{Filter, Presence, Selection, Term},
     sets::{OpenSets, Sets},
     store::{Epoch, Store, WorldCheck},

@@ -20,6 +20,8 @@ pub trait Pointers: Copy + 'static {
     /// Whether the handle is asked for.
     const WANTS_ENTITY: bool;
     const DANGLING: Self;
+    /// Whether one of several optional components has to be there, which the selection has as a filter.
+    const CHOOSES: bool = false;
 
     /// Whether some component is not optional.
     const REQUIRES_COMPONENT: bool = (Self::OPTIONAL.count_ones() as usize) < Self::TERMS;
@@ -163,6 +165,39 @@ impl Pointers for EntityPointer {
     }
 }
 
+/// The places of optional components, of which one at least is there.
+#[derive(Clone, Copy)]
+pub struct Choice<P>(pub(crate) P);
+
+impl<P: Pointers> Pointers for Choice<P> {
+    const TERMS: usize = P::TERMS;
+    const OPTIONAL: u32 = P::OPTIONAL;
+    const WRITTEN: u32 = P::WRITTEN;
+    const WANTS_ENTITY: bool = P::WANTS_ENTITY;
+    const DANGLING: Self = Self(P::DANGLING);
+    const CHOOSES: bool = true;
+
+    type Slices<'a, Handles: Copy> = P::Slices<'a, Handles>;
+
+    #[inline(always)]
+    unsafe fn fetch(source: &impl RowSource, first: usize) -> Option<Self> {
+        // SAFETY: as the caller promises.
+        Some(Self(unsafe { P::fetch(source, first) }?))
+    }
+
+    #[inline(always)]
+    unsafe fn at(self, row: usize) -> Self {
+        // SAFETY: as the caller promises.
+        Self(unsafe { self.0.at(row) })
+    }
+
+    #[inline(always)]
+    unsafe fn slices<'a, Handles: Copy>(self, len: usize, handles: Handles) -> Self::Slices<'a, Handles> {
+        // SAFETY: as the caller promises.
+        unsafe { self.0.slices(len, handles) }
+    }
+}
+
 /// Joins the bits of a tuple's parts, each given with its number of terms.
 pub const fn join_bits(parts: &[(u32, usize)]) -> u32 {
     match parts {
@@ -180,6 +215,7 @@ macro_rules! impl_pointers {
             const WRITTEN: u32 = join_bits(&[$(($type::WRITTEN, $type::TERMS)),*]);
             const WANTS_ENTITY: bool = false $(|| $type::WANTS_ENTITY)*;
             const DANGLING: Self = ($($type::DANGLING,)*);
+            const CHOOSES: bool = false $(|| $type::CHOOSES)*;
 
             type Slices<'a, Handles: Copy> = ($($type::Slices<'a, Handles>,)*);
 

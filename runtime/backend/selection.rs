@@ -1,6 +1,8 @@
 //! What a loop or a query asks for, as plain data. Matching, the check for aliasing and what bevy is
 //! told are all read from it.
 
+use std::any::TypeId;
+
 use super::{Access, ComponentType, Library};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,6 +18,8 @@ pub struct Term<S: Library> {
     pub(crate) ty: ComponentType<S>,
     /// `None` in a filter, which only asks whether the component is there.
     pub(crate) access: Option<Access>,
+    /// Whether its values are handed out. Those of a `Has` are not, although its column is opened.
+    pub(crate) is_lent: bool,
     pub(crate) presence: Presence,
     /// Its place in the list of the selection that holds it.
     pub(crate) number: usize,
@@ -45,6 +49,16 @@ impl<T> Filter<T> {
         match self {
             Self::With(leaf) | Self::Without(leaf) => vec![leaf],
             Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::leaves).collect(),
+        }
+    }
+
+    /// Leaves of which whatever passes has one at least. `None` if it can pass without any.
+    fn cover(&self) -> Option<Vec<&T>> {
+        match self {
+            Self::With(leaf) => Some(vec![leaf]),
+            Self::Without(_) => None,
+            Self::All(parts) => parts.iter().find_map(Self::cover),
+            Self::Any(parts) => Some(parts.iter().map(Self::cover).collect::<Option<Vec<_>>>()?.concat()),
         }
     }
 
@@ -80,6 +94,20 @@ impl<S: Library> Selection<S> {
         push(&mut self.data, ty, Some(access), presence);
     }
 
+    /// A data term that only tells whether the component is there.
+    pub(crate) fn add_test(&mut self, ty: ComponentType<S>) {
+        let number = push(&mut self.data, ty, Some(Access::Read), Presence::Optional);
+        self.data[number].is_lent = false;
+    }
+
+    /// Makes the data terms that `add` adds optional, and asks for one of them at least.
+    pub(crate) fn add_any_of(&mut self, add: impl FnOnce(&mut Self)) {
+        let first = self.data.len();
+        add(self);
+        self.data[first..].iter_mut().for_each(|term| term.presence = Presence::Optional);
+        self.add_filter(Filter::Any(self.data[first..].iter().map(|term| Filter::With(term.ty)).collect()));
+    }
+
     pub(crate) fn add_filter(&mut self, filter: Filter<ComponentType<S>>) {
         match filter {
             Filter::With(ty) => _ = push(&mut self.filters, ty, None, Presence::Required),
@@ -104,6 +132,14 @@ impl<S: Library> Selection<S> {
 
     pub(crate) fn terms(&self) -> impl Iterator<Item = &Term<S>> + Clone {
         self.data.iter().chain(&self.filters).chain(&self.alternatives)
+    }
+
+    /// If no single component is required: the numbers of alternatives of which every match has one at least.
+    pub(crate) fn cover(&self) -> Option<Vec<usize>> {
+        if self.terms().any(|term| term.presence == Presence::Required) {
+            return None;
+        }
+        Some(self.choices.iter().find_map(Filter::cover)?.into_iter().copied().collect())
     }
 
     pub(crate) fn has_choices(&self) -> bool {
@@ -139,15 +175,47 @@ impl<S: Library> Selection<S> {
     /// A type that both selections could lend of one entity, at least once mutably.
     pub(crate) fn conflict(&self, other: &Self) -> Option<&ComponentType<S>> {
         let shared = self.data.iter().find(|ours| other.data.iter().any(|theirs| clash(ours, theirs)))?;
-        (!self.rules_out(other) && !other.rules_out(self)).then_some(&shared.ty)
+        let both = [self.condition(), other.condition()];
+        can_hold(both.iter().collect(), Vec::new()).then_some(&shared.ty)
     }
 
-    /// Whether this one excludes a component that the other requires.
-    fn rules_out(&self, other: &Self) -> bool {
-        let required = other.terms().filter(|term| term.presence == Presence::Required);
-        let mut excluded = self.filters.iter().filter(|term| term.presence == Presence::Excluded);
-        excluded.any(|excluded| required.clone().any(|required| required.ty.id == excluded.ty.id))
+    /// All that it asks of an entity's types.
+    fn condition(&self) -> Filter<TypeId> {
+        let plain = self.terms().filter_map(|term| match term.presence {
+            Presence::Required => Some(Filter::With(term.ty.id)),
+            Presence::Excluded => Some(Filter::Without(term.ty.id)),
+            Presence::Optional => None,
+        });
+        let choices =
+            self.choices.iter().map(|it| it.clone().map(&mut |number| self.alternatives[number].ty.id));
+        Filter::All(plain.chain(choices).collect())
     }
+}
+
+/// Whether some entity could pass all the filters. `settled` says which types it has, and which it lacks.
+fn can_hold(mut open: Vec<&Filter<TypeId>>, mut settled: Vec<(TypeId, bool)>) -> bool {
+    let mut choices = Vec::new();
+    while let Some(filter) = open.pop() {
+        match filter {
+            Filter::With(ty) | Filter::Without(ty) => {
+                let has = matches!(filter, Filter::With(_));
+                if settled.contains(&(*ty, !has)) {
+                    return false;
+                }
+                settled.push((*ty, has));
+            }
+            Filter::All(parts) => open.extend(parts),
+            Filter::Any(arms) => choices.push((filter, arms)),
+        }
+    }
+    // The choice with the fewest arms left goes first, so one that has none ends the search at once.
+    let left = choices.iter().enumerate().map(|(place, (_, arms))| {
+        (place, Vec::from_iter(arms.iter().filter(|arm| can_hold(vec![arm], settled.clone()))))
+    });
+    let Some((place, arms)) = left.min_by_key(|(_, arms)| arms.len()) else { return true };
+    choices.swap_remove(place);
+    let others = || choices.iter().map(|(filter, _)| *filter);
+    arms.into_iter().any(|arm| can_hold(others().chain([arm]).collect(), settled.clone()))
 }
 
 fn push<S: Library>(
@@ -157,10 +225,13 @@ fn push<S: Library>(
     presence: Presence,
 ) -> usize {
     let number = terms.len();
-    terms.push(Term { ty, access, presence, number });
+    terms.push(Term { ty, access, is_lent: access.is_some(), presence, number });
     number
 }
 
 fn clash<S: Library>(first: &Term<S>, second: &Term<S>) -> bool {
-    first.ty.id == second.ty.id && [first.access, second.access].contains(&Some(Access::Write))
+    first.ty.id == second.ty.id
+        && first.is_lent
+        && second.is_lent
+        && [first.access, second.access].contains(&Some(Access::Write))
 }

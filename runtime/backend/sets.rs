@@ -24,6 +24,8 @@ pub unsafe trait Sets: Sized + 'static {
     /// An entity, in the form that finds it in a set.
     type Handle<'w>: Copy;
     type Ids<'w>: Ids;
+    /// Room for `unite`.
+    type Union: Default;
 
     /// Whether all the sets have one order, by row. If not, systems are not fused.
     const SHARES_ROWS: bool = false;
@@ -48,6 +50,12 @@ pub unsafe trait Sets: Sized + 'static {
 
     /// How long a scan of the set is, in any unit. It is 0 only for a set without values.
     fn extent(set: &Self::Set<'_>) -> usize;
+
+    /// A leader for a selection that requires no single component: a set whose scan meets each entity of these. The default
+    /// suits a library that takes only the extent from its leader.
+    fn unite<'w>(sets: impl Iterator<Item = Self::Set<'w>>, _room: &'w mut Self::Union) -> Self::Set<'w> {
+        sets.max_by_key(Self::extent).unwrap_or_else(Self::empty)
+    }
 
     fn ids(world: Self::Listing<'_>) -> Self::Ids<'_>;
 
@@ -118,6 +126,8 @@ pub struct OpenSets<'w, X: Sets> {
     pub(crate) filters: Vec<X::Set<'w>>,
     /// The shortest of the sets that hold every match.
     pub(crate) leader: X::Set<'w>,
+    /// If no single set holds every match: the alternatives that do so together, and room for their union.
+    cover: Option<Box<(Vec<usize>, X::Union)>>,
     /// Where the first two parts of `filters` end.
     ends: [usize; 2],
     /// The number of data terms, and a bit for each optional one.
@@ -134,6 +144,7 @@ impl<'w, X: Sets> OpenSets<'w, X> {
             data: [X::empty(); MAX_TERMS],
             filters: Vec::with_capacity(selection.filters.len() + selection.alternatives.len()),
             leader: X::empty(),
+            cover: selection.cover().map(|numbers| Box::new((numbers, X::Union::default()))),
             ends: [0; 2],
             shape: (selection.data.len(), optional.map(|term| 1 << term.number).sum()),
             has_filters: !selection.filters.is_empty() || selection.has_choices(),
@@ -150,7 +161,7 @@ impl<'w, X: Sets> OpenSets<'w, X> {
     pub(crate) unsafe fn open(&mut self, cell: Cell<'w, X>) {
         // SAFETY: as the caller promises.
         let open = |term| unsafe { X::open(cell, term) };
-        let (Self { data, filters, leader, ends, selection, .. }, mut shortest) = (self, usize::MAX);
+        let (Self { data, filters, leader, cover, ends, selection, .. }, mut shortest) = (self, usize::MAX);
         let mut propose = |set: X::Set<'w>| {
             if X::extent(&set) < shortest {
                 (*leader, shortest) = (set, X::extent(&set));
@@ -172,6 +183,11 @@ impl<'w, X: Sets> OpenSets<'w, X> {
         filters.extend(with(Presence::Excluded).map(open).filter(|set| X::extent(set) > 0));
         ends[1] = filters.len();
         filters.extend(selection.alternatives.iter().map(open));
+        if let Some((numbers, room)) = cover.as_deref_mut() {
+            // SAFETY: nothing touches the room before the next call, which replaces the leader.
+            let room = unsafe { NonNull::from(room).as_mut() };
+            *leader = X::unite(numbers.iter().map(|number| filters[ends[1] + number]), room);
+        }
     }
 
     /// The number of data terms, and a bit for each optional one. They are constants if `P`, which suits, has terms.

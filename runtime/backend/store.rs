@@ -30,7 +30,7 @@ use crate::{
 ///   not be true of such a world.
 /// - `own_storage` must describe `T` or a transparent wrapper of it, and `find_resource` must find an `R`.
 /// - `SUITS_THREADS` must be false unless it holds.
-/// - `fill` must take over each value, so that it is dropped once.
+/// - `fill` and `insert_values` must take over each value, so that it is dropped once.
 /// - In each stretch of a layout, the values of each known type must lie side by side, in the order of the entities.
 pub unsafe trait Store: Listed + Send {
     /// Equal for as long as what a system keeps from one world stays valid.
@@ -49,6 +49,9 @@ pub unsafe trait Store: Listed + Send {
     /// Whether the library notes when each value was last written, also by native code.
     const KEEPS_TICKS: bool = false;
 
+    /// Whether the resources lie in the library's world, and never beside it.
+    const KEEPS_RESOURCES: bool = false;
+
     fn empty() -> Self;
     fn identity(&self, epoch: Epoch) -> Self::Identity;
     /// A cell that is only read through.
@@ -57,20 +60,24 @@ pub unsafe trait Store: Listed + Send {
         self.shared()
     }
 
-    /// Each `run_native` ends an epoch, which has systems bound again where the identity is the epoch. To spare them that,
+    /// Native access ends an epoch, which has systems bound again where the identity is the epoch. To spare them that,
     /// this gives a test of whether a world is still one on which what a system with these selections keeps is valid.
     fn world_check(&mut self, _: &[Arc<Selection<Self>>]) -> Option<WorldCheck<Self>> {
         None
     }
 
+    /// `None` if some entity may have the component. Otherwise, a quick test of whether none has it still.
+    fn absence_check(&mut self, ty: ComponentType<Self>) -> Option<WorldCheck<Self>> {
+        (!self.holds_any(&ty)).then(|| Box::new(move |store: &mut Self| !store.holds_any(&ty)) as _)
+    }
+
+    /// Native code is about to get the world for the first time.
+    fn share(&mut self) {}
+
     /// The journal of a world that native code has. One that has none gets that from `make`, and keeps it for life.
     /// The default suits a library whose worlds cannot hold it, nor be told apart.
     fn journal(&mut self, beside: &mut Resources, make: impl FnOnce() -> Arc<Journal>) -> Arc<Journal> {
-        beside.get::<Carried>().map(|carried| carried.0.clone()).unwrap_or_else(|| {
-            let journal = make();
-            beside.insert(Carried(journal.clone()));
-            journal
-        })
+        Carried::beside(beside, make)
     }
 
     /// With `KEEPS_TICKS`, a tick that is not before that of any write so far, and is before that of each later one.
@@ -95,10 +102,10 @@ pub unsafe trait Store: Listed + Send {
     /// If there is one that the backend cannot reach.
     fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error>;
 
-    /// Whether some entity has the component. Only a library that wraps foreign types need know.
+    /// It is true if some entity has the component. Only a library that wraps foreign types has to be exact.
     #[inline]
     fn holds_any(&self, _: &ComponentType<Self>) -> bool {
-        false
+        true
     }
 
     /// Fails if the library cannot hold so many more values in this storage.
@@ -128,7 +135,7 @@ pub unsafe trait Store: Listed + Send {
     ///
     /// The handles must be from `reserve` or `revive`, and there must be one at least. The columns must differ in
     /// type, and each must have a value per entity, which the caller gives up. The entities must not
-    /// have been edited since, unless there is just one, with a bundle's columns and a serial at most.
+    /// have been edited since, unless there is just one.
     #[inline]
     unsafe fn fill(&mut self, entities: &[Entity], columns: &[Values<Self>]) {
         // SAFETY: passed on to the caller.
@@ -137,6 +144,10 @@ pub unsafe trait Store: Listed + Send {
 
     /// Says whether the entity was alive.
     fn despawn(&mut self, entity: Entity) -> bool;
+
+    /// Adds the entities that the library itself despawns with this one, such as its children in the library's hierarchy.
+    #[inline(always)]
+    fn dependents(&self, _: Entity, _found: &mut Vec<Entity>) {}
 
     /// Drops all the components of an entity that is alive, and keeps its id from being used again. It gives the empty
     /// entity that holds the id meanwhile, if one has to. That may be the entity itself.
@@ -207,6 +218,40 @@ pub unsafe trait Store: Listed + Send {
         // The iterator may have held more than it promised.
         batch.locate(self).unwrap_or_else(|error| panic!("{error}"));
         batch.spawn(self)
+    }
+
+    // The next four are for a library of tables that can move an entity once for several components. Each says whether
+    // the entity was alive.
+
+    /// # Safety
+    ///
+    /// The columns must differ in type, and each must have one value, which the caller gives up.
+    #[inline]
+    unsafe fn insert_values(&mut self, entity: Entity, columns: &[Values<Self>]) -> bool {
+        // SAFETY: passed on to the caller.
+        unsafe { Values::insert_all(columns, self, slice::from_ref(&entity)) };
+        self.contains(entity)
+    }
+
+    /// # Safety
+    ///
+    /// The types of the bundle must differ.
+    #[inline]
+    unsafe fn insert_bundle<N: NativeBundle>(&mut self, entity: Entity, bundle: N) -> bool {
+        // SAFETY: as the caller promises, and each column holds the bundle's one value.
+        bundle.give_away(|columns| unsafe { self.insert_values(entity, columns) })
+    }
+
+    /// There is one type at least.
+    #[inline]
+    fn remove_values(&mut self, entity: Entity, types: &[&'static Description<Self>]) -> bool {
+        types.iter().all(|description| (description.remove)(self, entity))
+    }
+
+    /// There is one type at least, and they differ.
+    #[inline]
+    fn remove_bundle<N: NativeBundle>(&mut self, entity: Entity) -> bool {
+        N::describe(|types| self.remove_values(entity, types))
     }
 
     // Resources live beside the world, unless the library has its own.

@@ -31,6 +31,9 @@ pub(crate) type NewPart = Arc<dyn Fn() -> Part + Send + Sync>;
 pub(crate) trait MailSlot: AnySlot {
     /// Opens the mailbox on a `Post`, unless it is open. `first` is the number of the first start-up message that it gets.
     fn open(&self, post: &dyn Any, first: Option<usize>);
+
+    /// Has an open mailbox go on with this `Post`, with its unread messages.
+    fn move_to(&self, post: &dyn Any);
 }
 
 impl Part {

@@ -1,7 +1,7 @@
 //! The time from a world's creation until a system of some type runs on it for the second time.
 
 use std::{
-    any::TypeId,
+    any::{Any, TypeId},
     sync::{
         Mutex,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -16,6 +16,9 @@ use super::slot::lock;
 pub(crate) trait EarlyMail: Send {
     /// How many have been kept so far.
     fn count(&self) -> usize;
+
+    /// Takes them to this `Post`, which keeps the later ones.
+    fn move_to(&mut self, post: &dyn Any);
 }
 
 #[derive(Default)]
@@ -40,6 +43,12 @@ impl StartUp {
         self.is_on.store(false, Relaxed);
         let progress = lock(&self.progress).take();
         drop(progress);
+    }
+
+    pub(super) fn move_mail(&self, post: &dyn Any) {
+        if let Some(progress) = &mut *lock(&self.progress) {
+            progress.mail.move_to(post);
+        }
     }
 
     pub(crate) fn is_on(&self) -> bool {

@@ -1,7 +1,7 @@
 //! The journal itself, and the memories that it lists.
 
 use std::{
-    any::Any,
+    any::{Any, TypeId},
     ptr,
     sync::{
         Arc, Mutex, MutexGuard, Weak,
@@ -11,8 +11,8 @@ use std::{
 
 use polyecs_macros::Resource;
 
-use super::{Lent, NewPart, Parking, Part, Slot, StartUp, SystemId, Watcher, Watching, slot::lock};
-use crate::types::Entity;
+use super::{Lent, MailSlot, NewPart, Parking, Part, Slot, StartUp, SystemId, Watcher, Watching, slot::lock};
+use crate::types::{Entity, Resources};
 
 /// It lives as long as its world. A native world carries it from one run to the next.
 pub struct Journal {
@@ -21,9 +21,14 @@ pub struct Journal {
     is_shared: AtomicBool,
     is_followed: AtomicBool,
     has_checkpoints: AtomicBool,
+    has_mailboxes: AtomicBool,
     pub(crate) start_up: StartUp,
     lists: Mutex<Lists>,
     parking: Mutex<Parking>,
+    /// The resources that polyecs has put into the library's own care, none of which a save may overlook.
+    resources: Mutex<Vec<(TypeId, &'static str)>>,
+    /// What the last `World` over the store has left for the next.
+    luggage: Mutex<Option<Box<dyn Any + Send>>>,
 }
 
 #[derive(Default)]
@@ -37,6 +42,18 @@ struct Lists {
 #[derive(Resource)]
 pub(crate) struct Carried(pub(crate) Arc<Journal>);
 
+impl Carried {
+    /// The journal among these resources, which get that from `make` if they have none.
+    #[inline]
+    pub(crate) fn beside(resources: &mut Resources, make: impl FnOnce() -> Arc<Journal>) -> Arc<Journal> {
+        resources.get::<Self>().map(|carried| carried.0.clone()).unwrap_or_else(|| {
+            let journal = make();
+            resources.insert_hidden(Self(journal.clone()));
+            journal
+        })
+    }
+}
+
 impl Journal {
     pub(crate) fn new(is_shared: bool) -> Arc<Self> {
         Arc::new(Self {
@@ -44,9 +61,12 @@ impl Journal {
             is_shared: is_shared.into(),
             is_followed: false.into(),
             has_checkpoints: false.into(),
+            has_mailboxes: false.into(),
             start_up: StartUp::default(),
             lists: Mutex::default(),
             parking: Mutex::default(),
+            resources: Mutex::default(),
+            luggage: Mutex::default(),
         })
     }
 
@@ -63,6 +83,11 @@ impl Journal {
 
     pub(crate) fn share(&self) {
         self.is_shared.store(true, Relaxed);
+        self.revise();
+    }
+
+    /// Has every system bound again.
+    pub(crate) fn revise(&self) {
         self.revision.store(next_revision(), Relaxed);
     }
 
@@ -79,6 +104,32 @@ impl Journal {
 
     pub(crate) fn set_has_checkpoints(&self, has_checkpoints: bool) {
         self.edit_lists(|_| self.has_checkpoints.store(has_checkpoints, Relaxed));
+    }
+
+    /// It is true once a system with a `#[subscribe]` has met the world.
+    #[inline]
+    pub(crate) fn has_mailboxes(&self) -> bool {
+        self.has_mailboxes.load(Relaxed)
+    }
+
+    pub(crate) fn resources(&self) -> MutexGuard<'_, Vec<(TypeId, &'static str)>> {
+        lock(&self.resources)
+    }
+
+    #[inline]
+    pub(crate) fn leave_luggage(&self, luggage: Box<dyn Any + Send>) {
+        *lock(&self.luggage) = Some(luggage);
+    }
+
+    #[inline]
+    pub(crate) fn take_luggage<T: Any>(&self) -> Option<Box<T>> {
+        lock(&self.luggage).take()?.downcast().ok()
+    }
+
+    /// Has the systems' mailboxes and the start-up go on with this `Post`.
+    pub(crate) fn move_mail(&self, post: &dyn Any) {
+        self.start_up.move_mail(post);
+        self.memories().iter().flat_map(|memory| memory.mailboxes()).for_each(|slot| slot.move_to(post));
     }
 
     pub(crate) fn parking(&self) -> MutexGuard<'_, Parking> {
@@ -108,6 +159,7 @@ impl Journal {
     /// A new memory, which waits for a system of this type.
     pub(crate) fn add_memory(self: &Arc<Self>, system: SystemId, parts: &[NewPart]) -> Arc<Memory> {
         let memory = Arc::new(Memory { journal: Arc::downgrade(self), ..Memory::apart(system, parts) });
+        self.has_mailboxes.fetch_or(memory.mailboxes().next().is_some(), Relaxed);
         lock(&self.lists).memories.push(memory.clone());
         memory
     }
@@ -127,7 +179,7 @@ impl Journal {
         edit(&mut lists);
         self.is_followed.store(!lists.watchers.is_empty() || self.has_checkpoints(), Relaxed);
         if lists.watchers.len() != watchers {
-            self.revision.store(next_revision(), Relaxed);
+            self.revise();
         }
     }
 }
@@ -165,11 +217,13 @@ impl Memory {
         self.is_waiting.load(Relaxed)
     }
 
-    /// As [`MailSlot::open`](super::MailSlot::open), for each. Says whether it has any.
+    /// As [`MailSlot::open`], for each. Says whether it has any.
     pub(crate) fn open_mailboxes(&self, post: &dyn Any, first: Option<usize>) -> bool {
-        let slots =
-            self.parts.iter().filter_map(|part| if let Part::Mail(slot) = part { Some(slot) } else { None });
-        slots.map(|slot| slot.open(post, first)).count() > 0
+        self.mailboxes().map(|slot| slot.open(post, first)).count() > 0
+    }
+
+    fn mailboxes(&self) -> impl Iterator<Item = &dyn MailSlot> {
+        self.parts.iter().filter_map(|part| if let Part::Mail(slot) = part { Some(&**slot) } else { None })
     }
 
     #[inline]

@@ -3,12 +3,12 @@
 use std::any::{TypeId, type_name};
 
 use crate::{
-    backend::{Store, known_types},
+    backend::{ComponentType, Store, known_types},
     journal::{Journal, Part, SystemId, Watching},
     messages::Post,
     system::{System, system_id},
     types::{Error, wrapped_name},
-    world::Tally,
+    world::{Backend, World},
 };
 
 /// Why a world cannot be saved or captured.
@@ -55,6 +55,10 @@ impl Transients {
         self.types.iter().any(|(transient, wrapper)| *transient == id || is_wrapper(wrapper))
     }
 
+    pub(crate) fn has_type<S: Store>(&self, ty: &ComponentType<S>) -> bool {
+        self.has(ty.id, Some((ty.name)()))
+    }
+
     pub(crate) fn has_watched(&self, watching: &Watching) -> bool {
         self.has(watching.ty, Some((watching.type_name)()))
     }
@@ -86,13 +90,14 @@ impl Transients {
         }
     }
 
-    pub(crate) fn check_resources(
+    pub(crate) fn check_resources<B: Backend>(
         &self,
-        tally: &Tally,
+        world: &World<B>,
         is_listed: impl Fn(TypeId) -> bool,
     ) -> Result<(), Omission> {
-        let left_out =
-            tally.resources.iter().find(|(id, name)| !is_listed(*id) && !self.has(*id, Some(name)));
+        let noted = world.tally.journal().resources();
+        let mut all = world.resources.types().chain(noted.iter().copied());
+        let left_out = all.find(|(id, name)| !is_listed(*id) && !self.has(*id, Some(name)));
         left_out.map_or(Ok(()), |(_, name)| Err(Omission::Type(Some(name))))
     }
 

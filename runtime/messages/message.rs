@@ -1,7 +1,10 @@
 use std::{any::TypeId, fmt::Debug};
 
 use super::keys::{Keys, MessageKey};
-use crate::{types::Entity, world::AnyWorld};
+use crate::{
+    types::{Component, Entity, id_of},
+    world::Edited,
+};
 
 /// A value that can be published. Implement it with `#[derive(Message)]`.
 ///
@@ -63,8 +66,23 @@ pub struct Observed<M>(pub(super) Edits, pub(super) fn(Entity) -> M);
 #[derive(Clone, Copy)]
 pub(super) enum Edits {
     SpawnsOrDespawns,
-    /// Of the component with this type.
-    Additions(TypeId),
-    /// With a function that says whether an entity has the component.
-    Removals(TypeId, fn(&AnyWorld<'_>, Entity) -> bool),
+    Additions(ObservedType),
+    Removals(ObservedType),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct ObservedType {
+    pub(super) id: TypeId,
+    pub(super) has: fn(&Edited<'_>, Entity) -> bool,
+    pub(super) meet: fn(&Edited<'_>),
+}
+
+impl ObservedType {
+    pub(super) const fn of<T: Component>() -> Self {
+        Self {
+            id: id_of::<T>(),
+            has: |world, entity| world.has::<T>(entity),
+            meet: |world| world.meet::<T>(),
+        }
+    }
 }

@@ -5,16 +5,21 @@ use std::{any::TypeId, marker::PhantomData};
 use super::{
     Message, Pattern, Post,
     keys::MessageKey,
-    message::{Edits, Observed},
+    message::{Edits, Observed, ObservedType},
     post::Observation,
 };
 use crate::{
-    types::{Added, Component, Despawned, Entity, Removed, Spawned, id_of},
-    world::{AnyWorld, Edit, Hook},
+    types::{Added, Component, Despawned, Entity, Removed, Spawned},
+    world::{Edit, Edited, Hook},
 };
 
-pub(crate) const HOOK: &Hook =
-    &Hook { demand: |world| Some(world.resource::<Post>()?.is_observed()), tell: announce };
+pub(crate) const HOOK: &Hook = &Hook {
+    post: TypeId::of::<Post>(),
+    demand: |world| Some(world.resource::<Post>()?.is_observed()),
+    tell: announce,
+    meet_observed,
+    welcome: |world, journal| world.resource::<Post>().into_iter().for_each(|post| journal.move_mail(post)),
+};
 
 /// The pattern of [`Spawned`], [`Despawned`], [`Added`] and [`Removed`].
 #[derive(Clone, Debug)]
@@ -57,24 +62,31 @@ macro_rules! observed {
 
 observed!(Spawned, Edits::SpawnsOrDespawns);
 observed!(Despawned, Edits::SpawnsOrDespawns);
-observed!(Added<T>, Edits::Additions(id_of::<T>()));
-observed!(Removed<T>, Edits::Removals(id_of::<T>(), |world, entity| world.has::<T>(entity)));
+observed!(Added<T>, Edits::Additions(ObservedType::of::<T>()));
+observed!(Removed<T>, Edits::Removals(ObservedType::of::<T>()));
 
-fn announce(world: &AnyWorld<'_>, edit: Edit<'_>) {
+fn meet_observed(world: &Edited<'_>) {
+    for observation in world.resource::<Post>().map(Post::observations).iter().flat_map(|all| all.iter()) {
+        if let Edits::Additions(observed) | Edits::Removals(observed) = observation.edits {
+            (observed.meet)(world);
+        }
+    }
+}
+
+fn announce(world: &Edited<'_>, edit: Edit<'_>) {
     let Some(post) = world.resource::<Post>() else { return };
     let observations = post.observations();
     let added = |entity, component| {
         for Observation { edits, publish, .. } in observations.iter() {
-            if matches!(edits, Edits::Additions(observed) if *observed == component) {
+            if matches!(edits, Edits::Additions(observed) if observed.id == component) {
                 publish(post, entity);
             }
         }
     };
     let removing = |entity, only: Option<TypeId>| {
         for Observation { edits, publish, .. } in observations.iter() {
-            if let Edits::Removals(observed, has) = edits
-                && only.is_none_or(|only| only == *observed)
-                && has(world, entity)
+            if let Edits::Removals(observed) = edits
+                && only.map_or_else(|| (observed.has)(world, entity), |only| only == observed.id)
             {
                 publish(post, entity);
             }

@@ -1,5 +1,5 @@
 use std::{
-    any::TypeId,
+    any::{Any, TypeId},
     fmt,
     sync::{
         Arc, Mutex, MutexGuard, PoisonError,
@@ -176,6 +176,16 @@ pub(crate) struct Keeper(Post);
 impl EarlyMail for Keeper {
     fn count(&self) -> usize {
         self.0.routes().backlog.as_ref().map_or(0, Backlog::len)
+    }
+
+    fn move_to(&mut self, post: &dyn Any) {
+        let post: &Post = post.downcast_ref().expect("a post");
+        if !self.0.is(post) {
+            let backlog = self.0.routes().backlog.take();
+            let replaced = std::mem::replace(&mut post.routes().backlog, backlog);
+            *self = post.keep_early_mail();
+            drop(replaced);
+        }
     }
 }
 

@@ -14,6 +14,7 @@ use crate::{
     backend::{Access, Store},
     journal::{Alarm, Lent, MailSlot, Memory, Part, Slot},
     system::{
+        fields::Lends,
         param::{Context, Param, Phase},
         resource::{ResourceParam, resource},
     },
@@ -71,6 +72,12 @@ pub(crate) type OwnedSlot<M> = Slot<Owned<M>, Wish<M>>;
 impl<M: Message> MailSlot for OwnedSlot<M> {
     fn open(&self, post: &dyn Any, first: Option<usize>) {
         self.lend(|| self.seed.open(post.downcast_ref().expect("a post"), first));
+    }
+
+    fn move_to(&self, post: &dyn Any) {
+        if self.if_any().is_some() {
+            mailbox(self, post.downcast_ref().expect("a post"), || None);
+        }
     }
 }
 
@@ -149,5 +156,14 @@ unsafe impl<S: Store, M: Message> Param<S> for Subscription<M> {
         let slot = self.slot(context.memory());
         // SAFETY: passed on to the caller.
         Some(mailbox(slot, unsafe { self.post.fetch(context) }?, || None))
+    }
+}
+
+impl<S: Store, M: Message> Lends<S, &'static mut Mailbox<M>> for Subscription<M> {
+    type Room<'a> = ();
+
+    #[inline(always)]
+    fn lend<'a>(item: &'a mut Self::Item<'_>, (): &mut ()) -> &'a mut Mailbox<M> {
+        item
     }
 }

@@ -95,7 +95,7 @@ impl<'w> AnySelected<'w> {
         self.route_in(Order::BySerial)
     }
 
-    /// `UNUSED`, unless `P` wants handles.
+    /// `PLACEHOLDER`, unless `P` wants handles.
     ///
     /// # Safety
     ///
@@ -103,7 +103,7 @@ impl<'w> AnySelected<'w> {
     #[inline(always)]
     pub(super) unsafe fn entity<P: Pointers>(self, location: Location) -> Entity {
         if const { !P::WANTS_ENTITY } {
-            return Entity::UNUSED;
+            return Entity::PLACEHOLDER;
         }
         // SAFETY: as the caller promises.
         unsafe { on_backend!(self, selected => selected.view().ids().entity(location)) }
@@ -152,7 +152,7 @@ impl<'w> AnySelected<'w> {
 pub struct Spot<'w> {
     pub(super) of: AnySelected<'w>,
     pub(super) location: Location,
-    /// It may be `UNUSED`, unless the location is from `locate`.
+    /// It may be `PLACEHOLDER`, unless the location is from `locate`.
     pub(super) entity: Entity,
 }
 
@@ -170,7 +170,7 @@ impl Spot<'_> {
             of.mark(span, terms);
             match of.scribe {
                 None => {}
-                Some(_) if entity == Entity::UNUSED => of.record(span, terms),
+                Some(_) if entity == Entity::PLACEHOLDER => of.record(span, terms),
                 Some(scribe) => scribe.record_one(terms, entity),
             }
         }

@@ -7,6 +7,7 @@ use super::{
     changes::Leaf,
     data::{Data, Fetch, QueryData},
     filter::{Changed, With, Without, Written},
+    presence::Has,
     terms::{FilterShape, NativeData, NativeFilter, OurData, OurFilter},
     tracked::Mut,
     view::Queryable,
@@ -39,6 +40,7 @@ impl_wrap! {
     Option<&mut T> => Option<&'static mut Foreign<T>>,
     Mut<'_, T> => &'static mut Foreign<T>,
     Option<Mut<'_, T>> => Option<&'static mut Foreign<T>>,
+    Has<T> => Has<Foreign<T>>,
     With<T> => With<Foreign<T>>,
     Without<T> => Without<Foreign<T>>,
     Added<T> => Added<Foreign<T>>,
@@ -53,7 +55,7 @@ impl<D: Data> Data for AsForeign<D> {
 #[diagnostic::do_not_recommend]
 impl<D: Fetch> Fetch for AsForeign<D> {
     type Item<'a> = D::Item<'a>;
-    type ReadItem<'a> = D::ReadItem<'a>;
+    type ReadItem<'a, 'w> = D::ReadItem<'a, 'w>;
 
     const TRACKED: u32 = D::TRACKED;
 
@@ -62,7 +64,7 @@ impl<D: Fetch> Fetch for AsForeign<D> {
         unsafe { D::item(row, spot, first) }
     }
 
-    unsafe fn read<'a>(row: D::Pointers, entity: Entity) -> D::ReadItem<'a> {
+    unsafe fn read<'a, 'w>(row: D::Pointers, entity: Entity) -> D::ReadItem<'a, 'w> {
         // SAFETY: passed on to the caller.
         unsafe { D::read(row, entity) }
     }

@@ -11,10 +11,10 @@ use crate::{
 };
 
 /// What a [`Query`](crate::Query) can ask for: `&T`, `&mut T` or [`Mut<T>`] of a [`Component`], an `Option` of
-/// one of those, an [`Entity`], or a tuple of these. The trait is sealed.
+/// one of those, an [`Entity`], a [`Has`](crate::Has), an [`AnyOf`](crate::AnyOf), or a tuple of these. The trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not something that a `Query` can ask for",
-    note = "write `&T`, `&mut T`, `Option<&T>`, `Option<&mut T>`, `Entity` or a tuple of these, where each `T` derives `Component`",
+    note = "write `&T`, `&mut T`, `Option<&T>`, `Option<&mut T>`, `Entity`, `Has<T>`, `AnyOf<(..)>` or a tuple of these, where each `T` derives `Component`",
     note = "if the parameter is a component of your own that is named `Query`, mark it `#[component]`"
 )]
 pub trait QueryData: Fetch + OurData {}
@@ -35,7 +35,8 @@ pub trait Data {
 #[diagnostic::on_unimplemented(message = "`{Self}` is not something that a `Query` can ask for")]
 pub trait Fetch: Data {
     type Item<'a>;
-    type ReadItem<'a>;
+    /// What the query could write is lent for `'a`, and the rest for as long as the query has the world.
+    type ReadItem<'a, 'w>;
 
     /// A bit for each `Mut`, by the number of its term.
     const TRACKED: u32 = 0;
@@ -50,19 +51,19 @@ pub trait Fetch: Data {
 
     /// # Safety
     ///
-    /// `row` must point to live values, which nothing writes for `'a`.
-    unsafe fn read<'a>(row: Self::Pointers, entity: Entity) -> Self::ReadItem<'a>;
+    /// `row` must point to live values, which nothing writes for `'a`, nor for `'w` unless their term is mutable.
+    unsafe fn read<'a, 'w>(row: Self::Pointers, entity: Entity) -> Self::ReadItem<'a, 'w>;
 }
 
 macro_rules! impl_reference {
-    ($mutable:literal, $borrow:ident, $($mut:tt)?) => {
+    ($mutable:literal, $borrow:ident, $read:lifetime, $($mut:tt)?) => {
         impl<T: Send + Sync + 'static> Data for &$($mut)? T {
             type Pointers = Pointer<T, $mutable>;
         }
 
         impl<T: Send + Sync + 'static> Fetch for &$($mut)? T {
             type Item<'a> = &'a $($mut)? T;
-            type ReadItem<'a> = &'a T;
+            type ReadItem<'a, 'w> = &$read T;
 
             #[inline(always)]
             unsafe fn item<'a>($($mut)? row: Self::Pointers, _: &Spot<'a>, _: usize) -> Self::Item<'a> {
@@ -71,7 +72,7 @@ macro_rules! impl_reference {
             }
 
             #[inline(always)]
-            unsafe fn read<'a>(row: Self::Pointers, _: Entity) -> Self::ReadItem<'a> {
+            unsafe fn read<'a, 'w>(row: Self::Pointers, _: Entity) -> Self::ReadItem<'a, 'w> {
                 // SAFETY: as the caller promises.
                 unsafe { row.0.as_ref() }
             }
@@ -82,8 +83,8 @@ macro_rules! impl_reference {
     };
 }
 
-impl_reference!(false, as_ref,);
-impl_reference!(true, as_mut, mut);
+impl_reference!(false, as_ref, 'w,);
+impl_reference!(true, as_mut, 'a, mut);
 
 impl<T: Component> ReadOnlyQueryData for &T {}
 impl<T: Component> ReadOnlyQueryData for Option<&T> {}
@@ -94,7 +95,7 @@ impl<T: Send + Sync + 'static> Data for Mut<'_, T> {
 
 impl<T: Send + Sync + 'static> Fetch for Mut<'_, T> {
     type Item<'a> = Mut<'a, T>;
-    type ReadItem<'a> = &'a T;
+    type ReadItem<'a, 'w> = &'a T;
 
     const TRACKED: u32 = 1;
 
@@ -105,7 +106,7 @@ impl<T: Send + Sync + 'static> Fetch for Mut<'_, T> {
     }
 
     #[inline(always)]
-    unsafe fn read<'a>(row: Self::Pointers, _: Entity) -> Self::ReadItem<'a> {
+    unsafe fn read<'a, 'w>(row: Self::Pointers, _: Entity) -> Self::ReadItem<'a, 'w> {
         // SAFETY: as the caller promises.
         unsafe { row.0.as_ref() }
     }
@@ -125,7 +126,7 @@ where
     Option<D::Pointers>: Pointers,
 {
     type Item<'a> = Option<D::Item<'a>>;
-    type ReadItem<'a> = Option<D::ReadItem<'a>>;
+    type ReadItem<'a, 'w> = Option<D::ReadItem<'a, 'w>>;
 
     const TRACKED: u32 = D::TRACKED;
 
@@ -136,7 +137,7 @@ where
     }
 
     #[inline(always)]
-    unsafe fn read<'a>(row: Self::Pointers, entity: Entity) -> Self::ReadItem<'a> {
+    unsafe fn read<'a, 'w>(row: Self::Pointers, entity: Entity) -> Self::ReadItem<'a, 'w> {
         // SAFETY: as the caller promises.
         Some(unsafe { D::read(row?, entity) })
     }
@@ -151,7 +152,7 @@ impl Data for Entity {
 
 impl Fetch for Entity {
     type Item<'a> = Entity;
-    type ReadItem<'a> = Entity;
+    type ReadItem<'a, 'w> = Entity;
 
     #[inline(always)]
     unsafe fn item<'a>(_: EntityPointer, spot: &Spot<'a>, _: usize) -> Self::Item<'a> {
@@ -159,7 +160,7 @@ impl Fetch for Entity {
     }
 
     #[inline(always)]
-    unsafe fn read<'a>(_: EntityPointer, entity: Entity) -> Self::ReadItem<'a> {
+    unsafe fn read<'a, 'w>(_: EntityPointer, entity: Entity) -> Self::ReadItem<'a, 'w> {
         entity
     }
 }
@@ -176,7 +177,7 @@ macro_rules! impl_tuple {
         #[allow(unused, clippy::unused_unit)]
         impl<$($type: Fetch),*> Fetch for ($($type,)*) {
             type Item<'a> = ($($type::Item<'a>,)*);
-            type ReadItem<'a> = ($($type::ReadItem<'a>,)*);
+            type ReadItem<'a, 'w> = ($($type::ReadItem<'a, 'w>,)*);
 
             const TRACKED: u32 = join_bits(&[$(($type::TRACKED, $type::Pointers::TERMS)),*]);
 
@@ -191,7 +192,7 @@ macro_rules! impl_tuple {
             }
 
             #[inline(always)]
-            unsafe fn read<'a>(($($value,)*): Self::Pointers, entity: Entity) -> Self::ReadItem<'a> {
+            unsafe fn read<'a, 'w>(($($value,)*): Self::Pointers, entity: Entity) -> Self::ReadItem<'a, 'w> {
                 // SAFETY: as the caller promises.
                 unsafe { ($($type::read($value, entity),)*) }
             }

@@ -4,7 +4,7 @@
 //! can also be [`Added`], [`Written`] or [`Changed`]. They nest freely, and none conflicts with a `&mut T`.
 //!
 //! ```
-//! use polyecs::{filter::{Or, With, Without}, prelude::*};
+//! use polyecs::prelude::*;
 //!
 //! #[derive(Component)] struct Position(i32);
 //! #[derive(Component)] struct Player;
@@ -52,7 +52,7 @@ use crate::{
 )]
 pub trait QueryFilter: OurFilter + FilterShape<__Written = Self> {}
 
-/// The entity has a `T`. Outside any [`Or`], it counts as the component that a query must require.
+/// The entity has a `T`. It counts as the component that a query must require.
 pub struct With<T>(PhantomData<fn() -> T>);
 
 /// The entity has no `T`.
@@ -60,7 +60,8 @@ pub struct Without<T>(PhantomData<fn() -> T>);
 
 /// At least one filter of the tuple `F` holds.
 ///
-/// Nothing inside it counts as required or excluded, so it does not keep two uses of a component apart.
+/// It counts as the component that a query must require if each of its arms does. It keeps two uses of a component apart if
+/// each of its arms does.
 pub struct Or<F>(PhantomData<fn() -> F>);
 
 /// The entity's `T` has been inserted, overwritten or lent as `&mut T` since this system's last run. Through a
@@ -83,7 +84,7 @@ pub struct Or<F>(PhantomData<fn() -> F>);
 /// polyecs::for_each_backend!(B => {
 ///     let (mut world, mut schedule) = (World::<B>::new(), Schedule::new());
 ///     world.insert_resource(Plans(0));
-///     world.spawn_batch([(Path(vec![]),), (Path(vec![7]),)]);
+///     world.spawn_batch([Path(vec![]), Path(vec![7])]);
 ///     schedule.add(ReplanSystem).run(&mut world).unwrap();
 ///
 ///     world.query_mut::<Mut<Path>>().for_each_mut(|mut path| if path.0.is_empty() { path.0.push(1) });
@@ -112,7 +113,7 @@ pub struct Written<T>(PhantomData<fn() -> T>);
 /// polyecs::for_each_backend!(B => {
 ///     let (mut world, mut schedule) = (World::<B>::new(), Schedule::new());
 ///     world.insert_resource(Redraws(0));
-///     let wolves = world.spawn_batch([(Health(5),), (Health(5),)]);
+///     let wolves = world.spawn_batch([Health(5), Health(5)]);
 ///     schedule.add(RedrawSystem).run(&mut world).unwrap();
 ///
 ///     world.get_mut::<Health>(wolves[0]).unwrap().0 = 4;
@@ -199,7 +200,7 @@ macro_rules! impl_filter_tuple {
             type __Written = Or<($($type::__Written,)*)>;
 
             const __TERMS: usize = 0;
-            const __REQUIRES_COMPONENT: bool = false;
+            const __REQUIRES_COMPONENT: bool = true $(&& $type::__REQUIRES_COMPONENT)*;
             const __WATCHES: bool = false $(|| $type::__WATCHES)*;
         }
 

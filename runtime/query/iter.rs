@@ -1,4 +1,4 @@
-use std::{fmt, iter::FusedIterator};
+use std::{any::Any, fmt, iter::FusedIterator, marker::PhantomData, rc::Rc};
 
 use super::{
     any::{AnySelected, Spot, on_backend},
@@ -127,13 +127,13 @@ impl<'a, Q: Fetch, const WRITES: bool> Iterator for Walk<'a, Q, WRITES> {
 }
 
 macro_rules! query_iterator {
-    ($(#[$doc:meta])* $name:ident, $item:ident, $writes:literal, |$row:ident, $spot:ident| $borrow:expr) => {
+    ($(#[$doc:meta])* $name:ident<$($life:lifetime),*>($held:ty), $item:ty, $writes:literal, |$row:ident, $spot:ident| $borrow:expr) => {
         $(#[$doc])*
         #[must_use = "iterators are lazy"]
-        pub struct $name<'a, Q: Fetch>(pub(super) Walk<'a, Q, $writes>);
+        pub struct $name<'a, $($life,)* Q: Fetch>(pub(super) Walk<'a, Q, $writes>, #[allow(dead_code)] pub(super) $held);
 
-        impl<'a, Q: Fetch> Iterator for $name<'a, Q> {
-            type Item = Q::$item<'a>;
+        impl<'a, $($life,)* Q: Fetch> Iterator for $name<'a, $($life,)* Q> {
+            type Item = $item;
 
             #[inline(always)]
             fn next(&mut self) -> Option<Self::Item> {
@@ -149,9 +149,9 @@ macro_rules! query_iterator {
             }
         }
 
-        impl<Q: Fetch> FusedIterator for $name<'_, Q> {}
+        impl<$($life,)* Q: Fetch> FusedIterator for $name<'_, $($life,)* Q> {}
 
-        impl<Q: Fetch> fmt::Debug for $name<'_, Q> {
+        impl<$($life,)* Q: Fetch> fmt::Debug for $name<'_, $($life,)* Q> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.debug_struct(stringify!($name)).finish_non_exhaustive()
             }
@@ -161,9 +161,13 @@ macro_rules! query_iterator {
 
 query_iterator!(
     /// The iterator of [`Query::iter`](crate::Query::iter).
-    QueryIter, ReadItem, false, |row, spot| Q::read(row, spot.entity)
+    QueryIter<'w>(PhantomData<&'w ()>), Q::ReadItem<'a, 'w>, false, |row, spot| Q::read(row, spot.entity)
 );
 query_iterator!(
     /// The iterator of [`Query::iter_mut`](crate::Query::iter_mut).
-    QueryIterMut, Item, true, |row, spot| Q::item(row, &spot, 0)
+    QueryIterMut<>(()), Q::Item<'a>, true, |row, spot| Q::item(row, &spot, 0)
+);
+query_iterator!(
+    /// The iterator of a [`Query`](crate::Query) that is taken by value, as in `for item in world.query_mut::<..>()`.
+    QueryIntoIter<>(Option<Rc<dyn Any>>), Q::Item<'a>, true, |row, spot| Q::item(row, &spot, 0)
 );

@@ -7,7 +7,10 @@ mod data;
 pub mod filter;
 mod iter;
 mod order;
+mod owner;
+mod presence;
 mod public;
+mod related;
 mod selector;
 mod terms;
 mod tracked;
@@ -16,9 +19,11 @@ mod view;
 pub use self::{
     as_foreign::AsForeign,
     data::{QueryData, ReadOnlyQueryData},
-    iter::{QueryIter, QueryIterMut},
+    iter::{QueryIntoIter, QueryIter, QueryIterMut},
     order::Order,
+    presence::{AnyOf, Has},
     public::Query,
+    related::Combinations,
     tracked::Mut,
 };
 #[allow(unused_imports, reason = "each backend needs some")]
@@ -26,7 +31,8 @@ pub(crate) use self::{
     changes::{Ending, Leaf, Scribe},
     data::{Data, Fetch},
     order::{Route, sort_key},
-    public::{Invariant, Owner},
+    owner::Owner,
+    public::Invariant,
     selector::{Selected, Selector},
     terms::{
         FilterShape, NativeData, NativeFilter, OurFilter, assert_shape, mistake, native_selection, selection,

@@ -6,24 +6,21 @@ use std::{
     any::{Any, type_name},
     fmt,
     marker::PhantomData,
-    mem::MaybeUninit,
     rc::Rc,
-    sync::Arc,
 };
 
 use super::{
     any::{AnySelected, Spot, on_backend},
-    data::{Fetch, QueryData},
-    filter::QueryFilter,
-    iter::{QueryIter, QueryIterMut, Walk},
+    data::Fetch,
+    iter::{QueryIntoIter, QueryIter, QueryIterMut, Walk},
     order::{Order, Route},
-    selector::{Selected, Selector},
-    terms::{FilterShape, mistake, selection},
+    owner::Owner,
+    selector::Selected,
+    terms::FilterShape,
     view::{OpenView, Queryable},
 };
 use crate::{
-    backend::{ComponentType, Location, Pointers, Selection, Storages},
-    journal::Journal,
+    backend::{Location, Pointers},
     types::{Entity, Error, QueryName},
 };
 
@@ -33,9 +30,9 @@ pub(crate) type Invariant<T> = PhantomData<fn(T) -> T>;
 /// The entities that have the data `Q` and pass the [filter](crate::filter) `F`, to look up by handle
 /// or to iterate over.
 ///
-/// `Q` is `&T`, `&mut T`, [`Mut<T>`](crate::Mut), an `Option` of one, [`Entity`] or a tuple of these. A query needs
-/// a component that all its entities have: one that is not in an `Option`, or a `With<T>` outside any `Or`. Through
-/// `&Query` every component is read-only.
+/// `Q` is [query data](crate::QueryData), such as `(Entity, &Position, &mut Health)`, or `()` for none. A query needs a component
+/// that is not optional: one in its data, a `With<T>`, or one in each arm of an `Or`. Through `&Query` every component
+/// is read-only. What `Q` only reads is borrowed from the world, and can outlive the query.
 ///
 /// ```
 /// # use polyecs::{filter::Without, prelude::*};
@@ -50,39 +47,10 @@ pub(crate) type Invariant<T> = PhantomData<fn(T) -> T>;
 /// }
 /// ```
 pub struct Query<'w, Q, F = ()> {
-    of: AnySelected<'w>,
+    pub(super) of: AnySelected<'w>,
     /// What `of` points into, if a world made the query. In a system, the system keeps that.
-    _owner: Option<Rc<dyn Any>>,
+    owner: Option<Rc<dyn Any>>,
     _invariant: Invariant<(Q, F)>,
-}
-
-/// A selector that is bound to a world, for a query outside systems.
-pub(crate) struct Owner<S: Queryable> {
-    selector: Selector<S>,
-    /// It borrows the selector and the world for as long as the query does, and needs no drop.
-    selected: MaybeUninit<Selected<'static, S>>,
-}
-
-impl<S: Queryable> Owner<S> {
-    /// The caller has asserted the query's shape, so that a mistake is reported at the user's line.
-    pub(crate) fn new<Q: QueryData, F: QueryFilter>(
-        store: &S,
-        journal: &Arc<Journal>,
-    ) -> Result<Rc<Self>, Error> {
-        assert!(mistake::<Q::Pointers, F>().is_none());
-        Self::of(selection::<S, Q, F>(), store, journal)
-    }
-
-    fn of(selection: Arc<Selection<S>>, store: &S, journal: &Arc<Journal>) -> Result<Rc<Self>, Error> {
-        selection.written().try_for_each(ComponentType::check_writable)?;
-        let storages = Storages::of(store, selection.terms().map(|term| &term.ty))?;
-        if let Some(ty) = selection.alias().or(storages.apply(&selection).alias()) {
-            panic!("`{}` is in this query mutably and also in another term; name it once", (ty.name)());
-        }
-        let mut selector = Selector::new(selection, None);
-        selector.bind((store, &storages, journal))?;
-        Ok(Rc::new(Self { selector, selected: MaybeUninit::uninit() }))
-    }
 }
 
 impl<'w, Q: Fetch, F: FilterShape> Query<'w, Q, F> {
@@ -90,19 +58,27 @@ impl<'w, Q: Fetch, F: FilterShape> Query<'w, Q, F> {
     ///
     /// The owner must just have been made for `Q` and `F`, on the world of `cell`. For `'w`, that must grant the access
     /// that `Q` names.
-    pub(crate) unsafe fn owning<S: Queryable>(
-        mut owner: Rc<Owner<S>>,
+    pub(crate) unsafe fn within<S: Queryable>(
+        owner: &'w mut Owner<S>,
         cell: S::Cell<'w>,
         order: Option<Order>,
     ) -> Self {
-        let Owner { selector, selected } = Rc::get_mut(&mut owner).expect("it is new");
-        let (selector, selected) = (&raw mut *selector, selected.as_mut_ptr().cast::<Selected<'w, S>>());
+        // SAFETY: as the caller promises.
+        unsafe { Self::borrowing::<S, Q::Pointers, F>(owner.select(cell, order)) }
+    }
+
+    /// # Safety
+    ///
+    /// As `within`, and `Q` must have no `Mut`.
+    pub(crate) unsafe fn owning<S: Queryable>(
+        owner: Owner<S>,
+        cell: S::Cell<'w>,
+        order: Option<Order>,
+    ) -> Self {
+        let mut owner = Rc::new(owner);
+        let place = &raw mut *Rc::get_mut(&mut owner).expect("it is new");
         // SAFETY: as the caller promises. The query keeps the owner where it is, and nothing else reaches it.
-        let query = unsafe {
-            selected.write((*selector).select(cell, order));
-            Self::borrowing::<S, Q::Pointers, F>(&*selected)
-        };
-        Self { _owner: Some(owner), ..query }
+        Self { owner: Some(owner), ..unsafe { Self::within(&mut *place, cell, order) } }
     }
 }
 
@@ -115,11 +91,11 @@ impl<'w, Q, F> Query<'w, Q, F> {
         selected: &'w Selected<'_, S>,
     ) -> Self {
         let of = AnySelected::new(selected, G::__WATCHES, const { P::WRITTEN != 0 });
-        Self { of, _owner: None, _invariant: PhantomData }
+        Self { of, owner: None, _invariant: PhantomData }
     }
 }
 
-impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
+impl<'w, Q: Fetch, F: FilterShape> Query<'w, Q, F> {
     /// Reads one entity, if it is alive and matches.
     ///
     /// ```
@@ -132,7 +108,7 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     /// }
     /// ```
     #[inline(always)]
-    pub fn get(&self, entity: Entity) -> Option<Q::ReadItem<'_>> {
+    pub fn get(&self, entity: Entity) -> Option<Q::ReadItem<'_, 'w>> {
         match self.locate(entity) {
             // SAFETY: writing takes `&mut self`.
             Some((pointers, _)) => Some(unsafe { Q::read(pointers, entity) }),
@@ -187,16 +163,16 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     /// # #[derive(Component)] struct Player;
     /// # polyecs::for_each_backend!(B => {
     /// let mut world = World::<B>::new();
-    /// let player = world.spawn((Player,));
+    /// let player = world.spawn(Player);
     /// assert_eq!(world.query_filtered::<Entity, With<Player>>().single(), Ok(player));
     ///
-    /// world.spawn((Player,));
+    /// world.spawn(Player);
     /// let players = world.query_filtered::<Entity, With<Player>>();
     /// assert!(matches!(players.single(), Err(Error::SeveralMatches { .. })));
     /// # });
     /// ```
     #[inline]
-    pub fn single(&self) -> Result<Q::ReadItem<'_>, Error> {
+    pub fn single(&self) -> Result<Q::ReadItem<'_, 'w>, Error> {
         let ((pointers, _), entity) = self.only_row()?;
         // SAFETY: writing takes `&mut self`.
         Ok(unsafe { Q::read(pointers, entity) })
@@ -220,6 +196,22 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
         self.locate(entity).is_some()
     }
 
+    /// The number of entities that match. It counts them, table by table where the library has tables.
+    ///
+    /// ```
+    /// # use polyecs::prelude::*;
+    /// # #[derive(Component)] struct Wolf;
+    /// # polyecs::for_each_backend!(B => {
+    /// let mut world = World::<B>::new();
+    /// world.spawn_batch([Wolf, Wolf]);
+    /// assert_eq!(world.query_filtered::<(), With<Wolf>>().len(), 2);
+    /// # });
+    /// ```
+    pub fn len(&self) -> usize {
+        let mut walk = self.unordered();
+        std::iter::from_fn(|| walk.next_stretch()).map(|stretch| stretch.len).sum()
+    }
+
     /// Whether no entity matches. It stops at the first that does.
     #[inline]
     pub fn is_empty(&self) -> bool {
@@ -238,8 +230,8 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     /// }
     /// ```
     #[inline]
-    pub fn iter(&self) -> QueryIter<'_, Q> {
-        QueryIter(self.reading(self.of.route()))
+    pub fn iter(&self) -> QueryIter<'_, 'w, Q> {
+        QueryIter(self.reading(self.of.route()), PhantomData)
     }
 
     /// Reads and writes every match, in the order of [`iter`](Self::iter).
@@ -258,7 +250,7 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     #[inline]
     pub fn iter_mut(&mut self) -> QueryIterMut<'_, Q> {
         // SAFETY: the iterator borrows this query exclusively.
-        QueryIterMut(unsafe { Walk::new(self.of, self.of.route()) })
+        QueryIterMut(unsafe { Walk::new(self.of, self.of.route()) }, ())
     }
 
     /// Reads every match by [`Serial`](crate::Serial), which is the same order on every backend.
@@ -270,8 +262,8 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     /// Unless the world has [serials](crate::World::enable_serials).
     #[inline]
     #[track_caller]
-    pub fn iter_ordered(&self) -> QueryIter<'_, Q> {
-        QueryIter(self.reading(Some(self.of.route_by_serial())))
+    pub fn iter_ordered(&self) -> QueryIter<'_, 'w, Q> {
+        QueryIter(self.reading(Some(self.of.route_by_serial())), PhantomData)
     }
 
     /// Reads and writes every match, in the order of [`iter_ordered`](Self::iter_ordered).
@@ -283,12 +275,12 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     #[track_caller]
     pub fn iter_ordered_mut(&mut self) -> QueryIterMut<'_, Q> {
         // SAFETY: the iterator borrows this query exclusively.
-        QueryIterMut(unsafe { Walk::new(self.of, Some(self.of.route_by_serial())) })
+        QueryIterMut(unsafe { Walk::new(self.of, Some(self.of.route_by_serial())) }, ())
     }
 
     /// As [`iter`](Self::iter), in a form that is easier to vectorise than a `for` loop.
     #[inline]
-    pub fn for_each<'a>(&'a self, visit: impl FnMut(Q::ReadItem<'a>)) {
+    pub fn for_each<'a>(&'a self, visit: impl FnMut(Q::ReadItem<'a, 'w>)) {
         self.iter().for_each(visit);
     }
 
@@ -300,7 +292,7 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
 
     /// The route is one of this query's.
     #[inline(always)]
-    fn reading<'a>(&'a self, route: Option<Route<'a>>) -> Walk<'a, Q, false> {
+    pub(super) fn reading<'a>(&'a self, route: Option<Route<'a>>) -> Walk<'a, Q, false> {
         // SAFETY: the entities were selected for `Q`, and writing takes `&mut self`.
         unsafe { Walk::new(self.of, route) }
     }
@@ -319,7 +311,7 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
                 let row = row?;
                 return self.of.picked?.reach(row.1).then_some(row);
             }
-            on_backend!(self.of, view: Q::Pointers => view.locate(entity, const { !F::__IS_EMPTY }))
+            on_backend!(self.of, view: Q::Pointers => view.locate(entity, const { !F::__IS_EMPTY || Q::Pointers::CHOOSES }))
         }
     }
 
@@ -353,9 +345,9 @@ impl<Q: Fetch, F: FilterShape> Query<'_, Q, F> {
     }
 }
 
-impl<'a, Q: Fetch, F: FilterShape> IntoIterator for &'a Query<'_, Q, F> {
-    type Item = Q::ReadItem<'a>;
-    type IntoIter = QueryIter<'a, Q>;
+impl<'a, 'w, Q: Fetch, F: FilterShape> IntoIterator for &'a Query<'w, Q, F> {
+    type Item = Q::ReadItem<'a, 'w>;
+    type IntoIter = QueryIter<'a, 'w, Q>;
 
     #[inline]
     fn into_iter(self) -> Self::IntoIter {
@@ -370,6 +362,17 @@ impl<'a, Q: Fetch, F: FilterShape> IntoIterator for &'a mut Query<'_, Q, F> {
     #[inline]
     fn into_iter(self) -> Self::IntoIter {
         self.iter_mut()
+    }
+}
+
+impl<'w, Q: Fetch, F: FilterShape> IntoIterator for Query<'w, Q, F> {
+    type Item = Q::Item<'w>;
+    type IntoIter = QueryIntoIter<'w, Q>;
+
+    #[inline]
+    fn into_iter(self) -> Self::IntoIter {
+        // SAFETY: the query is given up. Only a `Mut` points into the owner, and a query that lends one has none.
+        QueryIntoIter(unsafe { Walk::new(self.of, self.of.route()) }, self.owner)
     }
 }
 

@@ -29,7 +29,7 @@ pub trait FilterShape {
 
     /// The number of components outside any `Or`.
     const __TERMS: usize;
-    /// Whether one of those is required.
+    /// Whether an entity without components cannot pass.
     const __REQUIRES_COMPONENT: bool;
     /// Whether every entity passes.
     const __IS_EMPTY: bool = false;
@@ -74,7 +74,7 @@ macro_rules! assert_shape {
 pub(crate) use assert_shape;
 
 pub(crate) const fn mistake<P: Pointers, F: FilterShape>() -> Option<&'static str> {
-    if !P::REQUIRES_COMPONENT && !F::__REQUIRES_COMPONENT {
+    if !P::REQUIRES_COMPONENT && !P::CHOOSES && !F::__REQUIRES_COMPONENT {
         Some(
             "a query needs a component that is not optional; add a `&T` or a `With<T>` that its entities all \
              have, or call `World::entities()` to list every entity",

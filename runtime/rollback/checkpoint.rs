@@ -7,7 +7,7 @@ use std::{
 };
 
 use super::{
-    columns::Column,
+    columns::{Column, IsTransient},
     differences::{Differences, Group, Run},
     memory::MemoryCopy,
 };
@@ -43,7 +43,12 @@ impl<B: Backend> Checkpoint<B> {
     }
 
     /// `now` is the world as it is. Whatever can be refused is, before the first edit.
-    pub(super) fn restore_entities(&self, world: &mut World<B>, now: &[Group]) -> Result<(), Error> {
+    pub(super) fn restore_entities(
+        &self,
+        world: &mut World<B>,
+        now: &[Group],
+        is_transient: IsTransient<'_, B::__Store>,
+    ) -> Result<(), Error> {
         let Differences { survivors, gone, later } =
             Differences::between::<B::__Store>(&self.roster, &self.types, now);
         let mut world = world.editor();
@@ -53,6 +58,7 @@ impl<B: Backend> Checkpoint<B> {
             world.check_revival(&entities)?;
             let mut batch = Batch::new(rows.len());
             self.columns.iter().for_each(|column| column.add_to(&mut batch, group, rows));
+            batch.add_required(is_transient);
             batch.locate(world.store)?;
             batches.push((entities, batch));
         }
@@ -71,7 +77,8 @@ impl<B: Backend> Checkpoint<B> {
         });
         for (column, runs) in self.columns.iter().zip(left) {
             for (group, row) in runs.into_iter().flat_map(Run::rows) {
-                outcome = outcome.and(column.put(&mut world, self.roster[group][row], group, row));
+                outcome =
+                    outcome.and(column.put(&mut world, self.roster[group][row], (group, row), is_transient));
             }
         }
         world.despawn_quietly(&later, are_later_wanted);

@@ -4,12 +4,15 @@ use std::{ptr::NonNull, slice};
 
 use super::differences::{Group, Run};
 use crate::{
-    backend::{Batch, Given, Pointer, Span},
+    backend::{Batch, ComponentType, Given, Pointer, Span},
     journal::Roster,
     query::{OpenView, Queryable, View, selection, view_of, with_data},
     types::{Component, Entity, Error, Same, id_of},
     world::{self, Editor},
 };
+
+/// Tells which of the components that another requires come back with it.
+pub(super) type IsTransient<'a, S> = &'a dyn Fn(&ComponentType<S>) -> bool;
 
 /// The values of one type in a checkpoint.
 pub(super) trait Column<S: Queryable>: Send {
@@ -19,8 +22,14 @@ pub(super) trait Column<S: Queryable>: Send {
     /// Writes the values back that have a place. It gives the runs that need `put`. `now` must be the world as it is.
     fn overwrite(&self, world: &mut Editor<'_, S>, roster: &Roster, now: &[Group], runs: &[Run]) -> Vec<Run>;
 
-    /// Inserts the value at a row, or removes the entity's if there is none.
-    fn put(&self, world: &mut Editor<'_, S>, entity: Entity, group: usize, row: usize) -> Result<(), Error>;
+    /// Inserts the value at a row of a group, or removes the entity's if there is none.
+    fn put(
+        &self,
+        world: &mut Editor<'_, S>,
+        entity: Entity,
+        place: (usize, usize),
+        is_transient: IsTransient<'_, S>,
+    ) -> Result<(), Error>;
 }
 
 struct Values<T> {
@@ -109,10 +118,16 @@ impl<S: Queryable, T: Component + Clone> Column<S> for Values<T> {
         left
     }
 
-    fn put(&self, world: &mut Editor<'_, S>, entity: Entity, group: usize, row: usize) -> Result<(), Error> {
+    fn put(
+        &self,
+        world: &mut Editor<'_, S>,
+        entity: Entity,
+        (group, row): (usize, usize),
+        is_transient: IsTransient<'_, S>,
+    ) -> Result<(), Error> {
         let value = self.starts[group].map(|start| T::__Native::from_user(self.values[start + row].clone()));
         world.unobserved(|world| match value {
-            Some(value) => Given::one(value, |value| world.put(entity, value)),
+            Some(value) => Given::one(value, |value| world.put_exactly(entity, value, is_transient)),
             None => world.strip(entity, S::describe::<T::__Native>()),
         })
     }

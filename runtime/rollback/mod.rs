@@ -8,7 +8,7 @@
 //!
 //! polyecs::for_each_backend!(B => {
 //!     let (rollback, mut world) = (Rollback::<B>::new().component::<Health>(), World::new());
-//!     let knight = world.spawn((Health(5),));
+//!     let knight = world.spawn(Health(5));
 //!     let checkpoint = rollback.capture(&mut world).unwrap();
 //!
 //!     world.despawn(knight).unwrap();

@@ -77,7 +77,8 @@ impl<B: Backend> Rollback<B> {
         self
     }
 
-    /// Leaves a component or a resource as it is in a restore. An entity that comes back has no such component.
+    /// Leaves a component or a resource as it is in a restore. An entity that comes back has no such component, unless
+    /// one of its others requires it.
     #[must_use]
     pub fn transient<T: 'static>(mut self) -> Self {
         self.transients.add::<T>();
@@ -98,6 +99,7 @@ impl<B: Backend> Rollback<B> {
     /// If the world has a component, a resource or the memory of a system that is neither listed nor transient, or if a
     /// listed system has memory of it in two places.
     pub fn capture(&self, world: &mut World<B>) -> Result<Checkpoint<B>, Error> {
+        world.keep_up();
         let groups = self.survey(world)?;
         let memories = self.systems.iter().map(|listed| Ok((listed, listed.system.memory_to_keep(world)?)));
         let memories: Vec<_> = memories.collect::<Result<_, Omission>>()?;
@@ -138,11 +140,14 @@ impl<B: Backend> Rollback<B> {
         if Weak::as_ptr(&checkpoint.journal) != Arc::as_ptr(world.tally.journal()) {
             return Err(Error::OtherWorld);
         }
+        world.keep_up();
         let groups = self.survey(world)?;
         let memories =
             checkpoint.memories.iter().map(|copy| copy.listed.system.memory(world.tally.journal()));
         let memories: Vec<_> = memories.collect::<Result<_, _>>()?;
-        checkpoint.restore_entities(world, &groups)?;
+        checkpoint.restore_entities(world, &groups, &|ty| {
+            !self.lists_component(ty.id) && self.transients.has_type(ty)
+        })?;
         checkpoint.resources.iter().for_each(|resource| resource.restore(world));
 
         let is_transient =
@@ -157,7 +162,7 @@ impl<B: Backend> Rollback<B> {
     /// The world's entities by their types, if nothing is left out.
     fn survey(&self, world: &World<B>) -> Result<Vec<Group>, Omission> {
         let journal = world.tally.journal();
-        self.transients.check_resources(&world.tally, |id| self.lists_resource(id))?;
+        self.transients.check_resources(world, |id| self.lists_resource(id))?;
         self.transients.check_systems(journal, |id| self.lists_system(id))?;
         let listed =
             |stored: &_| self.transients.component::<B::__Store>(*stored, |id| self.lists_component(id));

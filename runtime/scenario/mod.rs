@@ -21,7 +21,7 @@
 //!
 //! polyecs::for_each_backend!(B => {
 //!     let mut world = World::<B>::new();
-//!     let oak = world.spawn_template(&tree, (Position(8.0),));
+//!     let oak = world.spawn_template(&tree, Position(8.0));
 //!     assert_eq!(world.get::<Health>(oak).unwrap().0, 3.0);
 //! });
 //! # Ok::<(), polyecs::scenario::ScenarioError>(())

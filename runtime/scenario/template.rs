@@ -1,13 +1,13 @@
 use std::{
-    any::{Any, TypeId, type_name},
+    any::{Any, type_name},
     fmt,
     sync::Arc,
 };
 
 use crate::{
-    backend::{Batch, Listed, Named, Parts},
+    backend::{Batch, Named, Parts},
     backends::BackendId,
-    types::{Bundle, Component, Entity, Same, id_of, unwind::abort_on_panic},
+    types::{Bundle, Component, Entity, Flat, Same, flatten, id_of, unwind::abort_on_panic},
     world::{Backend, Commands, World, or_panic},
 };
 
@@ -26,9 +26,9 @@ impl Template {
         self.0.iter().find_map(|preset| (&**preset as &dyn Any).downcast_ref())
     }
 
-    fn not_overridden_by<T: Bundle>(&self) -> impl Iterator<Item = &dyn Preset> {
-        let presets = self.0.iter().map(|preset| &**preset);
-        presets.filter(|preset| !T::__Native::TYPES.contains(&preset.id()))
+    /// Adds to a `Batch` of that backend the components that it lacks.
+    fn complete(&self, backend: BackendId, batch: &mut dyn Any) {
+        self.0.iter().for_each(|preset| preset.add_to(backend, batch));
     }
 }
 
@@ -40,31 +40,23 @@ impl fmt::Debug for Template {
 
 /// The default value of one component.
 pub(super) trait Preset: Any + Send + Sync {
-    fn id(&self) -> TypeId;
     fn type_name(&self) -> &'static str;
-    fn insert(&self, commands: &mut Commands<'_>, entity: Entity);
-    /// Gives each entity of a `Batch` of that backend a clone.
+    /// Gives each entity of a `Batch` of that backend a clone, unless they have the type.
     fn add_to(&self, backend: BackendId, batch: &mut dyn Any);
 }
 
 impl<T: Component + Clone> Preset for T {
-    fn id(&self) -> TypeId {
-        id_of::<T>()
-    }
-
     fn type_name(&self) -> &'static str {
         type_name::<T>()
     }
 
-    fn insert(&self, commands: &mut Commands<'_>, entity: Entity) {
-        commands.insert(entity, self.clone());
-    }
-
     fn add_to(&self, backend: BackendId, batch: &mut dyn Any) {
         dispatch!(backend, S => {
-            S::component_type::<T::__Native>().assert_alignment();
             let batch: &mut Batch<S> = batch.downcast_mut().expect("a batch of this backend");
-            batch.push((0..batch.len()).map(|_| T::__Native::from_user(self.clone())).collect());
+            if batch.types().all(|ty| ty.id != id_of::<T>()) {
+                or_panic(<(T::__Native,)>::check::<S>());
+                batch.push((0..batch.len()).map(|_| T::__Native::from_user(self.clone())).collect());
+            }
         })
     }
 }
@@ -72,9 +64,7 @@ impl<T: Component + Clone> Preset for T {
 impl Commands<'_> {
     /// As [`spawn`](Self::spawn), with the template's components beside those of `overrides`, which win.
     pub fn spawn_template<T: Bundle>(&mut self, template: &Template, overrides: T) -> Entity {
-        let entity = self.spawn(overrides);
-        template.not_overridden_by::<T>().for_each(|preset| preset.insert(self, entity));
-        entity
+        self.spawn_with(overrides, |backend, batch| template.complete(backend, batch))
     }
 }
 
@@ -94,9 +84,9 @@ impl<B: Backend> World<B> {
         template: &Template,
         overrides: impl IntoIterator<Item = T>,
     ) -> Vec<Entity> {
-        T::__Native::check::<B::__Store>();
-        let mut batch = T::__Native::transpose(overrides.into_iter().map(T::__into_native));
-        template.not_overridden_by::<T>().for_each(|preset| preset.add_to(B::__Store::ID, &mut batch));
+        or_panic(Flat::<T>::check::<B::__Store>());
+        let mut batch = Flat::<T>::transpose(overrides.into_iter().map(flatten));
+        template.complete(B::__Store::ID, &mut batch);
         or_panic(abort_on_panic(|| self.editor().spawn_columns(batch)))
     }
 }

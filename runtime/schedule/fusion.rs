@@ -60,6 +60,7 @@ pub mod obstacles {
         HasLoop "`{Self}` cannot be fused, as it runs once and has no loop"
         TakesNoCommands "`{Self}` cannot be fused, as its commands must apply before the next system starts"
         TakesNoQuery "`{Self}` cannot be fused, as its `Query` would see entities that other systems are half through"
+        TakesNoParam "`{Self}` cannot be fused, as it takes a `#[param]`"
         WritesNoResource "`{Self}` cannot be fused, as it writes a resource"
         KeepsNoState "`{Self}` cannot be fused, as it has a `#[state]`, a `#[scratch]`, a `#[subscribe]` or a `#[removed]`"
         ReturnsNothing "`{Self}` cannot be fused, as its error must stop the next system before that starts"

@@ -57,33 +57,59 @@ macro_rules! impl_group {
 
 for_tuples_to_15!(impl_group);
 
-/// A function of one to four `&Resource` to `bool`, for [`Schedule::add_if`](crate::Schedule::add_if).
-/// `R` is the tuple of those resources. The trait is sealed.
+/// A function of one to four `&Resource` or `Option<&Resource>` to `bool`, for
+/// [`Schedule::add_if`](crate::Schedule::add_if). `R` is the tuple of those resources, or `Option`s. The trait is sealed.
+///
+/// ```
+/// # use polyecs::prelude::*;
+/// # #[derive(Resource)] struct Level(u32);
+/// # #[system] fn advance(#[resource] level: &mut Level) { level.0 += 1 }
+/// # polyecs::for_each_backend!(B => {
+/// let mut schedule = Schedule::<B>::new();
+/// schedule.add_if(|level: Option<&Level>| level.is_some(), AdvanceSystem);
+/// assert_eq!(schedule.run(&mut World::new()), Ok(()));
+/// # });
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a condition",
-    label = "not a function of one to four `&Resource` to `bool`",
+    label = "not a function of one to four `&Resource` or `Option<&Resource>` to `bool`",
     note = "give each parameter its type, as in `|turn: &Turn| *turn == Turn::Player`"
 )]
 pub trait Condition<R>: Ask<R> + Send + 'static {}
 
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a condition")]
 pub trait Ask<R> {
     fn __ask<S: Store>(&mut self, store: &S, beside: &Resources) -> Result<bool, Error>;
 }
 
-macro_rules! impl_condition {
-    ($($type:ident)*) => {
-        impl<F: FnMut($(&$type),*) -> bool + Send + 'static, $($type: Resource),*> Condition<($($type,)*)> for F {}
+fn optional<R>(found: Result<R, Error>) -> Result<Option<R>, Error> {
+    match found {
+        Err(Error::MissingResource { .. }) => Ok(None),
+        found => found.map(Some),
+    }
+}
 
-        impl<F: FnMut($(&$type),*) -> bool, $($type: Resource),*> Ask<($($type,)*)> for F {
+/// It goes through each way to take each resource.
+macro_rules! impl_condition {
+    ([$($type:ident $marker:ty, $taken:ty, $convert:path;)*]) => {
+        #[diagnostic::do_not_recommend]
+        impl<F: FnMut($($taken),*) -> bool + Send + 'static, $($type: Resource),*> Condition<($($marker,)*)> for F {}
+
+        #[diagnostic::do_not_recommend]
+        impl<F: FnMut($($taken),*) -> bool, $($type: Resource),*> Ask<($($marker,)*)> for F {
             #[inline]
             fn __ask<S: Store>(&mut self, store: &S, beside: &Resources) -> Result<bool, Error> {
-                Ok(self($(world::resource::<S, $type>(store, beside)?),*))
+                Ok(self($($convert(world::resource::<S, $type>(store, beside))?),*))
             }
         }
     };
+    ([$($done:tt)*] $next:ident $($rest:ident)*) => {
+        impl_condition!([$($done)* $next $next, &$next, std::convert::identity;] $($rest)*);
+        impl_condition!([$($done)* $next Option<$next>, Option<&$next>, optional;] $($rest)*);
+    };
 }
 
-impl_condition!(A);
-impl_condition!(A C);
-impl_condition!(A C D);
-impl_condition!(A C D E);
+impl_condition!([] A);
+impl_condition!([] A C);
+impl_condition!([] A C D);
+impl_condition!([] A C D E);

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{Occasion, Schedule, plan::Stage, public::Step, run::Target, runner::Ended, team::Team};
+use super::{Occasion, Schedule, plan::Stage, public::Step, runner::Ended, team::Team};
 use crate::{
     system::threads,
     types::Error,

@@ -4,10 +4,9 @@ use std::{ops::Range, sync::Arc};
 
 use super::{Occasion, Schedule, public::Step};
 use crate::{
-    backend::{Epoch, Store},
     journal::Journal,
-    types::{Error, Resources},
-    world::{Backend, Editor, Hook, Tally, World},
+    types::Error,
+    world::{Backend, Editor, World},
 };
 
 /// Is given a system's name, whether it is exclusive, the world, and a function that runs the one on the other.
@@ -20,45 +19,24 @@ impl<T, F> Around<T> for F where
 {
 }
 
-/// What a schedule runs on: a `World`, or a native world that is lent for one run.
-pub(super) trait Target<B: Backend> {
-    fn lend(&mut self, threads: usize) -> (Occasion, Editor<'_, B::__Store>);
-    fn whole(&mut self) -> Option<&mut World<B>>;
-}
-
-impl<B: Backend> Target<B> for World<B> {
+impl<B: Backend> World<B> {
     #[inline]
-    fn lend(&mut self, threads: usize) -> (Occasion, Editor<'_, B::__Store>) {
-        (Occasion { epoch: self.epoch, is_native: false, threads }, self.editor())
-    }
-
-    fn whole(&mut self) -> Option<&mut World<B>> {
-        Some(self)
-    }
-}
-
-impl<B: Backend> Target<B> for (Epoch, Editor<'_, B::__Store>) {
-    fn lend(&mut self, threads: usize) -> (Occasion, Editor<'_, B::__Store>) {
-        let (epoch, Editor { store, resources, tally }) = self;
-        (Occasion { epoch: *epoch, is_native: true, threads }, Editor { store, resources, tally })
-    }
-
-    fn whole(&mut self) -> Option<&mut World<B>> {
-        None
+    pub(super) fn lend(&mut self, threads: usize) -> (Occasion, Editor<'_, B::__Store>) {
+        (Occasion { epoch: self.epoch, is_shared: self.is_shared, threads }, self.editor())
     }
 }
 
 impl<B: Backend> Schedule<B> {
-    /// Has the systems meet this world, as the first run would, which opens each `#[subscribe]` and `#[removed]`. A schedule that starts after
-    /// the world's start-up hears of nothing before that.
+    /// Has the systems meet this world, as the first run would, which opens each `#[subscribe]` and `#[removed]`.
+    /// A schedule that starts after the world's start-up hears of nothing before that.
     pub fn prepare(&mut self, world: &mut World<B>) {
         self.prepare_if_needed(world);
     }
 
     #[inline]
-    pub(super) fn prepare_if_needed(&mut self, world: &mut impl Target<B>) {
+    pub(super) fn prepare_if_needed(&mut self, world: &mut World<B>) {
         if self.remembers {
-            let (_, world) = world.lend(1);
+            let world = world.editor();
             if self.prepares || self.met != Some(world.tally.journal().revision()) {
                 self.prepare_all(world);
             }
@@ -69,15 +47,16 @@ impl<B: Backend> Schedule<B> {
     #[inline]
     pub(super) fn conclude(
         &mut self,
-        world: &mut impl Target<B>,
+        world: &mut World<B>,
         mut outcome: Result<(), Error>,
     ) -> Result<(), Error> {
         if self.prepares {
-            outcome = self.conclude_all(world.lend(1).1.tally.journal(), outcome);
+            outcome = self.conclude_all(world.tally.journal(), outcome);
         }
-        if let Some(world) = world.whole() {
-            world.tidy();
+        if world.is_shared && outcome.is_ok() {
+            outcome = world.catch_up();
         }
+        world.tidy();
         outcome
     }
 
@@ -113,33 +92,12 @@ impl<B: Backend> Schedule<B> {
         self.run_on(world, usize::MAX, |_, _, world, run| run(world))
     }
 
-    /// For `run_native`. Native code has had the world since the last run, so an epoch has ended.
-    #[allow(dead_code, reason = "a reference design has no native access")]
-    pub(crate) fn run_on_host(
-        &mut self,
-        store: &mut B::__Store,
-        resources: &mut Resources,
-        hook: &'static Hook,
-    ) -> Result<(), Error> {
-        if let Some(Step::Exclusive { name, .. }) =
-            self.steps.iter().find(|step| matches!(step, Step::Exclusive { .. }))
-        {
-            return Err(Error::Exclusive { system: name });
-        }
-        let tally = &mut Tally::new(store.journal(resources, || Journal::new(true)), hook);
-        self.run_on(
-            &mut (Epoch::next(), Editor { store, resources, tally }),
-            usize::MAX,
-            |_, _, world, run| run(world),
-        )
-    }
-
     #[inline]
-    pub(super) fn run_on<T: Target<B>>(
+    pub(super) fn run_on(
         &mut self,
-        world: &mut T,
+        world: &mut World<B>,
         threads: usize,
-        around: impl Around<T>,
+        around: impl Around<World<B>>,
     ) -> Result<(), Error> {
         self.prepare_if_needed(world);
         let outcome = self.run_steps(0..self.steps.len(), world, threads, around).map(drop);
@@ -148,12 +106,12 @@ impl<B: Backend> Schedule<B> {
 
     /// Gives the step that comes next, which a condition may have put beyond these.
     #[inline]
-    pub(super) fn run_steps<T: Target<B>>(
+    pub(super) fn run_steps(
         &mut self,
         Range { start: mut next, end }: Range<usize>,
-        world: &mut T,
+        world: &mut World<B>,
         threads: usize,
-        mut around: impl Around<T>,
+        mut around: impl Around<World<B>>,
     ) -> Result<usize, Error> {
         while let Some(step) = self.steps[..end].get_mut(next) {
             next += 1;
@@ -172,14 +130,14 @@ impl<B: Backend> Schedule<B> {
                     })?;
                 }
                 Step::If { condition, len } => {
-                    let (_, world) = world.lend(threads);
+                    let world = world.editor();
                     next += if condition(world.store, world.resources)? { 0 } else { *len };
                 }
                 Step::Exclusive { id, name, call } => {
                     around(name, true, world, &mut |world| {
-                        let whole = world.whole().ok_or(Error::Exclusive { system: name })?;
-                        whole.tally.journal().start_up.note_run(*id);
-                        call(whole).map_err(|error| error.in_system(name))
+                        world.keep_up();
+                        world.tally.journal().start_up.note_run(*id);
+                        call(world).map_err(|error| error.in_system(name))
                     })?;
                     // It may have put another world in this one's place.
                     self.prepare_if_needed(world);

@@ -24,8 +24,8 @@ use crate::{
 #[derive(Clone, Copy)]
 pub(crate) struct Occasion {
     pub(crate) epoch: Epoch,
-    /// Whether the world is a host's, lent for this run.
-    pub(crate) is_native: bool,
+    /// Whether native code has had the world, and may again before the next run.
+    pub(crate) is_shared: bool,
     /// The most threads that may share work.
     pub(crate) threads: usize,
 }
@@ -205,11 +205,11 @@ impl<S: Store> Runner<S> {
         of_world: Option<Order>,
     ) -> Result<Option<Order>, Error> {
         let order = self.order(of_world)?;
-        if !self.is_bound(occasion, store, journal) && !self.recognises(occasion, store)
+        if !self.is_bound(occasion, store, journal) && !self.recognises(occasion, store, journal)
             || S::WRAPS_FOREIGN && !self.storages.still_hold(store)
         {
             self.bind(Reach::Exclusive(store), journal, occasion.epoch)?;
-            if occasion.is_native {
+            if occasion.is_shared {
                 self.world_check = store.world_check(&self.located_selections());
             }
         }
@@ -231,8 +231,8 @@ impl<S: Store> Runner<S> {
     /// Applies the commands of an attempt on this world and gives its error, or passes its panic on.
     #[inline(always)]
     pub(super) fn finish(&mut self, ended: Ended, world: &mut Editor<'_, S>) -> Result<(), Error> {
-        if self.access.publishes {
-            world.tally.forget_post();
+        if self.access.replaces_post {
+            world.welcome_post();
         }
         match ended {
             Ok(Some(())) if self.queue().is_empty() => Ok(()),
@@ -256,13 +256,17 @@ impl<S: Store> Runner<S> {
         _ = (self.apply_commands(world), self.failure.take());
     }
 
-    /// Whether it is a native world on which the last binding still holds.
+    /// Whether the last binding still holds after native code has had the world.
     #[inline]
-    fn recognises(&mut self, occasion: Occasion, store: &mut S) -> bool {
+    fn recognises(&mut self, occasion: Occasion, store: &mut S, journal: &Journal) -> bool {
         let has_one_storage = |ty: &ComponentType<S>, store: &S| ty.is_foreign() || ty.meet(store).is_ok();
-        occasion.is_native
+        let holds = self.bound_to.is_some_and(|(_, revision)| revision == journal.revision())
             && self.world_check.as_mut().is_some_and(|check| check(store))
-            && (!S::WRAPS_FOREIGN || self.access.components().all(|ty| has_one_storage(ty, store)))
+            && (!S::WRAPS_FOREIGN || self.access.components().all(|ty| has_one_storage(ty, store)));
+        if holds {
+            self.bound_to = Some((store.identity(occasion.epoch), journal.revision()));
+        }
+        holds
     }
 
     #[cold]

@@ -35,7 +35,7 @@ impl<'a, B: Backend> Contents<'a, B> {
         systems: Option<&[SavedSystem]>,
     ) -> Result<Self, SnapshotError> {
         let transients = &schema.transients;
-        transients.check_resources(&world.tally, |id| schema.resources.iter().any(|codec| codec.id == id))?;
+        transients.check_resources(world, |id| schema.resources.iter().any(|codec| codec.id == id))?;
         let has_serials = world.own_serials().is_some() && !transients.has(TypeId::of::<Serial>(), None);
         let is_listed =
             |id| schema.component_of(id).is_some() && !(is_built_in(id) && transients.has(id, None));

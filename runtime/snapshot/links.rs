@@ -20,6 +20,9 @@ use crate::{
 
 const OUTSIDE: &str = "an `Entity` has a meaning only in a snapshot of its world";
 
+/// The number of `Entity::PLACEHOLDER`, which no count of dead handles reaches.
+const PLACEHOLDER: i64 = i64::MIN;
+
 thread_local! {
     static CURRENT: RefCell<Option<Purpose>> = const { RefCell::new(None) };
 }
@@ -120,6 +123,11 @@ enum Written {
 fn written(entity: Entity) -> Option<Written> {
     CURRENT.with_borrow(|links| {
         Some(match links.as_ref()? {
+            Purpose::Saving(_) if entity == Entity::PLACEHOLDER => Written::Number(PLACEHOLDER),
+            Purpose::Hashing(_) if entity == Entity::PLACEHOLDER => Written::Hash(u64::MAX - 1),
+            Purpose::Describing(_) if entity == Entity::PLACEHOLDER => {
+                Written::Words("the placeholder".to_owned())
+            }
             Purpose::Saving(numbering) => Written::Number(numbering.borrow_mut().number(entity)),
             Purpose::Loading(_) => return None,
             Purpose::Hashing(labels) => Written::Hash(match labels.of(entity) {
@@ -151,11 +159,14 @@ impl Serialize for Entity {
 impl<'de> Deserialize<'de> for Entity {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let is_old = |links: &Purpose| matches!(links, Purpose::Loading(handles) if handles.format() < FIRST_WITH_SYSTEMS);
-        let number = match CURRENT.with_borrow(|links| links.as_ref().is_some_and(is_old)) {
+        let number: i128 = match CURRENT.with_borrow(|links| links.as_ref().is_some_and(is_old)) {
             true => u64::deserialize(deserializer)?.into(),
             false => i64::deserialize(deserializer)?.into(),
         };
         let entity = CURRENT.with_borrow(|links| match links.as_ref()? {
+            Purpose::Loading(_) | Purpose::Saving(_) if number == PLACEHOLDER.into() => {
+                Some(Self::PLACEHOLDER)
+            }
             Purpose::Loading(handles) => Some(handles.entity(number)),
             // A save reads back what it has written.
             Purpose::Saving(numbering) => numbering.borrow().entity(number),

@@ -31,6 +31,7 @@ struct Decoded<'a, B: Backend> {
 
 pub(super) fn load<B: Backend>(reading: &Reading<'_, B>, world: &mut World<B>) -> Result<(), SnapshotError> {
     let Reading { schema, document } = *reading;
+    world.keep_up();
     let memories = schema.systems.iter().map(|codec| codec.listed.memory(world.tally.journal()));
     let (memories, earlier) = (memories.collect::<Result<Vec<_>, _>>()?, world.entities());
     let had_serials = world.tally.serials;
@@ -54,11 +55,10 @@ pub(super) fn load<B: Backend>(reading: &Reading<'_, B>, world: &mut World<B>) -
     let with_children =
         rows(&decoded.batches, &reserved.live).filter(|(batch, _)| batch.column::<Children>().is_some());
     let with_children: Vec<_> = with_children.flat_map(|(_, entities)| entities).copied().collect();
-    decoded
-        .batches
-        .iter_mut()
-        .try_for_each(|batch| reserved.locate(batch))
-        .map_err(SnapshotError::Refused)?;
+    for batch in &mut decoded.batches {
+        batch.add_required(&|ty| schema.component_of(ty.id).is_none() && schema.transients.has_type(ty));
+        reserved.locate(batch).map_err(SnapshotError::Refused)?;
+    }
 
     let deleted = reserved.deleted();
     let live = reserved.keep();
@@ -72,7 +72,8 @@ pub(super) fn load<B: Backend>(reading: &Reading<'_, B>, world: &mut World<B>) -
         }
         let (orphans, children): (Vec<_>, Vec<_>) =
             parents.iter().partition(|(_, parent)| deleted.contains(parent));
-        world.relink(children.iter().map(|(child, _)| *child), &with_children);
+        let parentless = world.relink(children.iter().map(|(child, _)| *child), &with_children);
+        parentless.into_iter().for_each(|child| world.strip_link::<ChildOf>(child));
         orphans.into_iter().for_each(|(orphan, _)| _ = world.despawn(orphan));
     });
 

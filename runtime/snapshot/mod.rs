@@ -14,7 +14,7 @@
 //! polyecs::for_each_backend!(From => {
 //!     let mut world = World::<From>::new();
 //!     let mother = world.spawn(());
-//!     world.spawn((Follows(mother),));
+//!     world.spawn(Follows(mother));
 //!     let bytes = schema().save(&world, Form::Binary).unwrap();
 //!
 //!     polyecs::for_each_backend!(To => {

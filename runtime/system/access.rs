@@ -28,6 +28,8 @@ pub struct SystemAccess<S: Store> {
     pub(crate) prepares: bool,
     /// Whether it takes the `Post`. Publishing is a write, and its order can be seen.
     pub(crate) publishes: bool,
+    /// Whether it takes that mutably, and so can put another in its place.
+    pub(crate) replaces_post: bool,
     /// Whether the function returns a `Result`.
     pub(crate) can_fail: bool,
     /// Whether the selections are those of fused systems, of which only one is lent at a time.
@@ -61,6 +63,7 @@ impl<S: Store> SystemAccess<S> {
             commands: 0,
             prepares: false,
             publishes: false,
+            replaces_post: false,
             can_fail: false,
             takes_turns: false,
             needs: Vec::new(),
@@ -81,6 +84,7 @@ impl<S: Store> SystemAccess<S> {
             is_foreign: R::__Plain::IS_FOREIGN,
         });
         self.publishes |= R::__IS_POST;
+        self.replaces_post |= R::__IS_POST && access == Access::Write;
         self.needs.push(|store, beside| world::resource::<S, R>(store, beside).is_ok());
     }
 

@@ -5,11 +5,11 @@
 
 use std::marker::PhantomData;
 
-use super::{body::SystemOn, outcome::Returned};
+use super::{body::SystemOn, fields::SystemParam, outcome::Returned};
 use crate::{
     backends::NativeComponent,
     query::Query,
-    types::{Component, Entity, Plain, Resource},
+    types::{Bundle, Component, Entity, Plain, Resource},
     world::{Backend, Commands},
 };
 
@@ -163,7 +163,10 @@ impl<T: Clone> IsReportable for T {}
 pub const fn assert_reportable<T: IsReportable + ?Sized>() {}
 
 /// Checks a field of `derive(Bundle)`.
-pub const fn assert_field<T: Component>() {}
+pub const fn assert_field<T: Bundle>() {}
+
+/// Checks a `#[param]`.
+pub const fn assert_param<T: SystemParam>() {}
 
 /// Checks a system's resource.
 pub const fn assert_resource<R: IsResource + ?Sized>() {}

@@ -4,6 +4,7 @@ pub(crate) mod access;
 pub(crate) mod body;
 pub(crate) mod detour;
 pub(crate) mod diagnostics;
+pub(crate) mod fields;
 pub(crate) mod fuse;
 pub(crate) mod loops;
 pub(crate) mod outcome;
@@ -17,8 +18,8 @@ pub(crate) mod source;
 pub(crate) mod state;
 pub(crate) mod threads;
 
-pub use self::body::System;
 pub(crate) use self::{
     access::SystemAccess,
     body::{Body, system_id},
 };
+pub use self::{body::System, fields::SystemParam};

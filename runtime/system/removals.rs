@@ -12,7 +12,10 @@ use std::{
 
 use rustc_hash::FxHashMap;
 
-use super::param::{Context, Param, Phase};
+use super::{
+    fields::Lends,
+    param::{Context, Param, Phase},
+};
 use crate::{
     backend::{Access, Description, Library, Pointer, Selection},
     journal::{Alarm, Event, Interest, Lent, MOST_UNREAD, Notes, Part, Recalled, Slot, Watcher, Watching},
@@ -41,7 +44,7 @@ use crate::{
 /// polyecs::for_each_backend!(B => {
 ///     let (mut world, mut schedule) = (World::<B>::new(), Schedule::new());
 ///     world.insert_resource(Vacant(Vec::new()));
-///     let guest = world.spawn((Seat(7),));
+///     let guest = world.spawn(Seat(7));
 ///     schedule.add(VacateSystem).run(&mut world).unwrap();
 ///
 ///     world.insert(guest, Seat(9)).unwrap();
@@ -286,5 +289,16 @@ unsafe impl<S: Queryable, C: Component, T: Plain<C> + Clone> Param<S> for Remove
     #[inline]
     unsafe fn fetch<'w>(&'w mut self, context: &'w Context<'w, S>) -> Option<Self::Item<'w>> {
         Some(context.memory().watcher(self.part))
+    }
+}
+
+impl<S: Queryable, C: Component, T: Plain<C> + Clone> Lends<S, &'static mut Removals<T>>
+    for RemovedParam<S, C, T>
+{
+    type Room<'a> = ();
+
+    #[inline(always)]
+    fn lend<'a>(item: &'a mut Self::Item<'_>, (): &mut ()) -> &'a mut Removals<T> {
+        item
     }
 }

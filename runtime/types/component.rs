@@ -13,12 +13,32 @@ use crate::backends::{NativeComponent, NativeResource};
 /// #[derive(Component)]
 /// struct Health(f32);
 /// ```
+///
+/// `#[require(..)]` names the components that an entity gets with this one, unless it has them. Each starts as its
+/// default, or as the value given. They may require others in turn, and can be removed again.
+///
+/// ```
+/// # use polyecs::prelude::*;
+/// #[derive(Component, Default)]
+/// struct Hunger(u32);
+/// #[derive(Component)]
+/// struct Legs(u32);
+/// #[derive(Component)]
+/// #[require(Hunger, Legs(4))]
+/// struct Wolf;
+///
+/// polyecs::for_each_backend!(B => {
+///     let mut world = World::<B>::new();
+///     world.spawn((Wolf, Hunger(9)));
+///     let (hunger, legs) = world.query::<(&Hunger, &Legs)>().single().unwrap();
+///     assert_eq!((hunger.0, legs.0), (9, 4));
+/// });
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
     label = "not a component",
     note = "if it is a type of yours, add `#[derive(polyecs::Component)]` to it",
-    note = "if it is another crate's, wrap it in `polyecs::Foreign`",
-    note = "if it is a tuple of components, pass it to `insert_bundle` or `spawn`, and not inside another tuple"
+    note = "if it is another crate's, wrap it in `polyecs::Foreign`"
 )]
 pub trait Component: Sized + Send + Sync + 'static {
     /// `Self`. As supertraits, the libraries' traits would bring their item names into users'
@@ -29,6 +49,19 @@ pub trait Component: Sized + Send + Sync + 'static {
     /// `Self`, or the `T` of a `Foreign<T>`.
     #[doc(hidden)]
     type __Plain: Plain<Self>;
+
+    /// Whether it has a `#[require]`.
+    #[doc(hidden)]
+    const __REQUIRES: bool = false;
+
+    #[doc(hidden)]
+    fn __require<R: Require>(_: &mut R) {}
+}
+
+/// Is shown what one component requires, in the order written.
+pub trait Require {
+    /// One of those, with what makes its first value.
+    fn add<T: Component>(&mut self, make: fn() -> T);
 }
 
 /// A singleton of a world. Implement it with `#[derive(Resource)]`.

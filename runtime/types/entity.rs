@@ -2,16 +2,23 @@ use std::{fmt, num::NonZeroU64};
 
 /// A handle to an entity of one [`World`](crate::World).
 ///
-/// Its value is the library's own id. That differs between backends, so handles have no order: a
-/// game that needs one should give its entities a number of its own. A handle stays dead after a
-/// despawn. Used on another world, it names some user entity there or none.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// Its value is the library's own id. A handle stays dead after a despawn. Used on another world, it names some user
+/// entity there or none.
+///
+/// Handles are `Ord`, so that they can be keys. Like visit order, that order differs between backends and after a load. A
+/// game that depends on an order should go by [`Serial`](crate::Serial).
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub struct Entity(pub(crate) NonZeroU64);
 
 impl Entity {
-    /// Stands in where a query has no `Entity` term, so that nothing reads it.
-    pub(crate) const UNUSED: Self = Self(NonZeroU64::MAX);
+    /// A handle that is alive in no world, for a field that has no entity yet. A snapshot keeps it as it is.
+    ///
+    /// ```
+    /// # use polyecs::prelude::*;
+    /// polyecs::for_each_backend!(B => assert!(!World::<B>::new().contains(Entity::PLACEHOLDER)));
+    /// ```
+    pub const PLACEHOLDER: Self = Self(NonZeroU64::MAX);
 
     /// The handle as a number, as for a physics engine's user data. Numbers differ between backends and
     /// are not kept by a snapshot.

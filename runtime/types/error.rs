@@ -114,19 +114,16 @@ pub enum Error {
         /// In words.
         remedy: &'static str,
     },
-    /// A schedule with an exclusive system was run on a native world, and has no `World` to give it.
-    #[non_exhaustive]
-    Exclusive {
-        /// The system.
-        system: &'static str,
-    },
+    /// An exclusive system has put another world in the place of one that the host cannot give up: a flecs world under
+    /// `run_native`, or one whose resources are the host's under `run_hosted`.
+    WorldReplaced,
     /// Entities were to be visited by [`Serial`](crate::Serial), in a world that has none.
     #[non_exhaustive]
     NoSerials {
         /// The ordered system, if it is one.
         system: Option<&'static str>,
     },
-    /// [`World::enable_serials`](crate::World::enable_serials) was called on a world that has entities.
+    /// [`World::set_order`](crate::World::set_order) was called on a world without serials that no longer knows the order of its spawns.
     SerialsTooLate,
     /// The world holds a component, a resource or a system's memory that a [`Rollback`](crate::rollback::Rollback) neither
     /// lists nor has as transient.
@@ -255,19 +252,19 @@ impl fmt::Display for Error {
                 write_system(f, Some(system))?;
                 write!(f, "its `{parameter}` is full, and has left later entries out; {remedy}")
             }
-            Self::Exclusive { system } => {
-                write_system(f, Some(system))?;
-                f.write_str("an exclusive system needs a polyecs `World`; make one with `from_native`, and call `run`")
-            }
+            Self::WorldReplaced => f.write_str(
+                "an exclusive system has replaced a world that is the host's; load into it with `Schema::reload`",
+            ),
             Self::NoSerials { system } => {
                 write_system(f, *system)?;
                 f.write_str(
-                    "visiting in order needs serials; call `enable_serials` on a polyecs `World` before its first spawn",
+                    "visiting in order needs serials; call `enable_serials` on the world, which for a host's is inside \
+                     `World::borrow`, and among bevy's own systems run it through `Bevy::schedule`",
                 )
             }
             Self::SerialsTooLate => f.write_str(
-                "the world has entities without serials; call `enable_serials` or `set_order` before the first spawn, or load \
-                 with `Schema::serials`",
+                "the world no longer knows the order of its spawns; call `set_order` before the first spawn, or \
+                 `enable_serials` first",
             ),
             Self::LeftOut { type_name, system } => write_left_out(f, "rollback", *type_name, *system, ""),
             Self::TwoPlaces { system } => {

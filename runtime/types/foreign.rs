@@ -25,7 +25,7 @@ use super::{Component, Plain, Resource, component::seal};
 /// polyecs::for_each_backend!(B => {
 ///     let mut world = World::<B>::new();
 ///     world.insert_resource(Foreign(Duration::from_secs(2)));
-///     let oak = world.spawn((Foreign(Duration::ZERO),));
+///     let oak = world.spawn(Foreign(Duration::ZERO));
 ///     Schedule::new().add(AgeSystem).run(&mut world).unwrap();
 ///     assert_eq!(world.get::<Foreign<Duration>>(oak).unwrap().as_secs(), 2);
 /// });

@@ -16,7 +16,7 @@ pub(crate) mod unwind;
 
 pub use self::{
     bundle::Bundle,
-    component::{Component, Plain, Resource, Same},
+    component::{Component, Plain, Require, Resource, Same},
     entity::Entity,
     error::Error,
     foreign::{Foreign, ForeignResource},
@@ -26,6 +26,7 @@ pub use self::{
     serial::Serial,
 };
 pub(crate) use self::{
+    bundle::{Flat, flatten},
     component::id_of,
     error::{Chain, QueryName},
     foreign::wrapped_name,

@@ -8,7 +8,7 @@ macro_rules! notice {
     ($(#[$doc:meta])* $name:ident $(<$type:ident>)?) => {
         $(#[$doc])*
         ///
-        /// It is published for changes made through polyecs, while a mailbox of this type exists.
+        /// It is published while a mailbox of this type exists. That of a native edit comes when polyecs gets the world back.
         #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(bound = ""))]
         pub struct $name $(<$type>)? {
             /// The entity, which may have changed again by the time this is read.

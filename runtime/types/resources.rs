@@ -1,5 +1,5 @@
 use std::{
-    any::{Any, TypeId},
+    any::{Any, TypeId, type_name},
     cell::UnsafeCell,
     fmt,
     ptr::NonNull,
@@ -7,7 +7,7 @@ use std::{
 
 use super::{Plain, Resource};
 
-/// The resources that go with a borrowed native world, for `Schedule::run_native`.
+/// The resources that go with a borrowed native world, for `World::borrow` and `Schedule::run_native`.
 ///
 /// A [`World`](crate::World) has its own, and bevy keeps resources in its world.
 ///
@@ -23,7 +23,14 @@ use super::{Plain, Resource};
 #[derive(Default)]
 pub struct Resources {
     /// A world has few resources and each system remembers its places, so a list beats a map.
-    entries: Vec<(TypeId, Box<UnsafeCell<dyn Any + Send>>)>,
+    entries: Vec<Entry>,
+}
+
+struct Entry {
+    id: TypeId,
+    /// `None` for one of polyecs's own, which no save has to list.
+    name: Option<&'static str>,
+    value: Box<UnsafeCell<dyn Any + Send>>,
 }
 
 impl Resources {
@@ -34,13 +41,26 @@ impl Resources {
 
     /// Adds a resource, dropping any other of its type.
     pub fn insert<R: Resource>(&mut self, resource: R) {
+        self.put(resource, Some(type_name::<R::__Plain>()));
+    }
+
+    pub(crate) fn insert_hidden<R: Resource>(&mut self, resource: R) {
+        self.put(resource, None);
+    }
+
+    fn put<R: Resource>(&mut self, resource: R, name: Option<&'static str>) {
         match self.get_mut() {
             Some(old) => *old = resource,
             None => {
-                let plain = R::__Plain::unwrap(resource);
-                self.entries.push((TypeId::of::<R::__Plain>(), Box::new(UnsafeCell::new(plain))));
+                let value = Box::new(UnsafeCell::new(R::__Plain::unwrap(resource)));
+                self.entries.push(Entry { id: TypeId::of::<R::__Plain>(), name, value });
             }
         }
+    }
+
+    /// Of those that are not hidden.
+    pub(crate) fn types(&self) -> impl Iterator<Item = (TypeId, &'static str)> {
+        self.entries.iter().filter_map(|entry| Some((entry.id, entry.name?)))
     }
 
     /// Takes a resource out.
@@ -64,26 +84,26 @@ impl Resources {
     #[inline]
     pub(crate) fn find<R: Resource>(&self, place: &mut usize) -> Option<NonNull<R>> {
         let wanted = TypeId::of::<R::__Plain>();
-        if self.entries.get(*place).is_none_or(|(id, _)| *id != wanted) {
+        if self.entries.get(*place).is_none_or(|entry| entry.id != wanted) {
             *place = self.position(wanted)?;
         }
-        NonNull::new(self.entries[*place].1.get().cast())
+        NonNull::new(self.entries[*place].value.get().cast())
     }
 
     fn take<R: Any>(&mut self) -> Option<R> {
-        let (_, cell) = self.entries.swap_remove(self.position(TypeId::of::<R>())?);
+        let cell = self.entries.swap_remove(self.position(TypeId::of::<R>())?).value;
         // SAFETY: `insert` boxed an `UnsafeCell<R>` under the id of `R`.
         let cell = unsafe { Box::from_raw(Box::into_raw(cell).cast::<UnsafeCell<R>>()) };
         Some(cell.into_inner())
     }
 
     fn position(&self, wanted: TypeId) -> Option<usize> {
-        self.entries.iter().position(|(id, _)| *id == wanted)
+        self.entries.iter().position(|entry| entry.id == wanted)
     }
 }
 
 impl fmt::Debug for Resources {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Resources").field("len", &self.entries.len()).finish()
+        f.debug_struct("Resources").field("len", &self.types().count()).finish()
     }
 }

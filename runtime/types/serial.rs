@@ -4,7 +4,7 @@ use polyecs_macros::Component;
 
 /// An entity's place in the order of spawning, which is the same on every backend.
 ///
-/// After [`World::enable_serials`](crate::World::enable_serials), each new entity gets the next one. A number is never
+/// After [`World::enable_serials`](crate::World::enable_serials), each entity has one. A number is never
 /// used again, and snapshots keep it. It cannot be written, inserted or removed, and one in a bundle is ignored.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]

@@ -18,7 +18,7 @@ pub(crate) fn abort_on_panic<T>(change: impl FnOnce() -> T) -> T {
         #[cold]
         fn drop(&mut self) {
             eprintln!(
-                "polyecs: a `Drop` or a native hook panicked while the world was being changed; aborting"
+                "polyecs: a `Drop`, a `#[require]` or a native hook panicked while the world was being changed; aborting"
             );
             process::abort();
         }

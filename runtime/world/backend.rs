@@ -14,7 +14,7 @@ use crate::query::Queryable;
 pub trait Backend: Seal + Sized + 'static {
     /// The name of the backend's cargo feature.
     const NAME: &'static str;
-    /// The version of the library behind it, or for a reference design that of polyecs.
+    /// The version of the library behind it, without the patch number if a program can choose that, or for a reference design that of polyecs.
     const VERSION: &'static str;
 
     /// The contract is a bound on this type. As a supertrait, its methods would come with every

@@ -1,3 +1,5 @@
+#[cfg(feature = "serde")]
+use std::any::Any;
 use std::{
     fmt,
     marker::PhantomData,
@@ -8,13 +10,14 @@ use std::{
 
 use super::{
     Editor, Queue,
+    lookup::or_panic,
     queue::{Command, Records},
 };
 use crate::{
-    backend::{Description, Listed, Parts, Store, Strided},
-    backends::{BackendId, NativeBundle, NativeComponent},
+    backend::{Description, Parts, Store, Strided},
+    backends::{BackendId, NativeComponent},
     query::Queryable,
-    types::{Bundle, Component, Entity, Error, Resource, Same},
+    types::{Bundle, Component, Entity, Error, Flat, Resource, flatten},
 };
 
 /// Changes to the world that a system records, to be applied in order when it ends.
@@ -29,7 +32,7 @@ use crate::{
 /// fn death(entity: Entity, health: &Health, commands: &mut Commands<'_>) {
 ///     if health.0 < 0.0 {
 ///         commands.despawn(entity);
-///         commands.spawn((Loot(3),));
+///         commands.spawn(Loot(3));
 ///     }
 /// }
 /// ```
@@ -89,6 +92,12 @@ impl<'w> Commands<'w> {
         }
     }
 
+    /// The same commands for a shorter time.
+    #[inline(always)]
+    pub(crate) fn reborrow(&mut self) -> Commands<'_> {
+        Commands { records: self.records, ..*self }
+    }
+
     pub(crate) fn branch(&self) -> Branch<'w> {
         Branch {
             backend: self.backend,
@@ -115,26 +124,45 @@ impl<'w> Commands<'w> {
     ///
     /// ```
     /// # use polyecs::prelude::*;
-    /// # use polyecs::hierarchy::ChildOf;
     /// # #[derive(Component)] struct Knight;
     /// # #[derive(Component)] struct Sword;
     /// #[system]
     /// fn recruit(commands: &mut Commands<'_>) {
-    ///     let knight = commands.spawn((Knight,));
+    ///     let knight = commands.spawn(Knight);
     ///     commands.spawn((Sword, ChildOf::new(knight)));
     /// }
     /// ```
     #[inline]
     pub fn spawn<T: Bundle>(&mut self, bundle: T) -> Entity {
-        let bundle = bundle.__into_native();
-        dispatch!(self.backend, S => T::__Native::check::<S>());
-        let reserve: unsafe fn(NonNull<()>) -> Entity = dispatch!(self.backend, S => reserve::<S>);
-        let turn = self.is_branch.then(|| self.reserving.lock().unwrap_or_else(PoisonError::into_inner));
-        // SAFETY: the cell is one of this backend, and is still there. No other thread is reserving.
-        let entity = unsafe { reserve(self.cell) };
-        drop(turn);
+        dispatch!(self.backend, S => or_panic(Flat::<T>::check::<S>()));
+        let (bundle, entity) = (flatten(bundle), self.reserve());
         self.push(Spawn(entity, bundle));
         entity
+    }
+
+    /// As `spawn`, with the components that `add` puts into a `Batch` of one entity, given the backend of that.
+    #[cfg(feature = "serde")]
+    pub(crate) fn spawn_with<T: Bundle>(
+        &mut self,
+        bundle: T,
+        add: impl FnOnce(BackendId, &mut dyn Any),
+    ) -> Entity {
+        let mut batch: Box<dyn Any + Send> = dispatch!(self.backend, S => {
+            or_panic(Flat::<T>::check::<S>());
+            Box::new(Flat::<T>::transpose::<S>(std::iter::once(flatten(bundle))))
+        });
+        add(self.backend, &mut *batch);
+        let entity = self.reserve();
+        self.push(SpawnRow(entity, batch));
+        entity
+    }
+
+    #[inline(always)]
+    fn reserve(&mut self) -> Entity {
+        let reserve: unsafe fn(NonNull<()>) -> Entity = dispatch!(self.backend, S => reserve::<S>);
+        let _turn = self.is_branch.then(|| self.reserving.lock().unwrap_or_else(PoisonError::into_inner));
+        // SAFETY: the cell is one of this backend, and is still there. No other thread is reserving.
+        unsafe { reserve(self.cell) }
     }
 
     /// Destroys an entity and its [descendants](crate::hierarchy).
@@ -143,11 +171,11 @@ impl<'w> Commands<'w> {
         self.push(Despawn(entity));
     }
 
-    /// Gives an entity a component, dropping any other of its type.
+    /// Gives an entity a component or a [`Bundle`], dropping any others of those types.
     ///
     /// # Panics
     ///
-    /// If the library cannot honour the type's alignment.
+    /// If a type is in the bundle twice, or the library cannot honour its alignment.
     ///
     /// ```
     /// # use polyecs::prelude::*;
@@ -161,23 +189,16 @@ impl<'w> Commands<'w> {
     /// }
     /// ```
     #[inline]
-    pub fn insert<T: Component>(&mut self, entity: Entity, component: T) {
-        dispatch!(self.backend, S => S::component_type::<T::__Native>().assert_alignment());
-        self.push(Insert(entity, T::__Native::from_user(component)));
+    pub fn insert<T: Bundle>(&mut self, entity: Entity, bundle: T) {
+        dispatch!(self.backend, S => or_panic(Flat::<T>::check::<S>()));
+        self.push(Insert(entity, flatten(bundle)));
     }
 
-    /// Gives an entity each component of a bundle, as [`insert`](Self::insert) does.
+    /// Drops those components of the [`Bundle`] `T` that the entity has by then.
     ///
     /// # Panics
     ///
-    /// As [`World::spawn`](crate::World::spawn).
-    #[inline]
-    pub fn insert_bundle<T: Bundle>(&mut self, entity: Entity, bundle: T) {
-        dispatch!(self.backend, S => T::__Native::check::<S>());
-        self.push(InsertBundle(entity, bundle.__into_native()));
-    }
-
-    /// Drops an entity's component of type `T`, if it has one by then.
+    /// If a type is in the bundle twice.
     ///
     /// ```
     /// # use polyecs::prelude::*;
@@ -189,8 +210,9 @@ impl<'w> Commands<'w> {
     /// }
     /// ```
     #[inline]
-    pub fn remove<T: Component>(&mut self, entity: Entity) {
-        self.push(Remove::<T::__Native>(entity, PhantomData));
+    pub fn remove<T: Bundle>(&mut self, entity: Entity) {
+        dispatch!(self.backend, S => Flat::<T>::assert_distinct::<S>());
+        self.push(Remove::<Flat<T>>(entity, PhantomData));
     }
 
     /// Drops the `T` of every entity that has one by then.
@@ -232,14 +254,10 @@ impl fmt::Debug for Commands<'_> {
 
 struct Spawn<N>(Entity, N);
 
-impl<N: NativeBundle> Command for Spawn<N> {
+impl<N: Parts> Command for Spawn<N> {
     unsafe fn apply<S: Queryable>(self, world: &mut Editor<'_, S>) -> Result<(), Error> {
         // SAFETY: `spawn` checked the bundle, and reserved the handle in this world.
-        unsafe {
-            N::meet(world.store, 1).inspect_err(|_| world.release(self.0))?;
-            world.spawn_reserved(self.0, self.1);
-        }
-        Ok(())
+        unsafe { world.spawn_reserved(self.0, self.1).inspect_err(|_| world.release(self.0)) }
     }
 
     fn reserved(&self) -> Option<Entity> {
@@ -247,13 +265,32 @@ impl<N: NativeBundle> Command for Spawn<N> {
     }
 }
 
-struct Insert<T>(Entity, T);
+/// With a `Batch` of one entity.
+#[cfg(feature = "serde")]
+struct SpawnRow(Entity, Box<dyn Any + Send>);
 
-impl<T: NativeComponent> Command for Insert<T> {
-    const COMES_IN_RUNS: bool = true;
+#[cfg(feature = "serde")]
+impl Command for SpawnRow {
+    unsafe fn apply<S: Queryable>(self, world: &mut Editor<'_, S>) -> Result<(), Error> {
+        let batch = *self.1.downcast().expect("a batch of this backend");
+        // SAFETY: `spawn_with` reserved the handle in this world.
+        unsafe { world.spawn_row(Some(self.0), batch).map(drop).inspect_err(|_| world.release(self.0)) }
+    }
+
+    fn reserved(&self) -> Option<Entity> {
+        Some(self.0)
+    }
+}
+
+struct Insert<N>(Entity, N);
+
+impl<N: Parts> Command for Insert<N> {
+    const COMES_IN_RUNS: bool = N::LEN == 1 && !N::REQUIRES;
 
     unsafe fn apply<S: Queryable>(self, world: &mut Editor<'_, S>) -> Result<(), Error> {
-        world.insert(self.0, self.1)
+        let missing = world.missing::<N>(self.0);
+        // SAFETY: `insert` checked the bundle.
+        unsafe { world.insert(self.0, self.1, missing) }
     }
 
     fn child(&self) -> Option<Entity> {
@@ -262,35 +299,25 @@ impl<T: NativeComponent> Command for Insert<T> {
 
     unsafe fn apply_run<S: Queryable>(run: Strided<Self>, world: &mut Editor<'_, S>) -> bool {
         let (entities, values) = (field(&run, offset_of!(Self, 0)), field(&run, offset_of!(Self, 1)));
-        // SAFETY: the values are of the described type, and the caller gives them up.
-        unsafe { insert_run(world, S::describe::<T>(), entities, values) }
+        N::describe(|only| {
+            // SAFETY: a tuple that is as large as its one value starts with that. The caller gives the values up.
+            size_of::<N>() == only[0].ty.size && unsafe { insert_run(world, only[0], entities, values) }
+        })
     }
 }
 
-struct InsertBundle<N>(Entity, N);
+struct Remove<N>(Entity, PhantomData<N>);
 
-impl<N: NativeBundle> Command for InsertBundle<N> {
-    unsafe fn apply<S: Queryable>(self, world: &mut Editor<'_, S>) -> Result<(), Error> {
-        world.insert_bundle(self.0, self.1)
-    }
-
-    fn child(&self) -> Option<Entity> {
-        Some(self.0)
-    }
-}
-
-struct Remove<T>(Entity, PhantomData<T>);
-
-impl<T: NativeComponent> Command for Remove<T> {
-    const COMES_IN_RUNS: bool = true;
+impl<N: Parts> Command for Remove<N> {
+    const COMES_IN_RUNS: bool = N::LEN == 1;
 
     unsafe fn apply<S: Queryable>(self, world: &mut Editor<'_, S>) -> Result<(), Error> {
-        world.remove(self.0, S::describe::<T>())
+        world.remove_bundle::<N>(self.0)
     }
 
     unsafe fn apply_run<S: Queryable>(run: Strided<Self>, world: &mut Editor<'_, S>) -> bool {
         // SAFETY: that field is the entity.
-        unsafe { remove_run(world, S::describe::<T>(), field(&run, offset_of!(Self, 0))) }
+        N::describe(|only| unsafe { remove_run(world, only[0], field(&run, offset_of!(Self, 0))) })
     }
 }
 

@@ -1,148 +1,17 @@
-//! The one way in for every edit: those of a `World`, of commands, of templates and of snapshots.
+//! The one way in for every edit: those of a `World`, of commands, of templates and of snapshots. This has
+//! the edits of one entity or one value; `spawns.rs` and `bundles.rs` have the others.
 
-use std::{
-    any::{TypeId, type_name},
-    mem::ManuallyDrop,
-    slice,
-};
+use std::any::{TypeId, type_name};
 
-use super::{
-    Editor,
-    lookup::{has, or_panic},
-};
+use super::{Editor, lookup::has};
 use crate::{
-    backend::{Batch, Description, Given, MAX_TERMS, Store, Values, foreign, known_types},
-    backends::{NativeBundle, NativeComponent},
-    journal::Event,
+    backend::{Description, Given, Store},
+    backends::NativeComponent,
     query::{Owner, Query, Queryable, filter::With},
-    types::{Entity, Error, Plain, Resource, Serial, id_of, is_link, is_serial},
+    types::{Entity, Error, Plain, Resource, id_of, is_link},
 };
 
 impl<S: Store> Editor<'_, S> {
-    /// # Safety
-    ///
-    /// `N::check` and `N::meet` must have passed.
-    #[inline]
-    pub(crate) unsafe fn spawn<N: NativeBundle>(&mut self, bundle: N) -> Entity {
-        // SAFETY: passed on to the caller, and the handle is a new one.
-        unsafe {
-            if self.needs_columns::<N>() {
-                return self.spawn_as_columns(None, bundle);
-            }
-            let entity = self.store.spawn(bundle);
-            self.spawned(&[entity], N::TYPES);
-            entity
-        }
-    }
-
-    /// # Safety
-    ///
-    /// `N::check` and `N::meet` must have passed, and `bundles` must not panic.
-    pub(crate) unsafe fn spawn_batch<N: NativeBundle>(
-        &mut self,
-        bundles: impl Iterator<Item = N>,
-    ) -> Vec<Entity> {
-        if self.needs_columns::<N>() {
-            return or_panic(self.spawn_columns(N::transpose(bundles)));
-        }
-        // SAFETY: passed on to the caller.
-        let entities = unsafe { self.store.spawn_batch(bundles) };
-        self.spawned(&entities, N::TYPES);
-        entities
-    }
-
-    /// # Safety
-    ///
-    /// `N::check` and `N::meet` must have passed. The handle must be reserved in this world, and not used since.
-    #[inline]
-    pub(crate) unsafe fn spawn_reserved<N: NativeBundle>(&mut self, entity: Entity, bundle: N) {
-        // SAFETY: passed on to the caller.
-        unsafe {
-            if self.needs_columns::<N>() {
-                self.spawn_as_columns(Some(entity), bundle);
-                return;
-            }
-            self.store.spawn_reserved(entity, bundle);
-        }
-        self.spawned(&[entity], N::TYPES);
-    }
-
-    /// Whether the store is to get something other than the bundle itself.
-    #[inline(always)]
-    fn needs_columns<N: NativeBundle>(&self) -> bool {
-        N::HAS_FOREIGN || self.tally.serials.is_some()
-    }
-
-    /// # Safety
-    ///
-    /// `N::check` and `N::meet` must have passed. A handle must be reserved in this world, and not used since.
-    #[inline(never)]
-    unsafe fn spawn_as_columns<N: NativeBundle>(&mut self, reserved: Option<Entity>, bundle: N) -> Entity {
-        // SAFETY: passed on to the caller, and the cell is exclusive.
-        unsafe {
-            let entity = reserved.unwrap_or_else(|| S::reserve(self.store.exclusive()));
-            bundle.give_away(|columns| self.fill_storages(entity, columns));
-            self.spawned(&[entity], N::TYPES);
-            entity
-        }
-    }
-
-    /// # Safety
-    ///
-    /// The columns must be those of a checked bundle, which gives them up. The handle must be reserved, and not used since.
-    unsafe fn fill_storages(&mut self, entity: Entity, columns: &[Values<S>]) {
-        let mut serial = self.tally.serials.as_mut().map(|serials| ManuallyDrop::new(serials.draw()));
-        let serial = serial.as_mut().map(Values::one);
-        let given = columns.iter().copied().filter(|column| !is_serial(column.description.ty.id));
-        let (mut located, mut len) = ([serial.unwrap_or_else(|| columns[0]); MAX_TERMS + 1], 0);
-        for column in given.chain(serial) {
-            let description = column.description.storage_to_fill(self.store).expect("`meet` has passed");
-            located[len] = Values { description, ..column };
-            len += 1;
-        }
-        foreign::assert_distinct(located[..len].iter().map(|column| column.description));
-        // SAFETY: as the caller promises, and the storages differ. A `Serial` that is left out needs no drop.
-        unsafe { self.store.fill(slice::from_ref(&entity), &located[..len]) };
-    }
-
-    /// Spawns entities whose types are known only at run time.
-    pub(crate) fn spawn_columns(&mut self, mut batch: Batch<S>) -> Result<Vec<Entity>, Error> {
-        let types: Vec<_> = batch.types().map(|ty| ty.id).collect();
-        batch.locate(self.store)?;
-        self.number(&mut batch);
-        let entities = batch.spawn(self.store);
-        self.spawned(&entities, &types);
-        Ok(entities)
-    }
-
-    /// Spawns entities that come from a snapshot or a checkpoint, with exactly their stored components. Only the
-    /// watchers are told.
-    ///
-    /// # Safety
-    ///
-    /// The handles must be reserved in this world, each once, and not used since. The batch must be located there.
-    pub(crate) unsafe fn fill(&mut self, entities: &[Entity], batch: Batch<S>) {
-        assert_eq!(entities.len(), batch.len());
-        let types: Vec<_> = batch.types().map(|ty| known_types::plain::<S>(ty.id)).collect();
-        // SAFETY: as the caller promises, and the batch has a row for each entity.
-        batch.give_away(|columns| unsafe { self.store.fill(entities, columns) });
-        self.tally.alive = self.tally.alive.wrapping_add(entities.len());
-        self.tally.may_have_hierarchy |= types.iter().copied().any(is_link);
-        types.into_iter().for_each(|ty| self.record(Some(ty), Event::Inserted(entities)));
-    }
-
-    /// Makes a reserved handle a dead one, and gives its id back to the library.
-    ///
-    /// # Safety
-    ///
-    /// The handle must be reserved in this world, and not used since.
-    pub(crate) unsafe fn release(&mut self, entity: Entity) {
-        // SAFETY: passed on to the caller.
-        unsafe { self.store.spawn_reserved(entity, ()) };
-        self.store.despawn(entity);
-        self.tally.despawns = self.tally.despawns.wrapping_add(1);
-    }
-
     /// Takes the entity's descendants too. Says whether it was alive.
     #[inline]
     pub(crate) fn despawn(&mut self, entity: Entity) -> bool {
@@ -159,21 +28,8 @@ impl<S: Store> Editor<'_, S> {
         was_alive
     }
 
-    #[inline]
-    pub(crate) fn insert<T: NativeComponent>(&mut self, entity: Entity, component: T) -> Result<(), Error> {
-        Given::one(component, |value| self.insert_value(entity, value))
-    }
-
-    /// Nothing is inserted if the entity is dead. A component that fails does not stop the others.
-    pub(crate) fn insert_bundle<N: NativeBundle>(&mut self, entity: Entity, bundle: N) -> Result<(), Error> {
-        if !self.contains(entity) {
-            return Err(Error::NoSuchEntity(entity));
-        }
-        Given::each(bundle, |value| self.insert_value(entity, value))
-    }
-
     #[inline(always)]
-    fn insert_value(&mut self, entity: Entity, value: Given<'_, S>) -> Result<(), Error> {
+    pub(super) fn insert_value(&mut self, entity: Entity, value: Given<'_, S>) -> Result<(), Error> {
         if is_link(value.description().ty.id) {
             return self.insert_link(entity, value);
         }
@@ -185,18 +41,23 @@ impl<S: Store> Editor<'_, S> {
     #[inline]
     pub(crate) fn put(&mut self, entity: Entity, mut value: Given<'_, S>) -> Result<(), Error> {
         let id = value.description().ty.id;
-        value.locate(self.store)?;
-        if let Err(error) = self.store.check_room(&value.description().ty, 1)
-            && !has(self.store, entity, value.description())
-        {
-            return Err(error);
-        }
+        self.admit(entity, &mut value)?;
         let is_alive = if self.has_listeners() {
             self.put_and_tell(entity, id, value)
         } else {
             value.insert(self.store, entity)
         };
         if is_alive { Ok(()) } else { Err(Error::NoSuchEntity(entity)) }
+    }
+
+    /// Points the value to its storage, and fails if that has no room for it.
+    #[inline(always)]
+    pub(super) fn admit(&self, entity: Entity, value: &mut Given<'_, S>) -> Result<(), Error> {
+        value.locate(self.store)?;
+        match self.store.check_room(&value.description().ty, 1) {
+            Err(error) if !has(self.store, entity, value.description()) => Err(error),
+            _ => Ok(()),
+        }
     }
 
     #[inline]
@@ -230,7 +91,7 @@ impl<S: Store> Editor<'_, S> {
 
     /// Tells the hooks and the watchers, and gives the type's storage. `None` if the entity is parked.
     #[inline]
-    fn before_removal(
+    pub(super) fn before_removal(
         &mut self,
         entity: Entity,
         declared: &'static Description<S>,
@@ -267,16 +128,26 @@ impl<S: Store> Editor<'_, S> {
     }
 
     pub(crate) fn insert_resource<R: Resource>(&mut self, resource: R) {
-        let id = TypeId::of::<R::__Plain>();
-        if self.tally.resources.iter().all(|(known, _)| *known != id) {
-            self.tally.resources.push((id, type_name::<R::__Plain>()));
-        }
         self.store.put_resource(self.resources, resource);
-        self.lend_resource::<R>();
+        self.note_resource(TypeId::of::<R::__Plain>(), type_name::<R::__Plain>());
+    }
+
+    fn note_resource(&mut self, id: TypeId, name: &'static str) {
+        if self.resources.types().all(|(beside, _)| beside != id) {
+            let mut noted = self.tally.journal().resources();
+            if noted.iter().all(|(known, _)| *known != id) {
+                noted.push((id, name));
+            }
+        }
+        if id == self.tally.hook.post {
+            self.welcome_post();
+        }
     }
 
     pub(crate) fn remove_resource<R: Resource>(&mut self) -> Option<R> {
-        self.tally.resources.retain(|(id, _)| *id != TypeId::of::<R::__Plain>());
+        if self.resources.get::<R>().is_none() {
+            self.tally.journal().resources().retain(|(id, _)| *id != TypeId::of::<R::__Plain>());
+        }
         self.lend_resource::<R>();
         self.store.take_resource(self.resources)
     }
@@ -286,23 +157,6 @@ impl<S: Store> Editor<'_, S> {
     pub(super) fn lend_resource<R: Resource>(&mut self) {
         if R::__IS_POST || R::__Plain::IS_FOREIGN {
             self.tally.forget_post();
-        }
-    }
-
-    #[inline]
-    fn spawned(&mut self, entities: &[Entity], types: &[TypeId]) {
-        self.tally.alive = self.tally.alive.wrapping_add(entities.len());
-        if let Some(spawned) = &mut self.tally.spawned {
-            spawned.extend_from_slice(entities);
-        }
-        if self.has_listeners() {
-            self.announce_spawns(entities, types);
-        }
-        if types.iter().copied().any(is_serial) && self.tally.serials.is_none() {
-            entities.iter().for_each(|entity| _ = (S::describe::<Serial>().remove)(self.store, *entity));
-        }
-        if types.iter().copied().any(is_link) {
-            self.link_spawned(entities);
         }
     }
 }

@@ -2,7 +2,12 @@
 //!
 //! Native code can edit one without the other, so nothing here trusts that they agree.
 
-use std::any::{Any, TypeId};
+use std::{
+    any::{Any, TypeId},
+    collections::hash_map::Entry,
+};
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Editor,
@@ -88,35 +93,105 @@ impl<S: Store> Editor<'_, S> {
         if let Some(parent) = parent_of(self.store, root) {
             self.unlist(parent, root);
         }
-        let mut doomed = self.children_of(root);
-        let was_alive = self.despawn_one(root);
+        let mut doomed = Vec::new();
+        let was_alive = self.despawn_member(root, &mut doomed);
         let mut next = 0;
         while let Some(&entity) = doomed.get(next) {
-            doomed.extend(self.children_of(entity));
-            self.despawn_one(entity);
+            self.despawn_member(entity, &mut doomed);
             next += 1;
         }
         was_alive
     }
 
-    /// Mends the hierarchy of a world that was filled without it, as from a snapshot that someone edited.
-    #[cfg(feature = "serde")]
-    pub(crate) fn relink(&mut self, children: impl Iterator<Item = Entity>, parents: &[Entity]) {
-        let mut listed = rustc_hash::FxHashSet::default();
+    /// Adds the entity's children to the `doomed`.
+    fn despawn_member(&mut self, entity: Entity, doomed: &mut Vec<Entity>) -> bool {
+        doomed.extend(self.children_of(entity));
+        let mut dependents = Vec::new();
+        if self.tally.journal().is_shared() {
+            self.store.dependents(entity, &mut dependents);
+        }
+        if dependents.is_empty() || !self.contains(entity) {
+            return self.despawn_one(entity);
+        }
+        self.despawn_with_dependents(entity, dependents, doomed);
+        true
+    }
+
+    /// The library takes some entities along by itself. They are announced first, while they still have their components.
+    #[cold]
+    fn despawn_with_dependents(&mut self, root: Entity, mut found: Vec<Entity>, doomed: &mut Vec<Entity>) {
+        let (mut all, mut seen) = (vec![root], FxHashSet::from_iter([root]));
+        while !found.is_empty() {
+            let level = all.len();
+            all.extend(found.drain(..).filter(|entity| self.contains(*entity) && seen.insert(*entity)));
+            all[level..].iter().for_each(|entity| self.store.dependents(*entity, &mut found));
+        }
+        all[1..].iter().for_each(|entity| doomed.extend(self.children_of(*entity)));
+        for &entity in &all[1..] {
+            if let Some(parent) = parent_of(self.store, entity).filter(|parent| !seen.contains(parent)) {
+                self.unlist(parent, entity);
+            }
+        }
+        all.iter().for_each(|entity| self.announce_despawn(*entity));
+        // A checkpoint needs each id kept, so the library must find nothing left to take.
+        if self.tally.journal().has_checkpoints() {
+            all.reverse();
+        }
+        all.into_iter().for_each(|entity| _ = self.despawn_or_park(entity));
+    }
+
+    /// Makes the lists of the `parents` agree with the `children`, in a world that was edited without regard for them.
+    /// There must be no cycle. It gives the children whose parent is dead.
+    pub(crate) fn relink(
+        &mut self,
+        children: impl Iterator<Item = Entity>,
+        parents: &[Entity],
+    ) -> Vec<Entity> {
+        let mut listed = FxHashSet::default();
+        let mut emptied = Vec::new();
         for &parent in parents {
             let mut kept = self.children_of(parent);
             kept.retain(|child| listed.insert(*child));
-            if kept.is_empty() {
-                self.strip_link::<Children>(parent)
-            } else if link::<S, Children>(self.store, parent).is_some_and(|list| list.len() != kept.len()) {
+            emptied.extend(kept.is_empty().then_some(parent));
+            if link::<S, Children>(self.store, parent).is_some_and(|list| list.len() != kept.len()) {
                 self.put_link(parent, Children::new(kept))
             }
         }
+        let mut orphans = Vec::new();
         for child in children.filter(|child| !listed.contains(child)) {
-            if !self.attach(child) {
-                self.strip_link::<ChildOf>(child);
+            match parent_of(self.store, child) {
+                Some(parent) if self.contains(parent) => self.list(parent, child),
+                Some(_) => orphans.push(child),
+                None => {}
             }
         }
+        emptied.retain(|parent| self.children_of(*parent).is_empty());
+        emptied.into_iter().for_each(|parent| self.strip_link::<Children>(parent));
+        orphans
+    }
+
+    /// Takes one `ChildOf` out of each cycle that these entities lead to: if it can, one that its parent has not listed.
+    pub(super) fn cut_cycles(&mut self, children: &[Entity]) -> Result<(), Error> {
+        let (mut walks, mut outcome) = (FxHashMap::default(), Ok(()));
+        for (walk, &first) in children.iter().enumerate() {
+            let ancestors = |from| std::iter::successors(Some(from), |entity| parent_of(self.store, *entity));
+            let met = ancestors(first).find_map(|entity| match walks.entry(entity) {
+                Entry::Occupied(earlier) => Some((entity, *earlier.get())),
+                Entry::Vacant(new) => {
+                    new.insert(walk);
+                    None
+                }
+            });
+            let Some((start, _)) = met.filter(|(_, earlier)| *earlier == walk) else { continue };
+            let cycle = ancestors(start).skip(1).take_while(|entity| *entity != start).chain([start]);
+            let links = cycle.filter_map(|child| Some((child, parent_of(self.store, child)?)));
+            let (child, parent) = links
+                .min_by_key(|(child, parent)| self.children_of(*parent).contains(child))
+                .expect("it has a link");
+            self.strip_link::<ChildOf>(child);
+            outcome = outcome.and(Err(Error::Cycle { child, parent, system: None }));
+        }
+        outcome
     }
 
     /// Lists an entity with the parent that it names, if any. It is false if that cannot be its parent.
@@ -167,7 +242,7 @@ impl<S: Store> Editor<'_, S> {
     }
 
     fn list(&mut self, parent: Entity, child: Entity) {
-        self.tally.may_have_hierarchy = true;
+        (self.tally.may_have_hierarchy, self.tally.has_made_lists) = (true, true);
         match self.list_mut(parent) {
             Some(children) => children.push(child),
             None => self.put_link(parent, Children::new(vec![child])),
@@ -197,7 +272,7 @@ impl<S: Store> Editor<'_, S> {
         }
     }
 
-    fn strip_link<T: NativeComponent>(&mut self, entity: Entity) {
+    pub(crate) fn strip_link<T: NativeComponent>(&mut self, entity: Entity) {
         _ = self.strip(entity, S::describe::<T>());
     }
 }

@@ -5,7 +5,7 @@ use std::{any::TypeId, slice};
 
 use super::{
     Editor, Tally,
-    hook::{AnyWorld, Demand, Edit},
+    hook::{Demand, Edit, Edited},
     lookup::has,
 };
 use crate::{
@@ -42,7 +42,7 @@ impl<S: Store> Editor<'_, S> {
 
     pub(super) fn is_observed(&mut self) -> bool {
         if let Demand::Unknown = self.tally.demand {
-            let flag = (self.tally.hook.demand)(&AnyWorld::new(self.store, self.resources));
+            let flag = (self.tally.hook.demand)(&Edited::new(self.store, self.resources));
             self.tally.demand = flag.map_or(Demand::None, Demand::Flag);
         }
         self.tally.demand.may_be_set()
@@ -60,18 +60,39 @@ impl<S: Store> Editor<'_, S> {
         if self.tally.journal().hides(entity) {
             return false;
         }
-        let is_added =
-            (self.is_observed() || self.watches(id)) && !has(self.store, entity, value.description());
-        // If it is added, native code may have removed one that the watchers still know of.
-        self.record(Some(id), if is_added { Event::Leaving(entity) } else { Event::Replacing(entity) });
+        let is_added = self.announce_insertion(entity, id, value.description());
         let is_alive = value.insert(self.store, entity);
         if is_alive {
-            self.record(Some(id), Event::Inserted(&[entity]));
-        }
-        if is_alive && is_added {
-            self.tell_observers(Edit::Added(entity, id));
+            self.confirm_insertion(entity, id, is_added);
         }
         is_alive
+    }
+
+    /// Before an insertion. It is true if the entity lacks the type, and somebody cares.
+    pub(super) fn announce_insertion(
+        &mut self,
+        entity: Entity,
+        id: TypeId,
+        storage: &Description<S>,
+    ) -> bool {
+        let is_added = (self.is_observed() || self.watches(id)) && !has(self.store, entity, storage);
+        // If it is added, native code may have removed one that the watchers still know of.
+        self.record(Some(id), if is_added { Event::Leaving(entity) } else { Event::Replacing(entity) });
+        is_added
+    }
+
+    pub(super) fn confirm_insertion(&mut self, entity: Entity, id: TypeId, is_added: bool) {
+        self.record(Some(id), Event::Inserted(&[entity]));
+        if is_added {
+            self.tell_observers(Edit::Added(entity, id));
+        }
+    }
+
+    /// For when the world has got a post, so that nothing is published there before the systems' mailboxes have moved.
+    #[cold]
+    pub(crate) fn welcome_post(&mut self) {
+        self.tally.forget_post();
+        (self.tally.hook.welcome)(&Edited::new(self.store, self.resources), self.tally.journal());
     }
 
     #[cold]
@@ -89,9 +110,9 @@ impl<S: Store> Editor<'_, S> {
     }
 
     #[cold]
-    fn tell_observers(&mut self, edit: Edit<'_>) {
+    pub(super) fn tell_observers(&mut self, edit: Edit<'_>) {
         if self.is_observed() {
-            (self.tally.hook.tell)(&AnyWorld::new(self.store, self.resources), edit);
+            (self.tally.hook.tell)(&Edited::new(self.store, self.resources), edit);
         }
     }
 
@@ -101,11 +122,15 @@ impl<S: Store> Editor<'_, S> {
         if self.tally.journal().hides(entity) {
             return false;
         }
+        self.announce_despawn(entity);
+        self.despawn_or_park(entity)
+    }
+
+    pub(super) fn announce_despawn(&mut self, entity: Entity) {
         if self.is_observed() && self.store.contains(entity) {
             self.tell_observers(Edit::Despawning(entity));
         }
         self.record(None, Event::Leaving(entity));
-        if self.tally.journal().has_checkpoints() { self.park(entity) } else { self.store.despawn(entity) }
     }
 
     /// Makes edits of which no observer is told. They must leave the resources alone.

@@ -1,18 +1,23 @@
 //! The world, and every way to change it.
 
 mod backend;
+mod bundles;
+mod census;
 mod commands;
 mod editor;
 mod hierarchy;
 mod hook;
 mod listeners;
 mod lookup;
+mod luggage;
 mod parking;
 mod public;
 mod queries;
 mod queue;
 mod resources;
 mod serials;
+mod sharing;
+mod spawns;
 mod tally;
 
 pub use self::{backend::Backend, commands::Commands, public::World};
@@ -20,7 +25,7 @@ pub use self::{backend::Backend, commands::Commands, public::World};
 pub(crate) use self::{
     backend::Seal,
     commands::Branch,
-    hook::{AnyWorld, Edit, Hook},
+    hook::{Edit, Edited, Hook},
     lookup::{find, or_panic, resource},
     parking::layouts,
     queue::Queue,

@@ -14,7 +14,10 @@ impl<S: Store> Editor<'_, S> {
     }
 
     /// As `Store::despawn`.
-    pub(super) fn park(&mut self, entity: Entity) -> bool {
+    pub(super) fn despawn_or_park(&mut self, entity: Entity) -> bool {
+        if !self.tally.journal().has_checkpoints() {
+            return self.store.despawn(entity);
+        }
         if !self.store.contains(entity) {
             return false;
         }

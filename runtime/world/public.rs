@@ -5,13 +5,15 @@ use std::{fmt, sync::Arc};
 use super::{
     Backend, Editor, Hook, Tally, hierarchy,
     lookup::{find, or_panic},
+    luggage::Luggage,
     parking,
 };
 use crate::{
     backend::{Access, Epoch, Listed, Parts, Store},
-    journal::{Event, Journal},
+    journal::Journal,
+    query::Owner,
     types::{
-        Bundle, Component, Entity, Error, Resources, Same,
+        Bundle, Component, Entity, Error, Flat, Resources, Same, flatten,
         unwind::{UntilPanic, abort_on_panic},
     },
 };
@@ -21,7 +23,7 @@ pub(super) const REMOVALS_PER_TIDY: usize = 1024;
 
 /// Entities, their components, and resources, stored by the library `B`.
 ///
-/// It is `Send` and not `Sync` on every backend. `from_native`, `native_mut` and `into_native`
+/// It is `Send` and not `Sync` on every backend. `borrow`, `from_native`, `native_mut` and `into_native`
 /// reach the library's own world.
 ///
 /// ```
@@ -31,7 +33,7 @@ pub(super) const REMOVALS_PER_TIDY: usize = 1024;
 ///
 /// fn example<B: Backend>() {
 ///     let mut world = World::<B>::new();
-///     let tree = world.spawn((Health(3),));
+///     let tree = world.spawn(Health(3));
 ///     world.get_mut::<Health>(tree).unwrap().0 -= 1;
 ///     assert_eq!(world.query::<&Health>().iter().map(|health| health.0).sum::<u32>(), 2);
 ///
@@ -43,10 +45,16 @@ pub(super) const REMOVALS_PER_TIDY: usize = 1024;
 pub struct World<B: Backend> {
     pub(crate) store: B::__Store,
     /// Not `Sync`, which makes the world so whatever the library.
-    pub(super) resources: Resources,
+    pub(crate) resources: Resources,
     pub(crate) epoch: Epoch,
     /// Whether native code has ever had the library's world.
-    is_shared: bool,
+    pub(crate) is_shared: bool,
+    /// Whether it has had that since polyecs last caught up.
+    pub(super) is_behind: bool,
+    /// Of a shared world. While it is behind, this lies in the journal, where another `World` over the store can find it.
+    pub(super) luggage: Option<Box<Luggage<B::__Store>>>,
+    /// What the items of the last `query_mut` point to, if they can outlive it.
+    pub(super) last_query: Option<Box<Owner<B::__Store>>>,
     pub(crate) tally: Tally,
     /// Entities and components removed since the last `tidy`.
     removals: usize,
@@ -54,6 +62,7 @@ pub struct World<B: Backend> {
 
 impl<B: Backend> World<B> {
     /// A world without the resources that services expect, which `setup.rs` adds.
+    #[inline(always)]
     pub(crate) fn bare(
         store: B::__Store,
         resources: Resources,
@@ -62,30 +71,23 @@ impl<B: Backend> World<B> {
     ) -> Self {
         let (is_shared, mut tally) = (journal.is_shared(), Tally::new(journal, hook));
         tally.spawned = (!is_shared).then(Vec::new);
-        Self { store, resources, epoch: Epoch::next(), is_shared, tally, removals: 0 }
-    }
-
-    /// Hands the library's world to code that polyecs knows nothing about.
-    #[allow(dead_code, reason = "a reference design has no native access")]
-    pub(crate) fn expose(&mut self) -> &mut B::__Store {
-        self.epoch = Epoch::next();
-        self.tally.forget_post();
-        if !self.is_shared {
-            self.share();
+        let (epoch, is_behind) = (Epoch::next(), is_shared);
+        Self {
+            store,
+            resources,
+            epoch,
+            is_shared,
+            is_behind,
+            luggage: None,
+            last_query: None,
+            tally,
+            removals: 0,
         }
-        &mut self.store
     }
 
-    #[cold]
-    fn share(&mut self) {
-        (self.is_shared, self.tally.may_have_hierarchy) = (true, true);
-        self.tally.journal().share();
-        self.editor().record(None, Event::Sharing);
-        self.store.journal(&mut self.resources, || self.tally.journal().clone());
-    }
-
-    #[inline]
+    #[inline(always)]
     pub(crate) fn editor(&mut self) -> Editor<'_, B::__Store> {
+        self.keep_up();
         Editor { store: &mut self.store, resources: &mut self.resources, tally: &mut self.tally }
     }
 
@@ -109,12 +111,12 @@ impl<B: Backend> World<B> {
     /// # Panics
     ///
     /// Before the world is touched, if a type is in the bundle twice, has an alignment that the
-    /// library cannot honour, has no room left in the library, or would get [two storages](Error::TwoStorages).
+    /// library cannot honour, has no room left in the library, requires itself, or would get [two storages](Error::TwoStorages).
     #[inline]
     pub fn spawn<T: Bundle>(&mut self, bundle: T) -> Entity {
         self.admit::<T>(1);
         // SAFETY: the check has passed.
-        unsafe { self.editor().spawn(bundle.__into_native()) }
+        unsafe { self.editor().spawn(flatten(bundle)) }
     }
 
     /// Creates an entity for each bundle, on the library's bulk path, and returns them in order.
@@ -123,7 +125,7 @@ impl<B: Backend> World<B> {
     ///
     /// As [`spawn`](Self::spawn). If the iterator panics, the bundles before that are spawned.
     pub fn spawn_batch<T: Bundle>(&mut self, bundles: impl IntoIterator<Item = T>) -> Vec<Entity> {
-        let mut bundles = UntilPanic::new(bundles.into_iter().map(T::__into_native));
+        let mut bundles = UntilPanic::new(bundles.into_iter().map(flatten));
         self.admit::<T>(bundles.size_hint().0);
         // SAFETY: the check has passed, and a panic is held back.
         let entities = unsafe { self.editor().spawn_batch(&mut bundles) };
@@ -133,8 +135,8 @@ impl<B: Backend> World<B> {
 
     #[inline]
     fn admit<T: Bundle>(&self, count: usize) {
-        T::__Native::check::<B::__Store>();
-        or_panic(T::__Native::meet(&self.store, count));
+        or_panic(Flat::<T>::check::<B::__Store>());
+        or_panic(Flat::<T>::meet(&self.store, count));
     }
 
     /// Destroys an entity and its [descendants](crate::hierarchy), and drops their components.
@@ -153,18 +155,24 @@ impl<B: Backend> World<B> {
 
     /// Destroys every entity. The resources stay.
     pub fn clear(&mut self) {
+        self.keep_up();
         let mut entities = self.entities();
         // Children go with their parents, and then need not be looked for in a list.
         entities.sort_by_cached_key(|entity| hierarchy::parent_of(&self.store, *entity).is_some());
         entities.into_iter().for_each(|entity| _ = self.despawn(entity));
     }
 
-    /// Gives an entity a component, dropping any other of its type.
+    /// Gives an entity a component or a [`Bundle`], dropping any others of those types.
     ///
     /// # Errors
     ///
-    /// If the entity is not alive, or the library cannot honour the type's alignment. A
-    /// [`ChildOf`](crate::hierarchy::ChildOf) must name a live parent and make no cycle.
+    /// If the entity is not alive, or the library cannot honour a type's alignment. A
+    /// [`ChildOf`](crate::hierarchy::ChildOf) must name a live parent and make no cycle; that does not stop the rest of its
+    /// bundle.
+    ///
+    /// # Panics
+    ///
+    /// Before the world is touched, if a type is in the bundle twice or requires itself.
     ///
     /// ```
     /// # use polyecs::prelude::*;
@@ -176,36 +184,28 @@ impl<B: Backend> World<B> {
     /// # polyecs::for_each_backend!(B => { let mut world = World::<B>::new(); let hero = world.spawn(()); example(&mut world, hero).unwrap() });
     /// ```
     #[inline]
-    pub fn insert<T: Component>(&mut self, entity: Entity, component: T) -> Result<(), Error> {
-        B::__Store::component_type::<T::__Native>().check_alignment()?;
-        self.edit(|world| world.insert(entity, T::__Native::from_user(component)))
+    pub fn insert<T: Bundle>(&mut self, entity: Entity, bundle: T) -> Result<(), Error> {
+        Flat::<T>::check::<B::__Store>()?;
+        let (bundle, mut world) = (flatten(bundle), self.editor());
+        let missing = world.missing::<Flat<T>>(entity);
+        // SAFETY: the check has passed.
+        abort_on_panic(|| unsafe { world.insert(entity, bundle, missing) })
     }
 
-    /// Gives an entity each component of a bundle, as [`insert`](Self::insert) does.
-    ///
-    /// # Errors
-    ///
-    /// As [`insert`](Self::insert). A component that is refused does not stop the others.
-    ///
-    /// # Panics
-    ///
-    /// Before the world is touched, if a type is in the bundle twice or has an alignment that the
-    /// library cannot honour.
-    pub fn insert_bundle<T: Bundle>(&mut self, entity: Entity, bundle: T) -> Result<(), Error> {
-        T::__Native::check::<B::__Store>();
-        let bundle = bundle.__into_native();
-        self.edit(|world| world.insert_bundle(entity, bundle))
-    }
-
-    /// Drops an entity's component of type `T`, if it has one.
+    /// Drops those components of the [`Bundle`] `T` that the entity has.
     ///
     /// # Errors
     ///
     /// If the entity is not alive.
+    ///
+    /// # Panics
+    ///
+    /// Before the world is touched, if a type is in the bundle twice.
     #[inline]
-    pub fn remove<T: Component>(&mut self, entity: Entity) -> Result<(), Error> {
-        self.edit(|world| world.remove(entity, B::__Store::describe::<T::__Native>()))?;
-        self.count_removals(1);
+    pub fn remove<T: Bundle>(&mut self, entity: Entity) -> Result<(), Error> {
+        Flat::<T>::assert_distinct::<B::__Store>();
+        self.edit(|world| world.remove_bundle::<Flat<T>>(entity))?;
+        self.count_removals(Flat::<T>::LEN);
         Ok(())
     }
 

@@ -11,6 +11,20 @@ impl<B: Backend> World<B> {
     ///
     /// Each call matches the world afresh. A system keeps its queries between runs.
     ///
+    /// ```
+    /// # use polyecs::prelude::*;
+    /// # #[derive(Component)] struct Age(u32);
+    /// # polyecs::for_each_backend!(B => {
+    /// let mut world = World::<B>::new();
+    /// world.spawn(Age(6));
+    /// for age in world.query_mut::<&mut Age>() {
+    ///     age.0 += 1;
+    /// }
+    /// let ages: Vec<&Age> = world.query::<&Age>().iter().collect();
+    /// assert_eq!(ages[0].0, 7);
+    /// # });
+    /// ```
+    ///
     /// `Q` needs a component that is not optional, so this does not build, and [`entities`](Self::entities) is the way:
     ///
     /// ```compile_fail,E0080
@@ -40,7 +54,7 @@ impl<B: Backend> World<B> {
     /// # #[derive(Component)] struct Burning;
     /// # polyecs::for_each_backend!(B => {
     /// let mut world = World::<B>::new();
-    /// let oak = world.spawn((Tree,));
+    /// let oak = world.spawn(Tree);
     /// world.spawn((Tree, Burning));
     ///
     /// let unharmed = world.query_filtered::<Entity, (With<Tree>, Without<Burning>)>();
@@ -71,8 +85,15 @@ impl<B: Backend> World<B> {
 
     #[inline]
     fn writing<Q: QueryData, F: QueryFilter>(&mut self) -> Query<'_, Q, F> {
+        self.keep_up();
         let owner = or_panic(Owner::new::<Q, F>(&self.store, self.tally.journal()));
+        let (cell, order) = (self.store.exclusive(), self.tally.order());
         // SAFETY: the query borrows the world exclusively.
-        unsafe { Query::owning(owner, self.store.exclusive(), self.tally.order()) }
+        unsafe {
+            if const { Q::TRACKED == 0 } {
+                return Query::owning(owner, cell, order);
+            }
+            Query::within(self.last_query.insert(Box::new(owner)), cell, order)
+        }
     }
 }

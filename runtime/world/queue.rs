@@ -30,7 +30,7 @@ pub(super) trait Command: Sized + Send + 'static {
     ///
     /// # Safety
     ///
-    /// The world must be the one that they were recorded on. If it is true, the commands must not be used again.
+    /// The type must say `COMES_IN_RUNS`. The world must be the one that they were recorded on. If it is true, the commands must not be used again.
     unsafe fn apply_run<S: Queryable>(_: Strided<Self>, _: &mut Editor<'_, S>) -> bool {
         false
     }

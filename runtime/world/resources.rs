@@ -56,7 +56,7 @@ impl<B: Backend> World<B> {
     /// # polyecs::for_each_backend!(B => {
     /// let mut world = World::<B>::new();
     /// world.insert_resource(Pack(Vec::new()));
-    /// world.resource_scope(|world, pack: &mut Pack| pack.0.push(world.spawn((Wolf,)))).unwrap();
+    /// world.resource_scope(|world, pack: &mut Pack| pack.0.push(world.spawn(Wolf))).unwrap();
     /// # });
     /// ```
     pub fn resource_scope<R: Resource, T>(

@@ -10,15 +10,17 @@ use crate::{
 };
 
 impl<B: Backend> World<B> {
-    /// Gives each entity that is spawned from now on a [`Serial`], in the order in which the spawns take effect.
+    /// Gives each entity a [`Serial`]: those that are there in the library's order, and later ones in the order in which their
+    /// spawns take effect. For a game that is the same on every backend, call it before the first spawn.
     ///
     /// An `ordered` system and [`Query::iter_ordered`](crate::Query::iter_ordered) go by serial, and so visit in the same
     /// order on every backend. So do [`entities`](Self::entities), [`clear`](Self::clear) and
-    /// [`remove_all`](Self::remove_all). An entity that native code makes has no serial, and comes last.
+    /// [`remove_all`](Self::remove_all). The entities that native code makes get theirs when polyecs
+    /// [catches up](Self::catch_up), in the library's order.
     ///
     /// # Errors
     ///
-    /// If the world has entities, unless it has serials already.
+    /// If the library has no room for the serials.
     ///
     /// ```
     /// # use polyecs::prelude::*;
@@ -36,7 +38,7 @@ impl<B: Backend> World<B> {
     ///     let mut world = World::<B>::new();
     ///     world.enable_serials().unwrap();
     ///     world.insert_resource(Line(Vec::new()));
-    ///     let guests = world.spawn_batch([(Guest("fox"),), (Guest("hare"),), (Guest("owl"),)]);
+    ///     let guests = world.spawn_batch([Guest("fox"), Guest("hare"), Guest("owl")]);
     ///     world.despawn(guests[0]).unwrap();
     ///
     ///     Schedule::new().add(LineUpSystem).run(&mut world).unwrap();
@@ -44,14 +46,16 @@ impl<B: Backend> World<B> {
     /// });
     /// ```
     pub fn enable_serials(&mut self) -> Result<(), Error> {
-        if self.own_serials().is_none() {
-            if !self.is_empty() {
-                return Err(Error::SerialsTooLate);
-            }
-            let order = self.tally.order().unwrap_or(Order::Library);
-            self.tally.serials = Some(Serials { order, ..Serials::starting_at(0) });
+        self.keep_up();
+        if self.own_serials().is_some() {
+            return Ok(());
         }
-        Ok(())
+        let (entities, order) = (self.entities(), self.tally.order().unwrap_or(Order::Library));
+        if self.tally.serials.replace(Serials { order, ..Serials::starting_at(0) }).is_some() {
+            // The systems have sorted by the hidden ones.
+            self.tally.journal().revise();
+        }
+        self.edit(|world| world.give_serials(&entities))
     }
 
     /// Sets the order of every loop and query on this world that does not ask for its own. It is for finding out whether a
@@ -71,11 +75,12 @@ impl<B: Backend> World<B> {
     /// # polyecs::for_each_backend!(B => {
     /// let mut world = World::<B>::new();
     /// world.set_order(Order::Reversed).unwrap();
-    /// world.spawn_batch([(Guest("fox"),), (Guest("owl"),)]);
+    /// world.spawn_batch([Guest("fox"), Guest("owl")]);
     /// assert!(world.query::<&Guest>().iter().map(|guest| guest.0).eq(["owl", "fox"]));
     /// # });
     /// ```
     pub fn set_order(&mut self, order: Order) -> Result<(), Error> {
+        self.keep_up();
         if self.tally.serials.is_none() {
             let spawned = self.tally.spawned.iter().flatten().copied();
             let alive: Vec<_> = spawned.filter(|entity| self.contains(*entity)).collect();
@@ -136,6 +141,19 @@ impl<S: Store> Editor<'_, S> {
             batch.remove(TypeId::of::<Serial>());
             batch.push((0..batch.len()).map(|_| serials.draw()).collect());
         }
+    }
+
+    /// Gives each the next serial, in a world that has them.
+    pub(super) fn give_serials(&mut self, entities: &[Entity]) -> Result<(), Error> {
+        for &entity in entities {
+            let Some(serials) = &mut self.tally.serials else { break };
+            match Given::one(serials.draw(), |serial| self.put(entity, serial)) {
+                // A native hook has despawned it.
+                Err(Error::NoSuchEntity(_)) => {}
+                outcome => outcome?,
+            }
+        }
+        Ok(())
     }
 
     /// Gives hidden serials to all the entities of a world that has had none. That is no news, so nobody is told.

@@ -10,7 +10,7 @@ use crate::{
     types::{Entity, Resources, Serial},
 };
 
-/// A store with what lives beside it. The store may be a host's, lent for one run.
+/// A store with what lives beside it.
 ///
 /// An edit that can drop a component must be made inside `abort_on_panic`, with types whose alignment
 /// has been checked.
@@ -26,14 +26,14 @@ pub(crate) struct Tally {
     pub(super) alive: usize,
     /// For [`Store::tidy`].
     pub(super) despawns: usize,
-    /// The resources that were inserted, none of which a snapshot may overlook.
-    pub(crate) resources: Vec<(TypeId, &'static str)>,
     pub(crate) serials: Option<Serials>,
     /// The entities of a new world in the order of their spawns, for `set_order` to number. Some may be dead. It is kept
     /// only until the end of the world's start-up.
     pub(crate) spawned: Option<Vec<Entity>>,
     /// If not, a despawn needs no lookup. Native code may have made one unseen.
     pub(crate) may_have_hierarchy: bool,
+    /// Whether a `Children` has been inserted since native code last had the world.
+    pub(super) has_made_lists: bool,
     pub(super) hook: &'static Hook,
     pub(super) demand: Demand,
     journal: Arc<Journal>,
@@ -47,10 +47,10 @@ impl Tally {
         Self {
             alive: 0,
             despawns: 0,
-            resources: Vec::new(),
             serials: None,
             spawned: None,
             may_have_hierarchy: journal.is_shared(),
+            has_made_lists: false,
             hook,
             demand: Demand::Unknown,
             journal,

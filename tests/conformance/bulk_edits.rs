@@ -17,7 +17,7 @@ struct Pair(C, Tag);
 fn refit(#[resource] handles: &Handles, commands: &mut Commands) {
     commands.spawn(Pair(C(0), Tag));
     commands.remove_all::<Tag>();
-    handles.0.iter().for_each(|entity| commands.insert_bundle(*entity, Pair(C(5), Tag)));
+    handles.0.iter().for_each(|entity| commands.insert(*entity, Pair(C(5), Tag)));
     commands.remove_resource::<Handles>();
     commands.insert_resource(Total(7));
 }
@@ -110,10 +110,10 @@ on_every_backend! {
         let (mut world, drops) = (World::<B>::new(), Drops::default());
         let (entity, dead) = (world.spawn(Kit { a: A(1), extra: drops.make(1) }), world.spawn(()));
         world.despawn(dead).unwrap();
-        world.insert_bundle(entity, (drops.make(2), C(3))).unwrap();
-        assert_eq!(world.insert_bundle(dead, (drops.make(3),)), Err(Error::NoSuchEntity(dead)));
+        world.insert(entity, (drops.make(2), C(3))).unwrap();
+        assert_eq!(world.insert(dead, (drops.make(3),)), Err(Error::NoSuchEntity(dead)));
         assert_eq!((world.get(entity), world.get(entity), drops.take()), (Some(&A(1)), Some(&C(3)), vec![1, 3]));
-        assert!(panic_message(|| _ = world.insert_bundle(entity, Kit { a: A(8), extra: A(9) })).contains("twice"));
+        assert!(panic_message(|| _ = world.insert(entity, Kit { a: A(8), extra: A(9) })).contains("twice"));
     }
 
     fn rule_3_the_new_commands_keep_their_place_in_the_order<B>() {

@@ -40,7 +40,7 @@ fn hunt<B: Backend>(mut world: World<B>, order: [usize; 3]) -> (World<B>, [Entit
         all[n] = world.spawn((Name(["wolf", "hare", "owl"][n].into()), Health(5)));
     }
     world.despawn(mouse).unwrap();
-    world.insert_bundle(all[0], (Hunts(all[1]), Bag(vec![None, Some(None), Some(Some(1))]))).unwrap();
+    world.insert(all[0], (Hunts(all[1]), Bag(vec![None, Some(None), Some(Some(1))]))).unwrap();
     world.insert(all[2], Hunts(mouse)).unwrap();
     world.insert_resource(Bounties(all.into_iter().zip(1..).collect()));
     (world, all)

@@ -45,7 +45,7 @@ on_every_backend! {
         assert_eq!(children(&world, mother).unwrap(), [b, c, d, e, a], "attaching again moves it to the end");
 
         world.insert(d, ChildOf::new(father)).unwrap();
-        world.insert_bundle(b, (Tag, ChildOf::new(father))).unwrap();
+        world.insert(b, (Tag, ChildOf::new(father))).unwrap();
         assert_eq!([mother, father].map(|parent| children(&world, parent).unwrap()), [vec![c, e, a], vec![d, b]]);
 
         world.remove::<ChildOf>(a).unwrap();
@@ -98,7 +98,7 @@ on_every_backend! {
             let flame = commands.spawn((Tag, ChildOf::new(ship)));
             commands.spawn((Tag, ChildOf::new(flame)));
             commands.insert(late, ChildOf::new(ship));
-            commands.insert_bundle(bundled, (C(0), ChildOf::new(ship)));
+            commands.insert(bundled, (C(0), ChildOf::new(ship)));
         }
 
         let (mut world, drops) = (World::<B>::new(), Drops::default());

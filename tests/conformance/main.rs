@@ -8,6 +8,7 @@ mod support;
 
 mod allocations;
 mod bulk_edits;
+mod bundles;
 mod changes;
 #[cfg(feature = "serde")]
 mod checksums;
@@ -27,7 +28,10 @@ mod memory;
 mod messages;
 mod model;
 mod order;
+mod params;
 mod queries;
+mod query_forms;
+mod requirements;
 mod rollback;
 mod runs;
 #[cfg(feature = "serde")]

@@ -71,7 +71,7 @@ on_every_backend! {
         world.clear();
         let gone = Err(Error::NoSuchEntity(dead[0]));
         assert_eq!(world.insert(dead[0], A(9)), gone);
-        assert_eq!(world.insert_bundle(dead[0], ()), gone);
+        assert_eq!(world.insert(dead[0], ()), gone);
         assert_eq!(world.remove::<A>(dead[0]), gone);
         assert_eq!(world.despawn(dead[0]), gone);
         assert_eq!((world.take::<A>(dead[0]), world.contains(dead[0])), (None, false));

@@ -1,5 +1,5 @@
 use polyecs::{
-    Error, Foreign, Serial,
+    Foreign, Serial,
     hierarchy::ChildOf,
     messages::{Added, Despawned, Removed},
     prelude::*,
@@ -76,11 +76,13 @@ on_every_backend! {
         assert_eq!(serials(&world, &[after]), [13]);
     }
 
-    fn serials_are_asked_for_before_the_first_spawn<B>() {
+    fn serials_can_come_late_and_come_once<B>() {
         let mut world = World::<B>::new();
-        let early = world.spawn((A(0),));
-        assert_eq!(world.enable_serials(), Err(Error::SerialsTooLate));
-        assert_eq!(world.get::<Serial>(early), None);
+        let _ = (world.spawn(A(0)), world.spawn(Tag), world.spawn(A(1)));
+        let mut entities = world.entities();
+        assert_eq!(world.enable_serials(), Ok(()));
+        entities.push(world.spawn(()));
+        assert_eq!(serials(&world, &entities), [0, 1, 2, 3]);
 
         let mut world = numbered::<B>();
         let first = world.spawn(());
@@ -95,7 +97,7 @@ on_every_backend! {
         let serial = *world.get::<Serial>(first).unwrap();
         let refusals = [
             world.insert(second, serial).unwrap_err().to_string(),
-            world.insert_bundle(second, (A(0), serial)).unwrap_err().to_string(),
+            world.insert(second, (A(0), serial)).unwrap_err().to_string(),
             world.remove::<Serial>(second).unwrap_err().to_string(),
             Schedule::new().add(RenumberSystem).run(&mut world).unwrap_err().to_string(),
             panic_message(|| _ = world.take::<Serial>(second)),

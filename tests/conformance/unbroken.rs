@@ -126,7 +126,7 @@ fn stir(
             (4, Some((one, _))) => commands.despawn(one),
             (5, Some((one, _))) => commands.insert(one, Health(roll(3))),
             (6, Some((one, _))) => commands.remove::<Health>(one),
-            (7, Some((one, other))) => commands.insert_bundle(one, (Aims(other), Tag)),
+            (7, Some((one, other))) => commands.insert(one, (Aims(other), Tag)),
             (8, Some((one, _))) => commands.remove::<Tag>(one),
             (9, Some((one, other))) => commands.insert(one, ChildOf::new(other)),
             (10, Some((one, _))) => {

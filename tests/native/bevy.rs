@@ -50,6 +50,24 @@ fn a_system_runs_among_native_ones_and_shares_their_data() {
 }
 
 #[test]
+fn a_tuple_is_a_chain_and_a_schedule_can_be_ordered() {
+    let mut world = native::World::new();
+    world.insert_resource(Step(1));
+    let entities = [world.spawn((Count(0), Doomed)).id(), world.spawn(Count(0)).id()];
+    // The second finds what the first spawned.
+    native::Schedule::default().add_systems(Bevy::system((StepSystem, StepSystem))).run(&mut world);
+    let mut counts: Vec<_> = world.query::<&Count>().iter(&world).map(|count| count.0).collect();
+    counts.sort_unstable();
+    assert_eq!(counts, [2, 101]);
+
+    World::<Bevy>::borrow(&mut world, World::enable_serials).unwrap();
+    let last = world.spawn((Count(0), Doomed)).id();
+    native::Schedule::default().add_systems(Bevy::schedule(schedule_of(NumberSystem))).run(&mut world);
+    assert!(world.get_entity(entities[0]).is_err());
+    assert_eq!(world.get::<Count>(last).unwrap().0, 4, "the last of three, after `Step(1)`");
+}
+
+#[test]
 fn bevy_is_told_what_a_system_reads_and_writes() {
     fn conflicts<M>(other: impl native::IntoSystem<(), (), M>) -> bool {
         use native::{IntoSystem, System};

@@ -175,3 +175,43 @@ fn errors_cross_in_both_directions_with_their_cause() {
     assert!(error.is::<polyecs::Error>() && error.to_string().matches("no such map").count() == 1, "{error}");
     assert_eq!(world.query::<&crate::Doomed>().iter(&world).count(), 2);
 }
+
+#[derive(Component, Clone, Default, Debug, PartialEq)]
+struct Wheels(u8);
+#[derive(Component, Clone)]
+#[require(Wheels(4))]
+struct Car;
+
+#[test]
+fn our_derive_keeps_cloning_and_requirements() {
+    let mut host = bevy_ecs::world::World::new();
+    let car = host.spawn(Car).id();
+    assert_eq!(host.get(car), Some(&Wheels(4)));
+    polyecs::World::<Bevy>::borrow(&mut host, |world| {
+        world.enable_serials().unwrap();
+        world.spawn(polyecs::hierarchy::ChildOf::new(car.into()));
+    });
+    host.entity_mut(car).insert(Wheels(3));
+    let copy = host.entity_mut(car).clone_and_spawn().into();
+    polyecs::World::<Bevy>::borrow(&mut host, |world| {
+        let copied = world.query::<(&Wheels, &polyecs::Serial, Has<Car>, Has<Children>)>().get(copy).unwrap();
+        assert_eq!((copied.0, copied.1.get(), copied.2, copied.3), (&Wheels(3), 2, true, false));
+    });
+}
+
+#[test]
+fn what_bevys_cascade_takes_is_announced() {
+    use bevy_ecs::hierarchy::ChildOf as BevyChildOf;
+
+    let mut host = bevy_ecs::world::World::new();
+    let car = host.spawn(Car).id();
+    let wheel = host.spawn((Wheels(1), BevyChildOf(car))).id();
+    let hub = host.spawn((Wheels(1), BevyChildOf(wheel))).id();
+    polyecs::World::<Bevy>::borrow(&mut host, |world| {
+        let nut = world.spawn((Wheels(0), polyecs::hierarchy::ChildOf::new(hub.into())));
+        let mut gone = world.subscribe(polyecs::messages::Removed::<Wheels>::pattern());
+        world.despawn(car.into()).unwrap();
+        assert!(gone.read().map(|notice| notice.entity).eq([car.into(), wheel.into(), hub.into(), nut]));
+        assert!(world.is_empty());
+    });
+}

@@ -174,6 +174,11 @@ fn a_component_that_is_toggled_off_is_absent_on_both_sides_of_a_filter() {
     assert_eq!(counts(&world), [1, 100, 111]);
     let doomed = world.query_filtered::<&Count, With<Doomed>>();
     assert_eq!([0, 1, 2].map(|n| doomed.get(entities[n])), [Some(&Count(1)), None, Some(&Count(100))]);
+    drop(doomed);
+
+    // Otherwise an `Or` could not keep two uses of a type apart.
+    let either = world.query_filtered::<polyecs::Entity, Or<(With<Doomed>, With<Holder>)>>();
+    assert!(either.iter().eq([entities[0], entities[2]]));
 }
 
 #[system(filter(Or<(With<Doomed>,)>))]
@@ -245,4 +250,22 @@ fn values_in_sparse_storage_are_dropped_once() {
         drop(world);
         assert_eq!(Arc::strong_count(&shared), 1);
     }
+}
+
+#[test]
+fn what_flecss_cascade_takes_is_announced() {
+    let mut world = Ours::new();
+    let [car, wheel, trailer, friend] = [0, 1, 2, 3].map(|count| world.spawn(Count(count)));
+    let native = native(&mut world);
+    let view = |entity| native.entity_from_id(to_native(entity));
+    let (towed, likes) =
+        (native.entity().add_trait::<(flecs::OnDeleteTarget, flecs::Delete)>(), native.entity());
+    view(wheel).child_of(view(car));
+    view(trailer).add((towed, view(wheel)));
+    view(friend).add((likes, view(car)));
+
+    let mut gone = world.subscribe(<polyecs::messages::Removed<Count> as polyecs::Message>::pattern());
+    world.despawn(car).unwrap();
+    assert!(gone.read().map(|notice| notice.entity).eq([car, wheel, trailer]));
+    assert_eq!(crate::counts(&world), [3]);
 }

@@ -90,14 +90,12 @@ mod hecs {
     }
 
     #[test]
-    fn an_exclusive_system_is_refused_before_anything_runs() {
+    fn an_exclusive_system_has_the_hosts_world() {
         let mut world = hecs::World::new();
-        let ball = world.spawn((Transform(1.0), Velocity(2.0)));
-        let mut schedule = schedule_of::<Hecs>(IntegrateSystem::<Transform>::default());
-        let error =
-            schedule.add_exclusive(polyecs::World::clear).run_native(&mut world, &mut Resources::new());
-        assert!(matches!(error, Err(Error::Exclusive { .. })));
-        assert_eq!(world.get::<&Transform>(ball).unwrap().0, 1.0);
+        world.spawn((Transform(1.0), Velocity(2.0)));
+        let mut schedule = Schedule::<Hecs>::new();
+        schedule.add_exclusive(polyecs::World::clear).run_native(&mut world, &mut Resources::new()).unwrap();
+        assert!(world.is_empty());
     }
 }
 

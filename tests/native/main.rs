@@ -13,6 +13,8 @@ mod flecs_limits;
 mod foreign;
 #[cfg(feature = "hecs")]
 mod hecs;
+#[allow(dead_code, unused, reason = "a reference design has no native side")]
+mod hosts;
 #[cfg(feature = "legion")]
 mod legion;
 #[allow(dead_code, unused, reason = "a reference design has no native side")]
@@ -83,7 +85,7 @@ struct Native<B: Backend> {
 fn both_sides_stay_right<B: Backend>(native: &Native<B>) {
     let (mut world, mut schedule) = (World::<B>::new(), schedule_of(StepSystem));
     world.insert_resource(Step(1));
-    let ours = [world.spawn((Count(0),)), world.spawn((Count(10),))];
+    let ours = [world.spawn(Count(0)), world.spawn((Count(10),))];
     schedule.run(&mut world).unwrap();
 
     let theirs = (native.spawn_doomed)(&mut world, Count(20));
@@ -102,7 +104,7 @@ fn both_sides_stay_right<B: Backend>(native: &Native<B>) {
     schedule.run(&mut world).unwrap();
     assert_eq!((counts(&world), world.len()), (vec![7, 100], 2));
 
-    native_entities_come_last(native);
+    native_entities_take_their_place(native);
     rollback::native_edits_are_taken_back_or_refused(native);
     memory::native_edits_are_noticed(native);
 }
@@ -114,18 +116,18 @@ fn number(count: &mut Count, #[resource] step: &mut Step) {
 }
 
 #[allow(dead_code, reason = "a reference design has no native side")]
-fn native_entities_come_last<B: Backend>(native: &Native<B>) {
+fn native_entities_take_their_place<B: Backend>(native: &Native<B>) {
     let (mut world, mut schedule) = (World::<B>::new(), schedule_of(NumberSystem));
     world.enable_serials().unwrap();
     world.insert_resource(Step(0));
     let theirs = (native.spawn_doomed)(&mut world, Count(0));
     let ours = [world.spawn((Count(0), Doomed)), world.spawn((Count(0),))];
     schedule.run(&mut world).unwrap();
-    assert_eq!([ours[0], ours[1], theirs].map(|entity| world.get::<Count>(entity).unwrap().0), [1, 2, 3]);
+    assert_eq!([theirs, ours[0], ours[1]].map(|entity| world.get::<Count>(entity).unwrap().0), [1, 2, 3]);
 
     (native.despawn)(&mut world, ours[0]);
     schedule.run(&mut world).unwrap();
-    assert_eq!([ours[1], theirs].map(|entity| world.get::<Count>(entity).unwrap().0), [4, 5]);
+    assert_eq!([theirs, ours[1]].map(|entity| world.get::<Count>(entity).unwrap().0), [4, 5]);
 }
 
 #[test]
@@ -150,6 +152,7 @@ fn versions_are_those_of_the_manifest() {
     polyecs::for_each_backend!(B => {
         // A reference design has no crate of its own.
         let pin = manifest.lines().find(|line| line.starts_with(B::NAME) && line.contains("version"));
-        assert!(pin.map_or(B::VERSION == env!("CARGO_PKG_VERSION"), |pin| pin.contains(&format!("\"={}\"", B::VERSION))));
+        let names_it = |pin: &str| [format!("\"={}\"", B::VERSION), format!("\"{}.", B::VERSION)].iter().any(|it| pin.contains(it));
+        assert!(pin.map_or(B::VERSION == env!("CARGO_PKG_VERSION"), names_it));
     });
 }

@@ -53,3 +53,21 @@ fn a_batch_counts_as_inserted_where_the_host_tracks_that() {
     world.spawn_batch((0..5).map(|n| (Count(n), Doomed)));
     assert_eq!(world.native_mut().borrow::<View<Count, Insertion>>().unwrap().inserted().iter().count(), 5);
 }
+
+#[test]
+fn a_hosts_callback_hears_of_a_whole_batch() {
+    use std::sync::{
+        Arc,
+        atomic::{AtomicU32, Ordering::Relaxed},
+    };
+
+    let (mut world, heard) = (World::<Shipyard>::new(), Arc::new(AtomicU32::new(0)));
+    let counter = heard.clone();
+    let mut counts = world.native_mut().borrow::<polyecs::native::shipyard::ViewMut<Count>>().unwrap();
+    counts.on_insertion(move |_, _| _ = counter.fetch_add(1, Relaxed));
+    drop(counts);
+    let first = world.spawn_batch((0..100).map(Count));
+    world.despawn(first[0]).unwrap();
+    world.spawn_batch((0..100).map(Count));
+    assert_eq!(heard.load(Relaxed), 200);
+}

@@ -80,3 +80,44 @@ fn a_loop_has_the_handles_of_ids_that_native_code_has_used_again() {
         }
     }
 }
+
+struct Unshared(u8);
+
+impl polyecs::native::specs::Component for Unshared {
+    type Storage = polyecs::native::specs::VecStorage<Self>;
+}
+
+#[system(foreign(T))]
+fn touch<T>(_: &mut T) {}
+
+#[test]
+fn a_forgotten_share_is_an_error_and_a_type_that_is_not_the_hosts_needs_none() {
+    let (mut host, mut resources) =
+        (<polyecs::native::specs::World as WorldExt>::new(), polyecs::Resources::new());
+    host.register::<Unshared>();
+    let walker = host.create_entity().with(Unshared(3)).build();
+    let mut schedule = Schedule::<Specs>::new();
+    schedule
+        .add(TouchSystem::<std::time::Duration>::default())
+        .run_native(&mut host, &mut resources)
+        .unwrap();
+    let error =
+        schedule.add(TouchSystem::<Unshared>::default()).run_native(&mut host, &mut resources).unwrap_err();
+    assert!(error.to_string().contains("Unshared`: the host may store it; call `Specs::share`"), "{error}");
+
+    Specs::share::<Unshared>();
+    schedule.run_native(&mut host, &mut resources).unwrap();
+    let found = World::<Specs>::borrow(&mut host, &mut resources, |world| {
+        Some(world.get::<Foreign<Unshared>>(walker.into())?.0.0)
+    });
+    assert_eq!(found, Some(3));
+}
+
+#[test]
+fn a_hosted_world_that_is_replaced_is_an_error() {
+    let mut schedule = Schedule::<Specs>::new();
+    let outcome = schedule
+        .add_exclusive(|world: &mut World<Specs>| *world = World::new())
+        .run_hosted(&mut specs::World::new());
+    assert!(matches!(outcome, Err(polyecs::Error::WorldReplaced)));
+}

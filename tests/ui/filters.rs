@@ -13,13 +13,13 @@ struct Plain;
 fn overlapping(_: &mut Position, _: &Query<&Position, With<Player>>) {}
 
 #[system]
-fn inside_an_or(_: &mut Query<&mut Position, Or<(Without<Player>,)>>, _: &Query<&Position, With<Player>>) {}
+fn inside_an_or(_: &mut Query<&mut Position, Or<(Without<Player>, With<Monster>)>>, _: &Query<&Position, With<Player>>) {}
 
 #[system(without(Monster))]
 fn another_type(_: &mut Position, _: &Query<&Position, With<Player>>) {}
 
 #[system]
-fn nothing_required(_: &Query<Entity, Or<(With<Player>, With<Monster>)>>) {}
+fn nothing_required(_: &Query<Entity, Or<(With<Player>, Without<Monster>)>>) {}
 
 #[system(filter(Without<Position>))]
 fn contradictory(_: &Position) {}

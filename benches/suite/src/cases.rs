@@ -229,8 +229,8 @@ impl Case {
         fn all<T>(items: impl IntoIterator<Item = T>, count: usize, is_right: impl Fn(T) -> bool) -> bool {
             items.into_iter().try_fold(0, |seen, item| is_right(item).then_some(seen + 1)) == Some(count)
         }
-        let moved = |count| all(&world.query::<&Position>(), count, |pos| pos.0 == position_after(runs));
-        let counted = |count| all(&world.query::<&Counter>(), count, |counter| counter.0 == steps(runs));
+        let moved = |count| all(world.query::<&Position>(), count, |pos| pos.0 == position_after(runs));
+        let counted = |count| all(world.query::<&Counter>(), count, |counter| counter.0 == steps(runs));
         let extras = || world.query::<&Extra>().iter().count();
         match self {
             Self::Spawn | Self::SpawnBatch => {
@@ -242,7 +242,7 @@ impl Case {
             Self::Invert => moved(HEAVY),
             Self::Call => moved(1),
             Self::Scattered => {
-                all(&world.query::<(&Position, &Velocity)>(), MANY, |(pos, _)| pos.0 == position_after(runs))
+                all(world.query::<(&Position, &Velocity)>(), MANY, |(pos, _)| pos.0 == position_after(runs))
             }
             Self::Fragmented => counted(26 * FRAGMENT),
             Self::FewMatches => counted(MATCHING * FRAGMENT),
@@ -256,11 +256,11 @@ impl Case {
             Self::CommandsRenew | Self::CommandsAddRemove => counted(MANY) && extras() == 0,
             Self::ThreeSystems => {
                 let is_swapped = |first: f32, second: f32| (first > second) == (runs % 2 == 1);
-                all(&world.query::<(&parts::A, &parts::B)>(), 4 * MANY, |(a, b)| is_swapped(a.0, b.0))
-                    && all(&world.query::<(&parts::C, &parts::D)>(), MANY, |(c, d)| is_swapped(c.0, d.0))
-                    && all(&world.query::<(&parts::C, &parts::E)>(), MANY, |(c, e)| is_swapped(c.0, e.0))
+                all(world.query::<(&parts::A, &parts::B)>(), 4 * MANY, |(a, b)| is_swapped(a.0, b.0))
+                    && all(world.query::<(&parts::C, &parts::D)>(), MANY, |(c, d)| is_swapped(c.0, d.0))
+                    && all(world.query::<(&parts::C, &parts::E)>(), MANY, |(c, e)| is_swapped(c.0, e.0))
             }
-            Self::Lookup => all(&world.query::<&Seeker>(), MANY, |seeker| {
+            Self::Lookup => all(world.query::<&Seeker>(), MANY, |seeker| {
                 world
                     .get::<Prize>(seeker.target)
                     .is_some_and(|prize| seeker.collected == prize.0.wrapping_mul(runs as u32))

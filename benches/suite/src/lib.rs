@@ -112,7 +112,9 @@ mod tests {
 
     #[test]
     fn every_service_does_its_work() {
-        for form in services::forms().iter().filter(|form| !form.case.starts_with("fusion_100000")) {
+        let is_small =
+            |form: &&services::Form| !form.case.starts_with("fusion_100000") && form.name != "100000";
+        for form in services::forms().iter().filter(is_small) {
             println!("{} {}", form.case, form.name);
             let mut subject = (form.make)();
             subject.run(2);

@@ -3,12 +3,7 @@
 #![allow(clippy::type_complexity)]
 
 use glam::IVec2;
-use polyecs::{
-    Error, Foreign,
-    filter::{Changed, With, Without},
-    hierarchy::{ChildOf, Children},
-    prelude::*,
-};
+use polyecs::{Error, prelude::*};
 use serde::{Deserialize, Serialize};
 
 #[derive(Component, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! What a click on a person or a building tells.
 
 use glam::Vec2;
-use polyecs::{hierarchy::ChildOf, messages::AnyMessage, prelude::*};
+use polyecs::{messages::AnyMessage, prelude::*};
 use village::{
     map::terrain::{Land, Terrain},
     model::{

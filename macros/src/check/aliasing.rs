@@ -2,9 +2,8 @@
 
 use syn::{Error, Type};
 
-use super::required;
 use crate::model::{
-    Argument, Component, Conditions, Mode, SharedKind, System, generics,
+    Argument, Arm, Component, Mode, SharedKind, System, generics,
     types::{is_spelt_foreign, text},
 };
 
@@ -15,9 +14,9 @@ pub struct Undecided {
 }
 
 /// The loop, or one query.
-struct Side<'a> {
-    required: Vec<&'a Type>,
-    conditions: &'a Conditions,
+struct Side {
+    ways: Vec<Arm>,
+    has_opaque_filter: bool,
     has_opaque_data: bool,
     is_loop: bool,
 }
@@ -58,17 +57,21 @@ pub fn check(system: &System<'_>) -> syn::Result<Vec<Undecided>> {
             } else {
                 error(&format!("take it once, or {apart}"))
             };
-            match separating_pairs(system, first, second) {
-                None => {}
-                Some(pairs) if pairs.is_empty() => return Err(error),
-                Some(pairs) => undecided.push(Undecided { error, pairs }),
+            for arms in
+                first.ways.iter().flat_map(|ours| second.ways.iter().map(move |theirs| (ours, theirs)))
+            {
+                match separating_pairs(system, [(first, arms.0), (second, arms.1)]) {
+                    None => {}
+                    Some(pairs) if pairs.is_empty() => return Err(error),
+                    Some(pairs) => undecided.push(Undecided { error: error.clone(), pairs }),
+                }
             }
         }
     }
     Ok(undecided)
 }
 
-fn sides_and_uses<'a>(system: &'a System<'_>) -> (Vec<Side<'a>>, Vec<Use<'a>>) {
+fn sides_and_uses<'a>(system: &'a System<'_>) -> (Vec<Side>, Vec<Use<'a>>) {
     let of_component = |component: &'a Component, side| Use {
         ty: &component.ty,
         writes: component.mode != Mode::Read,
@@ -76,8 +79,8 @@ fn sides_and_uses<'a>(system: &'a System<'_>) -> (Vec<Side<'a>>, Vec<Use<'a>>) {
     };
     let conditions = &system.conditions;
     let of_loop = Side {
-        required: required(system.components(), conditions),
-        conditions,
+        ways: conditions.ways(system.components()),
+        has_opaque_filter: conditions.is_opaque,
         has_opaque_data: false,
         is_loop: true,
     };
@@ -93,13 +96,17 @@ fn sides_and_uses<'a>(system: &'a System<'_>) -> (Vec<Side<'a>>, Vec<Use<'a>>) {
                     uses.extend(
                         query.components.iter().map(|component| of_component(component, Some(sides.len()))),
                     );
-                    let (conditions, has_opaque_data) = (&query.conditions, query.is_opaque);
-                    let required = required(query.components.iter(), conditions);
-                    sides.push(Side { required, conditions, has_opaque_data, is_loop: false });
+                    sides.push(Side {
+                        ways: query.conditions.ways(query.components.iter()),
+                        has_opaque_filter: query.conditions.is_opaque,
+                        has_opaque_data: query.is_opaque,
+                        is_loop: false,
+                    });
                 }
                 SharedKind::State { .. }
                 | SharedKind::Subscription { .. }
                 | SharedKind::Removals { .. }
+                | SharedKind::Fields { .. }
                 | SharedKind::Commands => {}
             },
             Argument::Entity(_) | Argument::Tuple(_) => {}
@@ -108,17 +115,18 @@ fn sides_and_uses<'a>(system: &'a System<'_>) -> (Vec<Side<'a>>, Vec<Use<'a>>) {
     (sides, uses)
 }
 
-/// Each type that one side excludes, with each that the other requires. `None` if the sides are plainly
+/// Each type that one arm excludes, with each that the other requires. `None` if the arms are plainly
 /// apart, or if only the runtime can tell.
-fn separating_pairs(system: &System<'_>, first: &Side<'_>, second: &Side<'_>) -> Option<Vec<(Type, Type)>> {
+fn separating_pairs(system: &System<'_>, [first, second]: [(&Side, &Arm); 2]) -> Option<Vec<(Type, Type)>> {
     let mut pairs = Vec::new();
-    for (excluding, requiring) in [(first, second), (second, first)] {
-        let excluded = &excluding.conditions.excluded;
-        if excluding.conditions.is_opaque || requiring.has_opaque_data && !excluded.is_empty() {
+    for ((excluding, Arm { excluded, .. }), (requiring, Arm { required, .. })) in
+        [(first, second), (second, first)]
+    {
+        if excluding.has_opaque_filter || requiring.has_opaque_data && !excluded.is_empty() {
             return None;
         }
         for (excluded, required) in
-            excluded.iter().flat_map(|ty| requiring.required.iter().map(move |other| (ty, *other)))
+            excluded.iter().flat_map(|ty| required.iter().map(move |other| (ty, other)))
         {
             let is_generic =
                 [excluded, required].iter().any(|ty| generics::are_used_by(&system.generics, ty));

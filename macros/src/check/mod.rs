@@ -11,7 +11,7 @@ use crate::model::{
     types::{bare, text},
 };
 
-pub const MAX_COMPONENTS: usize = 15;
+const MAX_COMPONENTS: usize = 15;
 
 /// Gives the questions that only the compiler can answer.
 pub fn system(system: &System<'_>) -> syn::Result<Vec<Undecided>> {
@@ -36,6 +36,11 @@ fn required<'a>(
         .collect()
 }
 
+/// It is true unless an entity without components can be seen to match.
+fn requires_component<'a>(components: impl Iterator<Item = &'a Component>, conditions: &Conditions) -> bool {
+    conditions.is_opaque || conditions.ways(components).iter().all(|arm| !arm.required.is_empty())
+}
+
 fn too_many<'a>(mut types: impl Iterator<Item = &'a Type>, holder: &str, remedy: &str) -> syn::Result<()> {
     types.nth(MAX_COMPONENTS).map_or(Ok(()), |extra| {
         Err(Error::new_spanned(
@@ -52,9 +57,7 @@ fn row_loop(system: &System<'_>) -> syn::Result<()> {
         "split the system, or merge components",
     )?;
 
-    let has_required =
-        system.conditions.is_opaque || !required(system.components(), &system.conditions).is_empty();
-    if has_required || !system.has_loop() {
+    if requires_component(system.components(), &system.conditions) || !system.has_loop() {
         return Ok(());
     }
     let message =
@@ -103,8 +106,7 @@ fn shared(system: &System<'_>) -> syn::Result<()> {
     for query in system.queries() {
         too_many(query.components.iter().map(|component| &component.ty), "a query", "split it in two")?;
         filters(system, query.components.iter(), &query.conditions)?;
-        let is_opaque = query.is_opaque || query.conditions.is_opaque;
-        if !is_opaque && required(query.components.iter(), &query.conditions).is_empty() {
+        if !query.is_opaque && !requires_component(query.components.iter(), &query.conditions) {
             let message = "a query needs a component that is not optional; add a `&T` or a `With<T>` that its entities all have";
             return Err(Error::new_spanned(&query.data, message));
         }
@@ -118,7 +120,10 @@ fn parallel(system: &System<'_>) -> syn::Result<()> {
         SharedKind::Resource { mutable, .. } => !mutable,
         SharedKind::Query(query) => !query.mutable,
         SharedKind::Commands => true,
-        SharedKind::State { .. } | SharedKind::Subscription { .. } | SharedKind::Removals { .. } => false,
+        SharedKind::State { .. }
+        | SharedKind::Subscription { .. }
+        | SharedKind::Removals { .. }
+        | SharedKind::Fields { .. } => false,
     };
     if let Some(shared) = system.shared().find(|shared| !suits_threads(shared)) {
         let message = "a `parallel` system takes only per-entity parameters, `#[resource] &R`, `&Query` and `Commands`; move this to another system, or remove `parallel`";

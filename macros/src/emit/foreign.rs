@@ -24,8 +24,9 @@ pub fn terms(system: &System<'_>, written: &Type) -> TokenStream {
         let parts = tuple.elems.iter().map(|part| terms(system, part));
         return quote!((#(#parts,)*));
     }
-    if let (Some(or), Type::Path(mut path)) = (Named::matching(written, "Or", 1), bare(written).clone()) {
-        let parts = terms(system, or.types[0]);
+    let choice = Named::matching(written, "Or", 1).or_else(|| Named::matching(written, "AnyOf", 1));
+    if let (Some(choice), Type::Path(mut path)) = (choice, bare(written).clone()) {
+        let parts = terms(system, choice.types[0]);
         if let Some(last) = path.path.segments.last_mut() {
             last.arguments = PathArguments::None;
         }
@@ -41,7 +42,7 @@ fn component(term: &Type) -> Option<&Type> {
     let named = Named::of(term)?;
     match (named.name.as_str(), named.types.as_slice()) {
         ("Option", [inner]) => component(inner),
-        ("Mut" | "With" | "Without" | "Added" | "Written" | "Changed", [ty]) => Some(ty),
+        ("Mut" | "Has" | "With" | "Without" | "Added" | "Written" | "Changed", [ty]) => Some(ty),
         _ => None,
     }
 }

@@ -5,11 +5,9 @@ use quote::{format_ident, quote};
 
 use super::{
     params, run,
-    site::{Library, MAX_TUPLE, Site, nest},
+    site::{ANY_LIBRARY, MAX_TUPLE, Site, nest},
 };
 use crate::model::{SharedKind, System};
-
-const ANY_LIBRARY: Library = Library::plain("", "__B");
 
 /// The method of `Fusable`, or the trait whose absence tells why there is none.
 pub fn kernel(system: &System<'_>) -> Result<TokenStream, TokenStream> {
@@ -36,6 +34,7 @@ fn obstacle(system: &System<'_>) -> Option<&'static str> {
         SharedKind::State { .. } | SharedKind::Subscription { .. } | SharedKind::Removals { .. } => {
             Some("KeepsNoState")
         }
+        SharedKind::Fields { .. } => Some("TakesNoParam"),
         SharedKind::Commands => Some("TakesNoCommands"),
         SharedKind::Query(_) => Some("TakesNoQuery"),
     });

@@ -5,6 +5,7 @@
 
 mod backends;
 mod emitter;
+mod fields;
 mod foreign;
 mod kernel;
 mod params;
@@ -20,7 +21,12 @@ use self::{
     emitter::{Emitter, OwnQuery},
     site::Site,
 };
-pub use self::{kernel::kernel, site::function};
+pub use self::{
+    fields::fields,
+    kernel::kernel,
+    params::expressions,
+    site::{MAX_TUPLE, function, nest},
+};
 use crate::model::{Crate, Derive, Derived, System, generics, types::is_spelt_foreign};
 
 /// The names of all backends.
@@ -65,7 +71,7 @@ pub fn loops(system: &System<'_>) -> TokenStream {
         (if_enabled(library.feature, krate, choice), if_enabled(library.feature, krate, function))
     });
     let (choices, functions): (Vec<_>, Vec<_>) = parts.unzip();
-    let expressions = params::expressions(system);
+    let expressions = expressions(system);
     quote! {
         fn __loop_on<__B: #krate::Backend>() -> ::core::option::Option<#private::SystemOn<__B>> {
             #(#choices)*

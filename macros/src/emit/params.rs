@@ -59,7 +59,9 @@ pub fn block(site: &Site<'_>, row_loop: Option<(TokenStream, usize)>) -> TokenSt
     for shared in system.shared() {
         let is_mut = matches!(
             shared.kind,
-            SharedKind::Commands | SharedKind::Resource { mutable: true, optional: true, .. }
+            SharedKind::Commands
+                | SharedKind::Fields { .. }
+                | SharedKind::Resource { mutable: true, optional: true, .. }
         ) || is_memory(&shared)
             || is_query(&shared) && !is_parallel;
         kept.push((&shared.name, keep(site, shared), is_mut));
@@ -106,6 +108,10 @@ pub fn keep(site: &Site<'_>, Shared { name, kind, .. }: &Shared) -> TokenStream 
             let marker = site.marker();
             let component = if system.is_foreign(ty) { quote!(#krate::Foreign<#ty>) } else { quote!(#ty) };
             quote!(#private::removed::<#marker, #component, #ty>())
+        }
+        SharedKind::Fields { ty, .. } => {
+            let marker = site.marker();
+            quote!(#private::param::<#marker, #ty>())
         }
         SharedKind::Commands => quote!(#private::commands()),
         SharedKind::Query(query) => {

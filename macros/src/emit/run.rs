@@ -108,6 +108,11 @@ fn shared(system: &System<'_>, Shared { name, kind, .. }: &Shared) -> TokenStrea
         SharedKind::State { .. } | SharedKind::Subscription { .. } | SharedKind::Removals { .. } => {
             quote!(#name)
         }
+        SharedKind::Fields { mutable, .. } => {
+            let private = system.options.krate.private();
+            let borrow = mutable.map(|mutable| if mutable { quote!(&mut) } else { quote!(&) });
+            quote!(#borrow #name.lend(&mut #private::room()))
+        }
         SharedKind::Commands => quote!(&mut #name),
         SharedKind::Query(query) if query.mutable => quote!(&mut #name.lend()),
         SharedKind::Query(_) if system.options.parallel.is_some() => quote!(&*#name.lend()),

@@ -7,7 +7,7 @@ use syn::Type;
 use super::foreign;
 use crate::model::{Argument, Component, Crate, Mode, System, generics};
 
-/// The most parts that a tuple of the runtime's parameters or filters can have.
+/// The most parts that a tuple of the runtime's parameters, filters or bundles can have.
 pub const MAX_TUPLE: usize = 15;
 
 /// What the shared code has to know of a backend.
@@ -41,6 +41,9 @@ impl Library {
         quote!(#private::#folder)
     }
 }
+
+/// For code that is generic over its backend.
+pub const ANY_LIBRARY: Library = Library::plain("", "__B");
 
 /// The user's function, with the system's generic arguments.
 pub fn function(system: &System<'_>) -> TokenStream {

@@ -2,7 +2,7 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-use syn::{Attribute, Data, DeriveInput};
+use syn::{Attribute, Data, DeriveInput, Path};
 
 use super::{Crate, lints};
 
@@ -10,6 +10,13 @@ use super::{Crate, lints};
 pub enum Derived {
     Component,
     Resource,
+}
+
+/// One entry of a `#[require]`.
+pub struct Requirement {
+    pub ty: Path,
+    /// `None` for its default.
+    pub value: Option<TokenStream>,
 }
 
 /// The type that a derive is on.
@@ -48,6 +55,10 @@ impl Derive {
         lints::allowances(
             self.input.attrs.iter().chain(fields.into_iter().flatten().flat_map(|field| &field.attrs)),
         )
+    }
+
+    pub fn has_requirements(&self) -> bool {
+        self.input.attrs.iter().any(|attribute| attribute.path().is_ident("require"))
     }
 
     pub fn is_generic(&self) -> bool {

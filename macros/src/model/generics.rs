@@ -71,6 +71,15 @@ pub fn of_system(function: &Generics) -> Generics {
     generics
 }
 
+/// The same generics, with each type parameter bound by `'static`.
+pub fn of_static(generics: &Generics) -> Generics {
+    let mut bound = generics.clone();
+    for name in generics.type_params().map(|parameter| &parameter.ident) {
+        bound.make_where_clause().predicates.push(parse_quote!(#name: 'static));
+    }
+    bound
+}
+
 /// The names of the type and const parameters.
 pub fn names(generics: &Generics) -> Vec<&Ident> {
     let names = generics.params.iter().filter_map(|parameter| match parameter {

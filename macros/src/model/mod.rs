@@ -9,7 +9,7 @@ mod system;
 pub mod types;
 
 pub use self::{
-    derive::{Derive, Derived},
+    derive::{Derive, Derived, Requirement},
     krate::Crate,
     system::*,
 };

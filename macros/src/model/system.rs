@@ -77,11 +77,30 @@ pub struct Shared {
 }
 
 pub enum SharedKind {
-    Resource { ty: Type, mutable: bool, optional: bool },
-    State { ty: Type, first: Option<Box<Expr>>, is_scratch: bool },
-    Subscription { message: Type, pattern: Option<Box<Expr>>, is_recent: bool },
-    Removals { ty: Type },
+    Resource {
+        ty: Type,
+        mutable: bool,
+        optional: bool,
+    },
+    State {
+        ty: Type,
+        first: Option<Box<Expr>>,
+        is_scratch: bool,
+    },
+    Subscription {
+        message: Type,
+        pattern: Option<Box<Expr>>,
+        is_recent: bool,
+    },
+    Removals {
+        ty: Type,
+    },
     Commands,
+    /// A `#[param]`. With `mutable`, it is taken by reference.
+    Fields {
+        ty: Type,
+        mutable: Option<bool>,
+    },
     Query(Box<Query>),
 }
 
@@ -103,12 +122,21 @@ pub struct Conditions {
     pub required: Vec<Type>,
     /// Outside any `Or`.
     pub excluded: Vec<Type>,
-    /// Inside one.
+    /// Inside one, or only tested for by a `Has`.
     pub alternatives: Vec<Type>,
+    /// Each way to pass all the `Or`s. `None` without any.
+    pub arms: Option<Vec<Arm>>,
     /// Those of each `Changed`, which are also in one of the lists above.
     pub compared: Vec<Type>,
     /// Whether an alias or a generic may require or exclude more.
     pub is_opaque: bool,
+}
+
+/// What an entity has and lacks, if it passes a filter in one way.
+#[derive(Clone, Default)]
+pub struct Arm {
+    pub required: Vec<Type>,
+    pub excluded: Vec<Type>,
 }
 
 impl Query {
@@ -119,8 +147,35 @@ impl Query {
 }
 
 impl Conditions {
+    /// Each way to pass the whole filter, beside these components of the data.
+    pub fn ways<'a>(&self, components: impl Iterator<Item = &'a Component>) -> Vec<Arm> {
+        let data: Vec<_> = components.filter(|it| !it.optional).map(|it| it.ty.clone()).collect();
+        let complete = |Arm { required, excluded }| Arm {
+            required: [&*data, &self.required, &required].concat(),
+            excluded: [&*self.excluded, &excluded].concat(),
+        };
+        self.arms.clone().unwrap_or_else(|| vec![Arm::default()]).into_iter().map(complete).collect()
+    }
+
     pub fn components(&self) -> impl Iterator<Item = &Type> {
         self.required.iter().chain(&self.excluded).chain(&self.alternatives)
+    }
+}
+
+impl Options {
+    pub fn none(krate: Crate) -> Self {
+        let [with, without, filters, foreign] = [const { Vec::new() }; 4];
+        Self {
+            with,
+            without,
+            filters,
+            foreign,
+            parallel: None,
+            ordered: false,
+            backends: None,
+            name: None,
+            krate,
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod derive;
 mod options;
 mod query;
+mod requirements;
 
 use quote::ToTokens;
 use syn::{
@@ -11,7 +12,7 @@ use syn::{
     spanned::Spanned, visit::Visit,
 };
 
-pub use self::{derive::derive, options::options};
+pub use self::{derive::derive, options::options, requirements::requirements};
 use crate::model::{
     Argument, Component, Conditions, Mode, Options, Shared, SharedKind, System,
     generics::{self, static_type},
@@ -19,7 +20,7 @@ use crate::model::{
     types::{Named, bare},
 };
 
-const MARKERS: [&str; 6] = ["resource", "state", "scratch", "subscribe", "removed", "component"];
+const MARKERS: [&str; 7] = ["resource", "state", "scratch", "subscribe", "removed", "param", "component"];
 
 pub fn marker(attribute: &Attribute) -> Option<&'static str> {
     MARKERS.into_iter().find(|marker| attribute.path().is_ident(marker))
@@ -47,7 +48,7 @@ pub fn system<'a>(function: &ItemFn, options: &'a Options) -> syn::Result<System
             .map(|types| types.iter().map(|ty| static_type(ty, &signature.generics)).collect::<Vec<_>>());
     let mut conditions =
         Conditions { required: with.clone(), excluded: without.clone(), ..Conditions::default() };
-    filters.iter().for_each(|filter| query::read_filter(filter, false, &mut conditions));
+    filters.iter().for_each(|filter| query::read_filter(filter, &mut conditions));
     Ok(System {
         options,
         function: signature.ident.clone(),
@@ -181,10 +182,10 @@ impl Parser<'_> {
         if let Some((_, second)) = markers.next() {
             return fail(
                 second,
-                "a parameter takes one of `#[resource]`, `#[state]`, `#[scratch]`, `#[subscribe]`, `#[removed]` and `#[component]`; keep one",
+                "a parameter takes one of `#[resource]`, `#[state]`, `#[scratch]`, `#[subscribe]`, `#[removed]`, `#[param]` and `#[component]`; keep one",
             );
         }
-        if let Some((name @ ("resource" | "removed" | "component"), attribute)) = first
+        if let Some((name @ ("resource" | "removed" | "param" | "component"), attribute)) = first
             && attribute.meta.require_path_only().is_err()
         {
             return fail(attribute, &format!("`#[{name}]` takes no options; write it alone"));
@@ -197,6 +198,7 @@ impl Parser<'_> {
             }
             Some(("subscribe", attribute)) => self.subscription(ty, attribute)?,
             Some(("removed", _)) => self.removals(ty)?,
+            Some(("param", _)) => self.fields(ty)?,
             Some(_) => return self.per_entity(Some(pat), ty),
             None => match self.commands_or_query(ty)? {
                 Some(kind) => kind,
@@ -252,6 +254,14 @@ impl Parser<'_> {
             Some(ty) => Ok(SharedKind::Removals { ty }),
             None => fail(ty, "removed values are read through `#[removed] name: &mut Removals<T>`"),
         }
+    }
+
+    fn fields(&self, ty: &Type) -> syn::Result<SharedKind> {
+        let reference = reference(ty)?;
+        let target = reference.map_or(ty, |reference| &reference.elem);
+        Named::of(target).iter().try_for_each(reject_static_in)?;
+        let mutable = reference.map(|reference| reference.mutability.is_some());
+        Ok(SharedKind::Fields { ty: static_type(bare(target), self.generics), mutable })
     }
 
     /// The `T` of a `&mut Name<T>`.
@@ -340,6 +350,7 @@ fn by_value_message(ty: &Type) -> &'static str {
         Some("MessageReader" | "EventReader") => "a reader is written `#[subscribe] name: &mut Mailbox<M>`",
         Some("MessageWriter" | "EventWriter") => "messages are published through `#[resource] post: &Post`",
         Some("RemovedComponents") => "removed values are read through `#[removed] name: &mut Removals<T>`",
+        Some("Has" | "AnyOf") => "in a loop, take `Option<&T>`; `Has` and `AnyOf` are for a `Query`",
         Some("Local") => "a system's own value is written `#[state] name: &mut S`",
         _ => "a component is taken by reference; write `&T` or `&mut T`, or an `Option` of one",
     }

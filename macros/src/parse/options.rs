@@ -15,17 +15,7 @@ use crate::model::{Crate, Options};
 
 /// Also gives the options before a bad one, as the fallback needs `name` and `crate`.
 pub fn options(tokens: TokenStream, backends: &[&'static str]) -> (Options, syn::Result<()>) {
-    let mut options = Options {
-        with: Vec::new(),
-        without: Vec::new(),
-        filters: Vec::new(),
-        foreign: Vec::new(),
-        parallel: None,
-        ordered: false,
-        backends: None,
-        name: None,
-        krate: Crate::from_manifest(),
-    };
+    let mut options = Options::none(Crate::from_manifest());
     let mut seen = Vec::new();
     let result = syn::meta::parser(|option| add(&mut options, &option, &mut seen, backends)).parse2(tokens);
     (options, result)

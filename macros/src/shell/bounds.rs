@@ -29,6 +29,7 @@ enum Role {
     DefaultState,
     GivenState,
     Message,
+    Fields,
     Returned,
 }
 
@@ -59,6 +60,7 @@ impl Bounds {
                 Role::GivenState => (quote!(::core::marker::Send), quote!(assert_send)),
                 // The function's own signature checks this one.
                 Role::Message => (quote!(#krate::Message), quote!()),
+                Role::Fields => (quote!(#krate::SystemParam), quote!(assert_param)),
                 Role::Returned if is_generic => (quote!(#private::Returned<0>), quote!()),
                 Role::Returned => {
                     let kind = quote!({ use #private::UsualKind as _; #private::KindOf::<#ty>::KIND });
@@ -97,6 +99,7 @@ fn roles<'a>(system: &'a System<'_>) -> Vec<(&'a Type, Role)> {
         SharedKind::State { ty, first: Some(_), .. } => Some((ty, Role::GivenState)),
         SharedKind::Subscription { message, .. } => Some((message, Role::Message)),
         SharedKind::Removals { ty } => Some((ty, Role::Reported)),
+        SharedKind::Fields { ty, .. } => Some((ty, Role::Fields)),
         SharedKind::Query(_) | SharedKind::Commands => None,
     }));
     // `#[removed]` takes a component of polyecs's or a foreign one, also in a limited system.

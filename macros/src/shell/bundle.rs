@@ -5,7 +5,7 @@ use quote::quote;
 use syn::{Data, DeriveInput, Error, Fields, parse_quote};
 
 use crate::{
-    check::MAX_COMPONENTS,
+    emit::{MAX_TUPLE, nest},
     model::{generics, types::text},
     parse,
 };
@@ -26,18 +26,20 @@ pub fn expand(input: TokenStream) -> TokenStream {
     let members = fields.members();
     let concrete = types.iter().filter(|ty| !generics::are_used_by(&derive.input.generics, ty));
     let checks: Vec<_> = concrete.map(|ty| quote!(#private::assert_field::<#ty>();)).collect();
-    // Assumed, so that a field that is no component gets one error, from its check.
+    let tuple = nest(types.iter().map(|ty| quote!(#ty)), MAX_TUPLE);
+    let values = nest(members.map(|member| quote!(self.#member)), MAX_TUPLE);
+    // Assumed, so that a field that is no bundle gets one error, from its check.
     let clause = derive.input.generics.make_where_clause();
-    clause.predicates.push(parse_quote!(for<'__a> (#(#types,)*): #krate::Bundle));
+    clause.predicates.push(parse_quote!(for<'__a> #tuple: #krate::Bundle));
 
     let bundle = derive.implement(
         quote!(#krate::Bundle),
         quote! {
-            type __Native = <(#(#types,)*) as #krate::Bundle>::__Native;
+            type __After<__L: #private::Parts> = <#tuple as #krate::Bundle>::__After<__L>;
 
-            #[inline]
-            fn __into_native(self) -> Self::__Native {
-                #krate::Bundle::__into_native((#(self.#members,)*))
+            #[inline(always)]
+            fn __append<__L: #private::Parts>(self, __list: __L) -> Self::__After<__L> {
+                #krate::Bundle::__append(#values, __list)
             }
         },
     );
@@ -59,12 +61,6 @@ fn fields(input: &DeriveInput) -> syn::Result<&Fields> {
             "a bundle is a struct of components; an enum can be one of them",
         ));
     };
-    if let Some(extra) = data.fields.iter().nth(MAX_COMPONENTS) {
-        let message = format!(
-            "a bundle can have at most {MAX_COMPONENTS} components; split it, and use `insert_bundle`"
-        );
-        return Err(Error::new_spanned(extra, message));
-    }
     for (place, field) in data.fields.iter().enumerate() {
         let name = text(&field.ty);
         if data.fields.iter().take(place).any(|earlier| text(&earlier.ty) == name) {

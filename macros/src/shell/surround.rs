@@ -1,62 +1,28 @@
 //! What surrounds the loops: the function, the system's type, and its impls.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{quote, quote_spanned};
-use syn::{Attribute, Error, FnArg, Generics, ItemFn, Meta, Visibility, ext::IdentExt, parse_quote};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Attribute, Error, Generics, ItemFn, Meta, Visibility, ext::IdentExt, parse_quote};
 
-use super::{
-    bounds::{Bounds, without_hidden_lifetimes},
-    deprecated,
-};
+use super::{bounds::Bounds, deprecated, remembers};
 use crate::{
     check::Undecided,
     emit,
-    model::{Crate, Options, SharedKind, System, generics, lints, names},
-    parse::marker,
+    model::{Crate, Options, System, generics, lints, names},
 };
 
-/// Leaves the function as written, but for our markers and some attributes.
-pub fn prepare_function(function: &mut ItemFn) {
-    for input in &mut function.sig.inputs {
-        if let FnArg::Typed(parameter) = input {
-            parameter.attrs.retain(|attribute| marker(attribute).is_none());
+/// The first paragraph of a function's docs. The rest may hold examples, which would be run twice.
+fn summary(attributes: &[&Attribute]) -> Vec<Attribute> {
+    let texts = attributes.iter().filter_map(|attribute| match &attribute.meta {
+        Meta::NameValue(doc) if doc.path.is_ident("doc") => {
+            Some(syn::parse2::<syn::LitStr>(doc.value.to_token_stream()))
         }
-    }
-    ask_for_inlining(&mut function.attrs);
-    // A system has no choice but to take components by reference.
-    function.attrs.push(parse_quote!(#[allow(clippy::trivially_copy_pass_by_ref)]));
-}
-
-/// Each backend and each vector width is one more call site. Left to itself, the optimiser inlines less the
-/// more there are, so that a backend's speed would depend on which others are on. A debug build is spared
-/// the copies.
-fn ask_for_inlining(attributes: &mut Vec<Attribute>) {
-    attributes.retain(|attribute| !matches!(&attribute.meta, Meta::Path(path) if path.is_ident("inline")));
-    let has = |name| attributes.iter().any(|attribute| attribute.path().is_ident(name));
-    if has("inline") {
-        return;
-    }
-    // The compiler refuses `inline(always)` beside `target_feature`.
-    if has("cold") || has("target_feature") {
-        return attributes.push(parse_quote!(#[inline]));
-    }
-    attributes.push(parse_quote!(#[cfg_attr(debug_assertions, inline)]));
-    attributes.push(parse_quote!(#[cfg_attr(not(debug_assertions), inline(always))]));
-}
-
-/// For each `#[state]` and `#[subscribe]` in order, the trait that takes its type.
-fn kept_types(system: &System<'_>) -> Vec<TokenStream> {
-    let private = system.options.krate.private();
-    let kept = system.shared().filter_map(|shared| match &shared.kind {
-        SharedKind::State { ty, is_scratch: false, .. } => Some((quote!(TakesState), ty)),
-        SharedKind::Subscription { message, .. } => Some((quote!(TakesMail), message)),
         _ => None,
     });
-    let bound = |(takes, ty)| {
-        let ty = without_hidden_lifetimes(ty, system);
-        quote!(#private::#takes<#ty>)
-    };
-    kept.map(bound).collect()
+    let text = texts.map_while(Result::ok).map(|text| text.value()).collect::<Vec<_>>().join("\n");
+    let is_prose = |line: &&str| !line.is_empty() && !line.starts_with("```") && !line.starts_with("~~~");
+    let lines = text.lines().map(str::trim).skip_while(|line| line.is_empty()).take_while(is_prose);
+    lines.map(|line| format!(" {line}")).map(|line| parse_quote!(#[doc = #line])).collect()
 }
 
 pub struct Surround {
@@ -65,7 +31,7 @@ pub struct Surround {
     name: Ident,
     visibility: Visibility,
     generics: Generics,
-    /// The function's docs, and whether it is deprecated.
+    /// The start of the function's docs, and whether it is hidden or deprecated.
     carried_over: Vec<Attribute>,
     allowances: Vec<Attribute>,
     /// No type can be declared beside a method.
@@ -74,17 +40,22 @@ pub struct Surround {
 
 impl Surround {
     pub fn new(function: &ItemFn, options: &Options) -> Self {
-        let carried_over = function.attrs.iter().filter(|attribute| {
-            let is_outer = matches!(attribute.style, syn::AttrStyle::Outer);
-            is_outer && ["doc", "deprecated"].iter().any(|name| attribute.path().is_ident(name))
-        });
+        let outer: Vec<_> =
+            function.attrs.iter().filter(|it| matches!(it.style, syn::AttrStyle::Outer)).collect();
+        let is_kept = |attribute: &&Attribute| {
+            attribute.path().is_ident("deprecated")
+                || matches!(&attribute.meta, Meta::List(list) if list.path.is_ident("doc"))
+        };
         Self {
             krate: options.krate.clone(),
             function: function.sig.ident.clone(),
             name: options.name.clone().unwrap_or_else(|| names::type_name(&function.sig.ident)),
             visibility: lints::quiet_visibility(&function.vis),
             generics: generics::of_system(&function.sig.generics),
-            carried_over: carried_over.cloned().collect(),
+            carried_over: summary(&outer)
+                .into_iter()
+                .chain(outer.into_iter().filter(is_kept).cloned())
+                .collect(),
             allowances: lints::allowances(&function.attrs),
             is_associated: function.sig.receiver().is_some(),
         }
@@ -117,24 +88,15 @@ impl Surround {
         generics.make_where_clause().predicates.extend(assumed);
         let loops_impl = self.implement(&generics, None, loops);
         let fusable_impl = self.fusable_impl(system, generics);
-        let remembers_impl = self.remembers_impl(&kept_types(system));
+        let remembers_impl = self.remembers_impl(Some(system));
         self.declaration(&quote!(#system_impl #loops_impl #fusable_impl #remembers_impl))
     }
 
-    /// Shows the types to whatever can take them all. So only a system that is saved has to be savable.
-    fn remembers_impl(&self, bounds: &[TokenStream]) -> TokenStream {
-        let (Self { name, allowances, .. }, private) = (self, self.krate.private());
-        let mut generics = self.static_generics();
-        generics.params.push(parse_quote!(__Taker: #(#bounds)+*));
-        let ((parameters, _, where_clause), (_, arguments, _)) =
-            (generics.split_for_impl(), self.generics.split_for_impl());
-        let show = (!bounds.is_empty())
-            .then(|| quote!(fn __show(__taker: &mut __Taker) { #(<__Taker as #bounds>::take(__taker);)* }));
-        quote! {
-            #[automatically_derived]
-            #(#allowances)*
-            impl #parameters #private::Remembers<__Taker> for #name #arguments #where_clause { #show }
-        }
+    fn remembers_impl(&self, system: Option<&System<'_>>) -> TokenStream {
+        let (Self { name, allowances, .. }, (_, arguments, _)) = (self, self.generics.split_for_impl());
+        let remembers =
+            remembers::implement(&self.krate, system, &quote!(#name #arguments), self.static_generics());
+        quote!(#[automatically_derived] #(#allowances)* #remembers)
     }
 
     fn fusable_impl(&self, system: &System<'_>, mut generics: Generics) -> TokenStream {
@@ -168,18 +130,13 @@ impl Surround {
             self.system_impl(&self.static_generics(), false, quote!(::core::option::Option::None));
         let krate = &self.krate;
         let fusable_impl = self.implement(&self.static_generics(), Some(quote!(#krate::Fusable)), quote!());
-        let remembers_impl = self.remembers_impl(&[]);
+        let remembers_impl = self.remembers_impl(None);
         let declaration = self.declaration(&quote!(#system_impl #fusable_impl #remembers_impl));
         quote!(#error #declaration)
     }
 
     fn static_generics(&self) -> Generics {
-        let mut generics = self.generics.clone();
-        for parameter in self.generics.type_params() {
-            let name = &parameter.ident;
-            generics.make_where_clause().predicates.push(parse_quote!(#name: 'static));
-        }
-        generics
+        generics::of_static(&self.generics)
     }
 
     /// The system's type, with the usual impls and these.

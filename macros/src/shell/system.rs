@@ -2,16 +2,13 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Error, ItemFn};
+use syn::Error;
 
-use super::{
-    cfg,
-    surround::{self, Surround},
-};
+use super::{cfg, function, surround::Surround};
 use crate::{check, emit, parse};
 
 pub fn expand(option_tokens: TokenStream, item: TokenStream) -> TokenStream {
-    let mut function: ItemFn = match syn::parse2(item.clone()) {
+    let function = match function::parse(item.clone()) {
         Ok(function) => function,
         Err(error) => return not_a_function(item, &error),
     };
@@ -29,7 +26,7 @@ pub fn expand(option_tokens: TokenStream, item: TokenStream) -> TokenStream {
         // The function and the type still come, so that their uses add no errors.
         Err(error) => surround.after_error(error),
     };
-    surround::prepare_function(&mut function);
+    let function = function::finish(function);
     quote!(#function #generated)
 }
 

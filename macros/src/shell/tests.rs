@@ -220,3 +220,17 @@ fn a_function_is_always_inlined_unless_it_says_otherwise() {
     assert_eq!(inlining("#[inline(always)]"), ["inline(always)"]);
     assert_eq!(inlining("#[cold]"), ["inline"]);
 }
+
+#[test]
+fn an_example_in_the_docs_is_not_copied() {
+    let function = quote::quote! {
+        /// Warms.
+        ///
+        /// ```
+        /// assert!(is_warm());
+        /// ```
+        pub fn warm(heat: &mut Heat) {}
+    };
+    let expanded = super::system::expand(Default::default(), function).to_string();
+    assert_eq!((expanded.matches("Warms.").count(), expanded.matches("is_warm").count()), (2, 1));
+}

@@ -3,7 +3,7 @@
 use std::slice;
 
 use crate::{
-    backend::{Access, Ids, Selection, Span, Store},
+    backend::{Access, Ids, Selection, Span, Store, Term},
     journal::{Journal, Watching},
     types::Entity,
 };
@@ -21,9 +21,10 @@ impl Scribe {
             return None;
         }
         let with_bit = |watching: Watching| {
-            let term = selection.data.iter().find(|term| term.ty.id == watching.ty)?;
-            (watching.wants_writes() && term.access == Some(Access::Write))
-                .then_some((1 << term.number, watching))
+            let is_written =
+                |term: &&Term<S>| term.ty.id == watching.ty && term.access == Some(Access::Write);
+            let term = selection.data.iter().find(is_written)?;
+            watching.wants_writes().then_some((1 << term.number, watching))
         };
         let watchers: Vec<_> = journal.watchers().into_iter().filter_map(with_bit).collect();
         (!watchers.is_empty()).then_some(Self { watchers })
@@ -49,7 +50,7 @@ impl Scribe {
         /// Each piece takes the watchers' locks once.
         const PIECE: usize = 64;
 
-        let mut entities = [Entity::UNUSED; PIECE];
+        let mut entities = [Entity::PLACEHOLDER; PIECE];
         for first in (0..len).step_by(PIECE).filter(|_| self.covers(terms)) {
             let piece = &mut entities[..PIECE.min(len - first)];
             for (entity, row) in piece.iter_mut().zip(first..) {

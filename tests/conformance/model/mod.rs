@@ -1,16 +1,13 @@
 //! Random edits, commands and system runs, played on a backend and on a plain list. Two worlds share every schedule.
 
 mod filters;
+mod queries;
 mod readers;
 mod writers;
 
 use std::sync::Mutex;
 
-use polyecs::{
-    Foreign,
-    hierarchy::{ChildOf, Children},
-    prelude::*,
-};
+use polyecs::prelude::*;
 use proptest::{
     prelude::*,
     sample::Index,
@@ -37,6 +34,14 @@ enum Edit {
     RemoveForeign(usize),
     /// `A` and a foreign value.
     InsertBundle(usize, u8),
+    /// `A`, a `Counted` and a `Tag`, nested.
+    InsertNested(usize, i32),
+    /// A component that requires an `A` and a `Tag`.
+    InsertNeedy(usize),
+    /// `A` and `Counted`.
+    RemovePair(usize),
+    /// The foreign value, the `Tag` and the parent.
+    RemoveMixed(usize),
     RemoveAllTags,
     /// A child, and its parent.
     Attach(usize, usize),
@@ -65,7 +70,7 @@ enum Step {
 fn edit() -> impl Strategy<Value = Edit> {
     let target = || 0..64_usize;
     prop_oneof![
-        4 => (0..4_u8, 0..100).prop_map(|(shape, value)| Edit::Spawn { shape, value }),
+        4 => (0..5_u8, 0..100).prop_map(|(shape, value)| Edit::Spawn { shape, value }),
         2 => target().prop_map(Edit::Despawn),
         3 => (target(), 0..10).prop_map(|(target, value)| Edit::InsertA(target, value)),
         2 => target().prop_map(Edit::InsertCounted),
@@ -76,6 +81,10 @@ fn edit() -> impl Strategy<Value = Edit> {
         1 => (target(), 0..3_u8).prop_map(|(target, value)| Edit::InsertForeign(target, value)),
         1 => target().prop_map(Edit::RemoveForeign),
         1 => (target(), 0..3_u8).prop_map(|(target, value)| Edit::InsertBundle(target, value)),
+        1 => (target(), 0..10).prop_map(|(target, value)| Edit::InsertNested(target, value)),
+        1 => target().prop_map(Edit::InsertNeedy),
+        1 => target().prop_map(Edit::RemovePair),
+        1 => target().prop_map(Edit::RemoveMixed),
         1 => Just(Edit::RemoveAllTags),
         3 => (target(), target()).prop_map(|(child, parent)| Edit::Attach(child, parent)),
         2 => target().prop_map(Edit::SpawnChild),
@@ -182,7 +191,9 @@ impl Model {
         let before = self.rows.clone();
         let is_ok = self.edit(edit);
         let overwritten = match edit {
-            Edit::InsertA(target, _) | Edit::InsertBundle(target, _) => Some(target % before.len()),
+            Edit::InsertA(target, _) | Edit::InsertBundle(target, _) | Edit::InsertNested(target, _) => {
+                Some(target % before.len())
+            }
             _ => None,
         };
         for (place, now) in self.rows.iter().enumerate() {
@@ -217,6 +228,10 @@ impl Model {
     fn edit(&mut self, edit: Edit) -> bool {
         let len = self.rows.len();
         let target = match edit {
+            Edit::Spawn { shape: 4, .. } => {
+                self.rows.push(Some(Row { a: Some(5), tag: true, ..Row::default() }));
+                return true;
+            }
             Edit::Spawn { shape, value } => {
                 let (a, counted) =
                     ((shape % 2 == 1).then_some(value), if shape >= 2 { self.make() } else { None });
@@ -237,17 +252,22 @@ impl Model {
             Edit::Despawn(target)
             | Edit::InsertCounted(target)
             | Edit::InsertTag(target)
+            | Edit::InsertNeedy(target)
             | Edit::Detach(target) => target,
             Edit::InsertA(target, _)
             | Edit::InsertForeign(target, _)
             | Edit::InsertBundle(target, _)
+            | Edit::InsertNested(target, _)
             | Edit::Attach(target, _) => target,
             Edit::RemoveA(target)
             | Edit::RemoveCounted(target)
             | Edit::RemoveTag(target)
+            | Edit::RemovePair(target)
+            | Edit::RemoveMixed(target)
             | Edit::RemoveForeign(target) => target,
         };
-        let new = if matches!(edit, Edit::InsertCounted(_)) { self.make() } else { None };
+        let new =
+            if matches!(edit, Edit::InsertCounted(_) | Edit::InsertNested(..)) { self.make() } else { None };
         let place = target % len;
         let Some(row) = &mut self.rows[place] else {
             self.dropped.extend(new);
@@ -261,6 +281,19 @@ impl Model {
             Edit::InsertForeign(_, value) => row.foreign = Some(value),
             Edit::RemoveForeign(_) => row.foreign = None,
             Edit::InsertBundle(_, value) => (row.a, row.foreign) = (Some(value.into()), Some(value)),
+            Edit::InsertNeedy(_) => (row.a, row.tag) = (row.a.or(Some(5)), true),
+            Edit::InsertNested(_, value) => {
+                (row.a, row.tag) = (Some(value), true);
+                self.dropped.extend(std::mem::replace(&mut row.counted, new));
+            }
+            Edit::RemovePair(_) => {
+                row.a = None;
+                self.dropped.extend(row.counted.take());
+            }
+            Edit::RemoveMixed(_) => {
+                (row.foreign, row.tag) = (None, false);
+                return self.set_parent(place, None);
+            }
             Edit::Attach(_, parent) => return self.set_parent(place, Some(parent % len)),
             Edit::Detach(_) => return self.set_parent(place, None),
             _ => self.dropped.extend(std::mem::replace(&mut row.counted, new)),
@@ -300,7 +333,8 @@ macro_rules! play {
             Edit::Spawn { shape, value } => {
                 let entity = match shape {
                     0 => $on.spawn(()),
-                    1 => $on.spawn((A(value),)),
+                    1 => $on.spawn(A(value)),
+                    4 => $on.spawn(Needy),
                     2 => $on.spawn(($player.make(), Tag)),
                     _ => $on.spawn(($player.make(), A(value))),
                 };
@@ -317,7 +351,15 @@ macro_rules! play {
             Edit::InsertForeign(target, value) => $on.insert($player.handle(target), Foreign(vec![value])),
             Edit::RemoveForeign(target) => $on.remove::<Foreign<Vec<u8>>>($player.handle(target)),
             Edit::InsertBundle(target, value) => {
-                $on.insert_bundle($player.handle(target), (A(value.into()), Foreign(vec![value])))
+                $on.insert($player.handle(target), (A(value.into()), Foreign(vec![value])))
+            }
+            Edit::InsertNested(target, value) => {
+                $on.insert($player.handle(target), (A(value), ($player.make(), Tag)))
+            }
+            Edit::InsertNeedy(target) => $on.insert($player.handle(target), Needy),
+            Edit::RemovePair(target) => $on.remove::<(A, Counted)>($player.handle(target)),
+            Edit::RemoveMixed(target) => {
+                $on.remove::<(Foreign<Vec<u8>>, (Tag, ChildOf))>($player.handle(target))
             }
             Edit::RemoveAllTags => {
                 $on.remove_all::<Tag>();
@@ -339,8 +381,19 @@ macro_rules! play {
 #[derive(Resource)]
 struct Shared(std::sync::Arc<Mutex<Player>>);
 
+#[derive(Component)]
+#[require(A(5), Tag = Tag)]
+struct Needy;
+
+#[derive(polyecs::SystemParam)]
+struct Stage<'w> {
+    #[resource]
+    shared: &'w Shared,
+    commands: Commands<'w>,
+}
+
 #[system]
-fn play_queued(#[resource] shared: &Shared, commands: &mut Commands) {
+fn play_queued(#[param] Stage { shared, mut commands }: Stage) {
     let mut player = shared.0.lock().unwrap();
     for edit in std::mem::take(&mut player.queued) {
         play!(commands, player, edit, ());
@@ -430,7 +483,8 @@ fn play_all<B: Backend>(steps: Vec<Step>) {
                 continue;
             }
             Step::Filter(place) => {
-                place.get_mut(&mut filters).check(world, &shared.lock().unwrap().handles, &model.rows)
+                place.get_mut(&mut filters).check(world, &shared.lock().unwrap().handles, &model.rows);
+                queries::check(world, &shared.lock().unwrap().handles, model);
             }
             Step::Cull => {
                 cull.run(world).unwrap();

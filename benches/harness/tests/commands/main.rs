@@ -47,7 +47,7 @@ impl Workload for Faulty {
         world: &mut World<B>,
         schedule: &mut Schedule<B>,
     ) -> Result<(), Failure> {
-        world.spawn_batch((0..setup.size).map(|_| (Age(setup.seed),)));
+        world.spawn_batch((0..setup.size).map(|_| Age(setup.seed)));
         schedule.add(AgeingSystem);
         Ok(())
     }

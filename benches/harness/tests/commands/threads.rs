@@ -37,7 +37,7 @@ impl Workload for Crowd {
         schedule: &mut Schedule<B>,
     ) -> Result<(), Failure> {
         world.insert_resource(Seen::default());
-        world.spawn_batch((0..setup.size).map(|age| (Age(age),)));
+        world.spawn_batch((0..setup.size).map(Age));
         schedule.add(DawdleSystem);
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, thread, time::Duration};
 
-use polyecs::{filter::Without, prelude::*, rollback::Rollback, snapshot::Schema};
+use polyecs::{prelude::*, rollback::Rollback, snapshot::Schema};
 use polyecs_bench::{Failure, Setup, Systems, Workload};
 use serde::{Deserialize, Serialize};
 

@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use polyecs::{hierarchy::ChildOf, prelude::*};
+use polyecs::prelude::*;
 
 use super::Form;
 use crate::subject::Subject;

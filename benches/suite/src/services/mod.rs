@@ -1,5 +1,7 @@
 //! Cases that are no loop on a library. Each is a few forms, compared with each other.
 
+mod bundles;
+mod catching_up;
 mod changes;
 mod fusion;
 mod hierarchy;
@@ -34,6 +36,8 @@ pub fn forms() -> Vec<Form> {
         hierarchy::forms(),
         order::forms(),
         hosted::forms(),
+        catching_up::forms(),
+        bundles::forms(),
         fusion::forms(),
         #[cfg(feature = "hecs")]
         peer::forms(),

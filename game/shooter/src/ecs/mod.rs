@@ -25,7 +25,7 @@ use crate::rules::{
 
 pub fn populate<B: Backend>(battle: Battle, world: &mut World<B>) {
     world.spawn((Controls::default(), Widened(0), Position(flight::START), Velocity::default()));
-    world.spawn((Hull(battle.hull()),));
+    world.spawn(Hull(battle.hull()));
 
     world.insert_resource(battle);
     world.insert_resource(Score::default());
@@ -93,8 +93,7 @@ pub fn checksum<B: Backend>(world: &World<B>, checksum: &mut Checksum) {
 }
 
 pub fn stats<B: Backend>(world: &World<B>) -> Stats {
-    let (enemies, shots) =
-        (world.query::<&Enemy>().iter().count(), world.query::<&Projectile>().iter().count());
+    let (enemies, shots) = (world.query::<&Enemy>().len(), world.query::<&Projectile>().len());
     let hull = world.query::<&Hull>().iter().map(|hull| hull.0).sum();
     world.resource::<Score>().map(|score| score.stats(enemies, shots, hull)).unwrap_or_default()
 }

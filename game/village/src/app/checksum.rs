@@ -5,7 +5,7 @@
 use std::hash::Hash;
 
 use glam::Vec2;
-use polyecs::{hierarchy::ChildOf, prelude::*};
+use polyecs::prelude::*;
 use polyecs_bench::Checksum;
 
 use crate::{

@@ -1,6 +1,6 @@
 //! Gives the buildings and villagers of a version 1 save their parents.
 
-use polyecs::{filter::Without, hierarchy::ChildOf, prelude::*};
+use polyecs::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::model::{

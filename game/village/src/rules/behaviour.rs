@@ -78,18 +78,12 @@ type Landmark = (&'static Position, &'static Id);
 
 /// Villagers contest sources and food, so they take their turns by id.
 #[system]
-#[allow(clippy::too_many_arguments)]
 pub fn think(
     villagers: &mut Query<(Entity, &Id, &mut Cursor, Body)>,
-    places: &Query<Landmark>,
-    inventories: &mut Query<&'static mut Inventory>,
-    #[resource] terrain: &Terrain,
-    #[resource] indexes: &mut Indexes,
-    #[resource] scenario: &Scenario,
-    #[resource] post: &Post,
-    #[scratch] (order, pathfinder): &mut (IdOrder, Pathfinder),
-    commands: &mut Commands,
+    #[scratch] order: &mut IdOrder,
+    #[param] world: &mut Surroundings,
 ) {
+    let rules = &world.scenario.rules;
     let turns = order.sort(villagers.iter().map(|(entity, id, ..)| (*id, entity)));
     for &(id, entity) in turns {
         let Some((_, _, cursor, (position, villager, hunger, attack, mover, path))) =
@@ -97,37 +91,32 @@ pub fn think(
         else {
             continue;
         };
-        let rules = &scenario.rules;
-        let surroundings =
-            Surroundings { places, inventories, terrain, indexes, rules, post, pathfinder, commands };
-        let mut turn = Turn {
-            id,
-            entity,
-            position: position.0,
-            villager,
-            hunger,
-            attack,
-            mover,
-            path,
-            world: surroundings,
-        };
+        let mut turn =
+            Turn { id, entity, position: position.0, villager, hunger, attack, mover, path, rules, world };
         // This ends: after a meal nobody is hungry, and work takes time.
         while TREE.tick(cursor, &mut turn) == Status::Success {}
     }
 }
 
-struct Surroundings<'a, 'q, 'c> {
-    places: &'a Query<'a, Landmark>,
-    inventories: &'a mut Query<'q, &'static mut Inventory>,
-    terrain: &'a Terrain,
-    indexes: &'a mut Indexes,
-    rules: &'a Rules,
-    post: &'a Post,
-    pathfinder: &'a mut Pathfinder,
-    commands: &'a mut Commands<'c>,
+/// All that a villager reaches beyond itself.
+#[derive(polyecs::SystemParam)]
+pub struct Surroundings<'w> {
+    places: Query<'w, Landmark>,
+    inventories: Query<'w, &'static mut Inventory>,
+    #[resource]
+    terrain: &'w Terrain,
+    #[resource]
+    indexes: &'w mut Indexes,
+    #[resource]
+    scenario: &'w Scenario,
+    #[resource]
+    post: &'w Post,
+    #[scratch]
+    pathfinder: &'w mut Pathfinder,
+    commands: Commands<'w>,
 }
 
-struct Turn<'a, 'q, 'c> {
+struct Turn<'a, 'w> {
     id: Id,
     entity: Entity,
     position: Vec2,
@@ -136,16 +125,17 @@ struct Turn<'a, 'q, 'c> {
     attack: &'a mut Attack,
     mover: &'a mut Mover,
     path: &'a mut Path,
-    world: Surroundings<'a, 'q, 'c>,
+    rules: &'a Rules,
+    world: &'a mut Surroundings<'w>,
 }
 
-impl Agent for Turn<'_, '_, '_> {
+impl Agent for Turn<'_, '_> {
     type Condition = Condition;
     type Action = Action;
 
     fn holds(&self, condition: Condition) -> bool {
         match condition {
-            Condition::IsHungry => self.hunger.0 >= self.world.rules.hunger.wants_to_eat.0,
+            Condition::IsHungry => self.hunger.0 >= self.rules.hunger.wants_to_eat.0,
             Condition::StockpileHasFood => self.contents(self.villager.stockpile)[Item::Food] > 0,
         }
     }
@@ -160,10 +150,8 @@ impl Agent for Turn<'_, '_, '_> {
             Action::Eat => self.eat(),
             Action::ClaimNearest => self.claim_nearest().is_some().into(),
             Action::Harvest => self.harvest(),
-            Action::HandIn => self.transfer(self.world.rules.raw_item(trade).into(), me, workplace),
-            Action::CollectProduct
-                if self.contents(workplace)[self.world.rules.recipes[trade].product] == 0 =>
-            {
+            Action::HandIn => self.transfer(self.rules.raw_item(trade).into(), me, workplace),
+            Action::CollectProduct if self.contents(workplace)[self.rules.recipes[trade].product] == 0 => {
                 Status::Running
             }
             Action::CollectProduct => self.transfer(self.contents(workplace), workplace, me),
@@ -172,7 +160,7 @@ impl Agent for Turn<'_, '_, '_> {
     }
 }
 
-impl Turn<'_, '_, '_> {
+impl Turn<'_, '_> {
     fn contents(&self, holder: Entity) -> Inventory {
         self.world.inventories.get(holder).copied().unwrap_or_default()
     }
@@ -214,7 +202,7 @@ impl Turn<'_, '_, '_> {
         let end = self.world.terrain.spot_below(position.0);
         self.world.pathfinder.plan(
             self.world.terrain,
-            &self.world.rules.terrain,
+            &self.rules.terrain,
             self.position,
             end,
             &mut self.path.0,
@@ -224,7 +212,7 @@ impl Turn<'_, '_, '_> {
     }
 
     fn claim_nearest(&mut self) -> Option<()> {
-        let index = &mut self.world.indexes[self.world.rules.recipes[self.villager.trade].source];
+        let index = &mut self.world.indexes[self.rules.recipes[self.villager.trade].source];
         let source = index.take_nearest(self.position, self.world.terrain.land(self.position)?)?;
         self.world.commands.insert(source, Claimed { by: self.entity });
         self.villager.claim = Some(source);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use glam::Vec2;
-use polyecs::{hierarchy::ChildOf, prelude::*};
+use polyecs::prelude::*;
 
 use crate::{
     map::terrain::Terrain,
@@ -67,7 +67,7 @@ pub fn construct(
         (Building::Stockpile, _) => village.stockpile = Some(entity),
         (Building::Workplace(trade), Some(stockpile)) => {
             let vacancy = Staffing::Vacant { arrives_in: 1 };
-            commands.insert_bundle(entity, (Workplace { trade, stockpile }, Crafting::default(), vacancy));
+            commands.insert(entity, (Workplace { trade, stockpile }, Crafting::default(), vacancy));
         }
         _ => {}
     }

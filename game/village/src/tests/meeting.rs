@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use glam::Vec2;
-use polyecs::{hierarchy::ChildOf, prelude::*, snapshot::Form};
+use polyecs::{prelude::*, snapshot::Form};
 
 use super::stage::{Stage, meadow};
 use crate::{
@@ -142,7 +142,7 @@ on_every_backend! {
         let id = *stage.world.query::<(&Id, &Villager)>().single().unwrap().0;
         let claims = |stage: &Stage<B>| {
             let free = stage.world.resource::<Indexes>().unwrap()[Source::Tree].entries().count();
-            (stage.world.query::<&Claimed>().iter().count(), free)
+            (stage.world.query::<&Claimed>().len(), free)
         };
         assert_eq!(claims(&stage), (1, 0));
         stage.world.publish(Order::Remove(id));
@@ -207,7 +207,7 @@ on_every_backend! {
         let mut stage = Stage::<B>::around(save::restore(&include_bytes!("../../tests/samples/village-1.save")[..]).unwrap());
         let village = *stage.world.query::<(&Id, &Village)>().single().unwrap().0;
         stage.order(Order::Remove(village));
-        assert_eq!(stage.world.query::<&Position>().iter().count(), stage.world.query::<&Source>().iter().count());
+        assert_eq!(stage.world.query::<&Position>().len(), stage.world.query::<&Source>().len());
         assert!(stage.world.query::<&Claimed>().is_empty());
     }
 }

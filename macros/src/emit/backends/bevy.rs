@@ -40,10 +40,27 @@ fn derive(derived: Derived, derive: &Derive) -> TokenStream {
         quote! {
             const STORAGE_TYPE: #component::StorageType = #component::StorageType::#storage;
             type Mutability = #component::Mutable;
+
+            fn clone_behavior() -> #component::ComponentCloneBehavior {
+                use #component::{DefaultCloneBehaviorBase as _, DefaultCloneBehaviorViaClone as _};
+                let __choice = <#component::DefaultCloneBehaviorSpecialization<Self> as ::core::default::Default>::default();
+                #support::clone_behavior::<Self>((&&&__choice).default_clone_behavior())
+            }
         }
     };
     if derived == Derived::Component {
-        return derive.implement(quote!(#component::Component), stored_in(quote!(Table)));
+        let storage = stored_in(quote!(Table));
+        let requirements = derive.has_requirements().then(|| {
+            quote! {
+                fn register_required_components(
+                    _: #component::ComponentId,
+                    __required: &mut #component::RequiredComponentsRegistrator<'_, '_>,
+                ) {
+                    #support::register_required::<Self>(__required);
+                }
+            }
+        });
+        return derive.implement(quote!(#component::Component), quote!(#storage #requirements));
     }
     let storage = stored_in(quote!(SparseSet));
     let as_component = derive.implement(

@@ -78,6 +78,12 @@ pub fn times<const N: u32, Unused: ?Sized>(count: &mut Count) {
     count.0 += N;
 }
 
+/// One type parameter is configured away, and one is not.
+#[system]
+pub fn configured<#[cfg(false)] Gone: Missing, #[cfg(true)] Kept: Amount>(count: &mut Kept) {
+    count.add(3);
+}
+
 /// Lifetimes, with bounds.
 #[system]
 pub fn borrowed<'a, 'b: 'a, T: Amount + 'a>(
@@ -107,6 +113,7 @@ fn generic_systems_run() {
     check(AccumulateSystem::<Count, Step, Bonus, ()>::default(), || Labelled("", [0_u16]), 0);
     check(AssociatedSystem::<Count>::default(), || Nothing, 1101);
     check(TimesSystem::<7, str>::default(), || Nothing, 7);
+    check(ConfiguredSystem::<Count>::default(), || Nothing, 3);
     check(BorrowedSystem::<Count>::default(), || Labelled("", [4_u8]), 5);
     check(TallySystem::<(Entity, &Step)>::default(), || Nothing, 1);
 }

@@ -120,6 +120,25 @@ pub mod lowered {
     }
 }
 
+/// Clippy would have each of these parameters take a type that is no component.
+pub mod no_bad_advice {
+    use polyecs::prelude::*;
+
+    use crate::{Bonus, Count};
+
+    /// Not `&str`, `&[u8]` or `&u8`.
+    #[system(foreign(String, Vec<u8>, Box<u8>))]
+    pub fn measure(count: &mut Count, text: &String, bytes: &Vec<u8>, boxed: &Box<u8>) {
+        count.0 = u32::from(text.is_empty()) + u32::from(bytes.is_empty()) + u32::from(**boxed);
+    }
+
+    /// Not `Option<&u8>`.
+    #[system(foreign(Option<u8>))]
+    pub fn peek(count: &mut Count, #[resource] _: &Bonus, last: &Option<u8>) {
+        count.0 = last.is_some().into();
+    }
+}
+
 /// Messages that std's derives accept.
 pub mod messages {
     use polyecs::Message;

@@ -1,6 +1,6 @@
 //! Guards turn out against raiders. The blows are those of `damage`.
 
-use polyecs::{filter::Without, hierarchy::Children, prelude::*};
+use polyecs::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Envoy;

@@ -5,7 +5,7 @@ pub mod errands;
 pub mod fights;
 
 use glam::Vec2;
-use polyecs::{hierarchy::ChildOf, prelude::*};
+use polyecs::prelude::*;
 
 use crate::{
     map::terrain::Terrain,
