@@ -26,7 +26,20 @@ macro_rules! backends {
         }
 
         /// Evaluates `$body` with `$S` as the store of a [`BackendId`].
+        ///
+        /// With `type $B`, that is the backend itself.
         macro_rules! dispatch {
+            ($d backend:expr, type $d B:ident => $d body:expr) => {
+                match $d backend {
+                    $(
+                        #[cfg(feature = $feature)]
+                        $d crate::backends::BackendId::$type => {
+                            type $d B = $d crate::backends::$folder::$type;
+                            $d body
+                        }
+                    )*
+                }
+            };
             ($d backend:expr, $d S:ident => $d body:expr) => {
                 match $d backend {
                     $(

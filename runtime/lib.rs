@@ -78,6 +78,8 @@ mod stack;
 
 mod setup;
 
+pub mod any;
+
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
@@ -87,8 +89,8 @@ pub use backends::{BACKENDS, BackendInfo, public::*};
 pub use messages::{Mailbox, Message, Post};
 pub use polyecs_macros::{Bundle, Component, Message, Resource, SystemParam, system};
 pub use query::{
-    AnyOf, Combinations, Has, Mut, Order, Query, QueryData, QueryIntoIter, QueryIter, QueryIterMut,
-    ReadOnlyQueryData, filter,
+    AnyOf, Combinations, Has, Mut, Order, Query, QueryData, QueryIntoIter, QueryItem, QueryIter,
+    QueryIterMut, ReadOnlyQueryData, filter,
 };
 pub use schedule::{Condition, Fusable, Plan, Run, Schedule, Systems, Timing};
 pub use system::{System, SystemParam, removals::Removals};

@@ -1,6 +1,6 @@
 //! One component on its way into a store, whose type is known only at run time.
 
-use std::{any::TypeId, marker::PhantomData, mem::ManuallyDrop, slice};
+use std::{any::TypeId, marker::PhantomData, mem::ManuallyDrop, ptr::NonNull, slice};
 
 use super::{Batch, Description, Parts, Store, Values, foreign};
 use crate::{
@@ -16,6 +16,14 @@ impl<S: Store> Given<'_, S> {
     #[inline(always)]
     pub(crate) fn one<T: NativeComponent, R>(value: T, take: impl FnOnce(Given<'_, S>) -> R) -> R {
         take(Given(Values::one(&mut ManuallyDrop::new(value)), PhantomData))
+    }
+
+    /// # Safety
+    ///
+    /// There must be a value of the described type, which the caller gives up, and whose memory outlives the result.
+    #[inline(always)]
+    pub(crate) unsafe fn at(description: &'static Description<S>, first: NonNull<u8>) -> Self {
+        Self(Values { description, first }, PhantomData)
     }
 
     /// As `one`, for a list of one component.
@@ -41,13 +49,29 @@ impl<S: Store> Given<'_, S> {
     /// # Panics
     ///
     /// If two have one storage.
-    pub(crate) fn insert_together(mut all: Vec<Self>, store: &mut S, entity: Entity) -> bool {
+    pub(crate) fn insert_together(all: &mut Vec<Self>, store: &mut S, entity: Entity) -> bool {
+        // SAFETY: the types differ, and the values are given up.
+        unsafe { store.insert_values(entity, Self::give_up(all)) }
+    }
+
+    /// As `insert_together`, for an entity that is still to come.
+    ///
+    /// # Safety
+    ///
+    /// The handle must be reserved in this world, and not used since.
+    pub(crate) unsafe fn fill_together(all: &mut Vec<Self>, store: &mut S, entity: Entity) {
+        // SAFETY: as the caller promises. The types differ, and the values are given up.
+        unsafe { store.fill(slice::from_ref(&entity), Self::give_up(all)) }
+    }
+
+    /// Empties the list without dropping the values, which the caller is to move out of the columns. Their types differ.
+    fn give_up(all: &mut Vec<Self>) -> &[Values<S>] {
         foreign::assert_distinct(all.iter().map(Self::description));
-        // SAFETY: each is a transparent `Values` of one value, which the vector forgets. The types differ.
+        // SAFETY: each is a transparent `Values`, which stays in the vector's memory for as long as that is borrowed.
         unsafe {
             let len = all.len();
             all.set_len(0);
-            store.insert_values(entity, slice::from_raw_parts(all.as_ptr().cast(), len))
+            slice::from_raw_parts(all.as_ptr().cast(), len)
         }
     }
 

@@ -9,7 +9,7 @@ pub const MAX_TERMS: usize = 15;
 
 /// A pointer for each data term of a query, in the shape of the query's tuple.
 ///
-/// Pointers *suit* a selection if they are those of its data, or if they have no terms.
+/// Pointers *suit* a selection if they are those of its data, or the read-only forms of those, or if they have no terms.
 pub trait Pointers: Copy + 'static {
     /// The number of components. They are numbered from the left.
     const TERMS: usize;

@@ -51,7 +51,7 @@ impl<S: Listed> Description<S> {
     }
 
     /// Fails if the library cannot align one of them, and panics as [`walk_requirements`](Self::walk_requirements).
-    pub(super) fn check_requirements(&self) -> Result<(), Error> {
+    pub(crate) fn check_requirements(&self) -> Result<(), Error> {
         let mut outcome = Ok(());
         self.walk_requirements(&mut |required| {
             if outcome.is_ok() {

@@ -126,6 +126,17 @@ impl<S: Library> Selection<S> {
         Self { data, filters, alternatives, choices: self.choices.clone() }
     }
 
+    /// Narrows it to the entities that `other` matches too.
+    pub(crate) fn add_matches_of(&mut self, other: &Self) {
+        for term in other.data.iter().chain(&other.filters).filter(|term| term.presence != Presence::Optional)
+        {
+            push(&mut self.filters, term.ty, None, term.presence);
+        }
+        for choice in &other.choices {
+            self.add_filter(choice.clone().map(&mut |number| other.alternatives[number].ty));
+        }
+    }
+
     pub(crate) fn written(&self) -> impl Iterator<Item = &ComponentType<S>> {
         self.data.iter().filter(|term| term.access == Some(Access::Write)).map(|term| &term.ty)
     }

@@ -120,12 +120,13 @@ pub unsafe trait Store: Listed + Send {
     #[inline]
     fn tidy(&mut self, _despawns: &mut usize) {}
 
-    /// A handle for an entity that is still to come. No query may meet it.
+    /// A handle for an entity that is still to come. No query may meet it. Any cell will do, and the values that have
+    /// been lent must stay where they are.
     ///
     /// # Safety
     ///
-    /// The cell must be from `exclusive`, and no other thread may be reserving through it, nor without
-    /// `SUITS_THREADS` be looking entities up. The handle may be given to `fill` or `spawn_reserved` once.
+    /// No other thread may be reserving in this world, nor without `SUITS_THREADS` be looking entities
+    /// up. The handle may be given to `fill` or `spawn_reserved` once.
     unsafe fn reserve(cell: Self::Cell<'_>) -> Entity;
 
     /// Spawns reserved entities, and moves one value of each column into each. The default suits a library

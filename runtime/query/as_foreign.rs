@@ -72,7 +72,9 @@ impl<D: Fetch> Fetch for AsForeign<D> {
 
 #[doc(hidden)]
 #[diagnostic::do_not_recommend]
-impl<D: Fetch + Wrap<Wrapped: OurData>> QueryData for AsForeign<D> {}
+impl<D: Fetch + Wrap<Wrapped: OurData>> QueryData for AsForeign<D> {
+    type ReadOnly = ();
+}
 
 impl<D: Wrap<Wrapped: OurData>> OurData for AsForeign<D> {
     fn __select<S: Store>(selection: &mut Selection<S>) {

@@ -17,7 +17,13 @@ use crate::{
     note = "write `&T`, `&mut T`, `Option<&T>`, `Option<&mut T>`, `Entity`, `Has<T>`, `AnyOf<(..)>` or a tuple of these, where each `T` derives `Component`",
     note = "if the parameter is a component of your own that is named `Query`, mark it `#[component]`"
 )]
-pub trait QueryData: Fetch + OurData {}
+pub trait QueryData: Fetch + OurData {
+    /// The same, with `&T` in the place of each `&mut T` and `Mut<T>`.
+    type ReadOnly;
+}
+
+/// What a query with the data `Q` gives for one entity, if it is taken by value or mutably.
+pub type QueryItem<'a, Q> = <Q as Fetch>::Item<'a>;
 
 /// [`QueryData`] without `&mut`. The trait is sealed.
 #[diagnostic::on_unimplemented(
@@ -78,8 +84,13 @@ macro_rules! impl_reference {
             }
         }
 
-        impl<T: Component> QueryData for &$($mut)? T {}
-        impl<T: Component> QueryData for Option<&$($mut)? T> {}
+        impl<T: Component> QueryData for &$($mut)? T {
+            type ReadOnly = &'static T;
+        }
+
+        impl<T: Component> QueryData for Option<&$($mut)? T> {
+            type ReadOnly = Option<&'static T>;
+        }
     };
 }
 
@@ -143,8 +154,13 @@ where
     }
 }
 
-impl<T: Component> QueryData for Mut<'_, T> {}
-impl<T: Component> QueryData for Option<Mut<'_, T>> {}
+impl<T: Component> QueryData for Mut<'_, T> {
+    type ReadOnly = &'static T;
+}
+
+impl<T: Component> QueryData for Option<Mut<'_, T>> {
+    type ReadOnly = Option<&'static T>;
+}
 
 impl Data for Entity {
     type Pointers = EntityPointer;
@@ -165,7 +181,10 @@ impl Fetch for Entity {
     }
 }
 
-impl QueryData for Entity {}
+impl QueryData for Entity {
+    type ReadOnly = Self;
+}
+
 impl ReadOnlyQueryData for Entity {}
 
 macro_rules! impl_tuple {
@@ -198,7 +217,10 @@ macro_rules! impl_tuple {
             }
         }
 
-        impl<$($type: QueryData),*> QueryData for ($($type,)*) {}
+        impl<$($type: QueryData),*> QueryData for ($($type,)*) {
+            type ReadOnly = ($($type::ReadOnly,)*);
+        }
+
         impl<$($type: ReadOnlyQueryData),*> ReadOnlyQueryData for ($($type,)*) {}
     };
 }

@@ -2,7 +2,7 @@ use std::{any::Any, fmt, iter::FusedIterator, marker::PhantomData, rc::Rc};
 
 use super::{
     any::{AnySelected, Spot, on_backend},
-    data::Fetch,
+    data::{Fetch, ReadOnlyQueryData},
     order::Route,
     view::OpenView,
 };
@@ -171,3 +171,18 @@ query_iterator!(
     /// The iterator of a [`Query`](crate::Query) that is taken by value, as in `for item in world.query_mut::<..>()`.
     QueryIntoIter<>(Option<Rc<dyn Any>>), Q::Item<'a>, true, |row, spot| Q::item(row, &spot, 0)
 );
+
+impl<Q: Fetch> QueryIntoIter<'_, Q> {
+    /// The number of items that are left. It counts them, table by table where the library has tables.
+    pub fn remaining(&self) -> usize {
+        let mut rest = Walk { ..self.0 };
+        let later: usize = std::iter::from_fn(|| rest.next_stretch()).map(|stretch| stretch.len).sum();
+        self.0.stretch.len - self.0.offset + later
+    }
+}
+
+impl<Q: ReadOnlyQueryData> Clone for QueryIntoIter<'_, Q> {
+    fn clone(&self) -> Self {
+        Self(Walk { ..self.0 }, self.1.clone())
+    }
+}

@@ -2,6 +2,7 @@
 
 mod any;
 mod as_foreign;
+mod by_value;
 mod changes;
 mod data;
 pub mod filter;
@@ -16,18 +17,9 @@ mod terms;
 mod tracked;
 mod view;
 
-pub use self::{
-    as_foreign::AsForeign,
-    data::{QueryData, ReadOnlyQueryData},
-    iter::{QueryIntoIter, QueryIter, QueryIterMut},
-    order::Order,
-    presence::{AnyOf, Has},
-    public::Query,
-    related::Combinations,
-    tracked::Mut,
-};
 #[allow(unused_imports, reason = "each backend needs some")]
 pub(crate) use self::{
+    any::AnySelected,
     changes::{Ending, Leaf, Scribe},
     data::{Data, Fetch},
     order::{Route, sort_key},
@@ -42,4 +34,14 @@ pub(crate) use self::{
         IdsOf, Match, Matches, Open, OpenView, Queryable, SetView, Stretches, TableView, View, view_of,
         with_data,
     },
+};
+pub use self::{
+    as_foreign::AsForeign,
+    data::{QueryData, QueryItem, ReadOnlyQueryData},
+    iter::{QueryIntoIter, QueryIter, QueryIterMut},
+    order::Order,
+    presence::{AnyOf, Has},
+    public::Query,
+    related::Combinations,
+    tracked::Mut,
 };

@@ -36,7 +36,8 @@ impl<S: Queryable> Owner<S> {
         Self::of(selection::<S, Q, F>(), store, journal)
     }
 
-    fn of(selection: Arc<Selection<S>>, store: &S, journal: &Arc<Journal>) -> Result<Self, Error> {
+    /// It panics if the selection aliases itself.
+    pub(crate) fn of(selection: Arc<Selection<S>>, store: &S, journal: &Arc<Journal>) -> Result<Self, Error> {
         selection.written().try_for_each(ComponentType::check_writable)?;
         let storages = Storages::of(store, selection.terms().map(|term| &term.ty))?;
         if let Some(ty) = selection.alias().or(storages.apply(&selection).alias()) {
@@ -50,7 +51,7 @@ impl<S: Queryable> Owner<S> {
     /// # Safety
     ///
     /// As [`Selector::select`].
-    pub(super) unsafe fn select<'w>(
+    pub(crate) unsafe fn select<'w>(
         &'w mut self,
         cell: S::Cell<'w>,
         order: Option<Order>,
@@ -61,5 +62,16 @@ impl<S: Queryable> Owner<S> {
             place.write(self.selector.select(cell, order));
             &*place
         }
+    }
+
+    /// What the last `select` gave.
+    ///
+    /// # Safety
+    ///
+    /// There must have been one, whose conditions hold for `'w` too.
+    #[inline(always)]
+    pub(crate) unsafe fn selected<'w>(&'w self) -> &'w Selected<'w, S> {
+        // SAFETY: as the caller promises, and the two types differ only in a lifetime.
+        unsafe { &*self.selected.as_ptr().cast() }
     }
 }

@@ -58,7 +58,11 @@ impl<S: Store + Stores<T>, T: 'static> NativeData<S> for Has<T> {
 }
 
 impl<T> ReadOnly for Has<T> {}
-impl<T: Component> QueryData for Has<T> {}
+
+impl<T: Component> QueryData for Has<T> {
+    type ReadOnly = Self;
+}
+
 impl<T: Component> ReadOnlyQueryData for Has<T> {}
 
 /// In a query's data, an `Option` of each `&T`, `&mut T` or `Mut<T>` of a tuple, for the entities that have one at least.
@@ -109,7 +113,13 @@ macro_rules! impl_any_of {
             }
         }
 
-        impl<$($type: QueryData),+> QueryData for AnyOf<($($type,)+)> where $(Option<$type::Pointers>: Pointers,)+ {}
+        impl<$($type: QueryData),+> QueryData for AnyOf<($($type,)+)>
+        where
+            $(Option<$type::Pointers>: Pointers,)+
+        {
+            type ReadOnly = AnyOf<($($type::ReadOnly,)+)>;
+        }
+
         impl<$($type: ReadOnlyQueryData),+> ReadOnlyQueryData for AnyOf<($($type,)+)>
         where
             $(Option<$type::Pointers>: Pointers,)+

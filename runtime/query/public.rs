@@ -49,8 +49,8 @@ pub(crate) type Invariant<T> = PhantomData<fn(T) -> T>;
 pub struct Query<'w, Q, F = ()> {
     pub(super) of: AnySelected<'w>,
     /// What `of` points into, if a world made the query. In a system, the system keeps that.
-    owner: Option<Rc<dyn Any>>,
-    _invariant: Invariant<(Q, F)>,
+    pub(super) owner: Option<Rc<dyn Any>>,
+    pub(super) _invariant: Invariant<(Q, F)>,
 }
 
 impl<'w, Q: Fetch, F: FilterShape> Query<'w, Q, F> {
@@ -91,6 +91,14 @@ impl<'w, Q, F> Query<'w, Q, F> {
         selected: &'w Selected<'_, S>,
     ) -> Self {
         let of = AnySelected::new(selected, G::__WATCHES, const { P::WRITTEN != 0 });
+        Self { of, owner: None, _invariant: PhantomData }
+    }
+
+    /// # Safety
+    ///
+    /// As `borrowing`.
+    #[inline(always)]
+    pub(crate) unsafe fn of_any(of: AnySelected<'w>) -> Self {
         Self { of, owner: None, _invariant: PhantomData }
     }
 }
@@ -141,6 +149,21 @@ impl<'w, Q: Fetch, F: FilterShape> Query<'w, Q, F> {
     /// ```
     #[inline]
     pub fn get_disjoint_mut<const N: usize>(&mut self, entities: [Entity; N]) -> Option<[Q::Item<'_>; N]> {
+        // SAFETY: the items borrow the query exclusively.
+        unsafe { self.write_disjoint(entities) }
+    }
+
+    /// # Safety
+    ///
+    /// The caller must have the query to itself for `'a`, which its world must outlive.
+    #[inline]
+    pub(super) unsafe fn write_disjoint<'a, const N: usize>(
+        &self,
+        entities: [Entity; N],
+    ) -> Option<[Q::Item<'a>; N]>
+    where
+        'w: 'a,
+    {
         let mut rows = [(Q::Pointers::DANGLING, Location::NOWHERE); N];
         for (index, entity) in entities.iter().enumerate() {
             if entities[..index].contains(entity) {
@@ -148,7 +171,7 @@ impl<'w, Q: Fetch, F: FilterShape> Query<'w, Q, F> {
             }
             rows[index] = self.locate(*entity)?;
         }
-        // SAFETY: distinct entities have distinct rows, and the items borrow the query exclusively.
+        // SAFETY: distinct entities have distinct rows, and the caller has the query to itself.
         Some(std::array::from_fn(|index| unsafe { self.write(rows[index], entities[index]) }))
     }
 
@@ -303,7 +326,7 @@ impl<'w, Q: Fetch, F: FilterShape> Query<'w, Q, F> {
     }
 
     #[inline(always)]
-    fn locate(&self, entity: Entity) -> Option<(Q::Pointers, Location)> {
+    pub(super) fn locate(&self, entity: Entity) -> Option<(Q::Pointers, Location)> {
         // SAFETY: the entities were selected for `Q`.
         unsafe {
             if const { F::__WATCHES } {
@@ -333,7 +356,14 @@ impl<'w, Q: Fetch, F: FilterShape> Query<'w, Q, F> {
     ///
     /// The row must be one of this query, which the caller has to itself for as long as the item lives.
     #[inline(always)]
-    unsafe fn write(&self, (pointers, location): (Q::Pointers, Location), entity: Entity) -> Q::Item<'_> {
+    pub(super) unsafe fn write<'a>(
+        &self,
+        (pointers, location): (Q::Pointers, Location),
+        entity: Entity,
+    ) -> Q::Item<'a>
+    where
+        'w: 'a,
+    {
         let spot = Spot { of: self.of, location, entity };
         // SAFETY: as the caller promises.
         unsafe {

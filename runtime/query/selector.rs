@@ -25,6 +25,8 @@ pub(crate) struct Selector<S: Queryable> {
     pub(crate) changes: Option<Box<Changes<S>>>,
     /// If what it can write is watched.
     pub(crate) scribe: Option<Scribe>,
+    /// Whether it is a loop's, which takes each mutable term of each match as written.
+    pub(crate) sweeps: bool,
     view: Option<S::View>,
     sorting: Sorting,
 }
@@ -33,7 +35,7 @@ impl<S: Queryable> Selector<S> {
     /// The filter is given if it watches for changes.
     pub(crate) fn new(selection: Arc<Selection<S>>, filter: Option<fn() -> Filter<Leaf<S>>>) -> Self {
         let changes = filter.map(|filter| Box::new(Changes::new(filter())));
-        Self { selection, changes, scribe: None, view: None, sorting: Sorting::default() }
+        Self { selection, changes, scribe: None, sweeps: false, view: None, sorting: Sorting::default() }
     }
 
     /// Forgets any other world, and prepares for this one. Any `changes` must have been bound to it.

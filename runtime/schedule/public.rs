@@ -7,7 +7,7 @@ use std::{
 
 use super::{Condition, Fusable, Runner, Systems, entry::Entry, fusion::Fusion, groups::Member, team::Team};
 use crate::{
-    system::{System, outcome::Returned},
+    system::{System, SystemAccess, outcome::Returned},
     types::{Error, Resources},
     world::{Backend, World},
 };
@@ -63,6 +63,13 @@ pub(super) enum Step<B: Backend> {
         name: &'static str,
         call: Exclusive<B>,
     },
+}
+
+impl<B: Backend> Schedule<B> {
+    /// What its first step reads and writes, if that is a system.
+    pub(crate) fn first_access(&self) -> Option<&SystemAccess<B::__Store>> {
+        Some(&self.steps.first()?.enabled()?.runner.access)
+    }
 }
 
 impl<B: Backend> Step<B> {

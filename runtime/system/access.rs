@@ -17,6 +17,8 @@ use crate::{
 pub struct SystemAccess<S: Store> {
     /// Of the loop, and of each query.
     pub(crate) selections: Vec<Arc<Selection<S>>>,
+    /// The place there of a loop that takes each mutable term of each match as written.
+    pub(crate) sweep: Option<usize>,
     /// What the filters for changes and `#[removed]` read. That is before and after a run, so it aliases nothing.
     pub(crate) watched: Vec<Arc<Selection<S>>>,
     pub(crate) resources: Vec<ResourceAccess>,
@@ -57,6 +59,7 @@ impl<S: Store> SystemAccess<S> {
     pub(crate) fn new() -> Self {
         Self {
             selections: Vec::new(),
+            sweep: None,
             watched: Vec::new(),
             resources: Vec::new(),
             memory: Vec::new(),

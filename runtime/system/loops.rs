@@ -42,7 +42,8 @@ pub fn view_loop<S: Queryable, P, F>(
 }
 
 impl<S: Queryable> Kept<S> {
-    fn new(selector: Selector<S>, tracked: u32) -> Self {
+    fn new(mut selector: Selector<S>, tracked: u32) -> Self {
+        selector.sweeps = tracked == 0 && selector.changes.is_none();
         Self { selector, duties: Duties::new(tracked) }
     }
 

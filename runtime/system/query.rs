@@ -61,6 +61,7 @@ impl<F: OurFilter> WrittenAs<F::__Written> for F {}
 pub(super) fn handle<S: Queryable>(selector: &mut Selector<S>, phase: &mut Phase<'_, S>) {
     match (phase, &mut selector.changes) {
         (Phase::Declare(access), changes) => {
+            access.sweep = selector.sweeps.then_some(access.selections.len()).or(access.sweep);
             access.selections.push(selector.selection.clone());
             if let Some(changes) = changes {
                 access.watched.extend(changes.selections().cloned());

@@ -10,7 +10,7 @@ use crate::{
 
 /// Whether polyecs itself keeps the type, so that an edit of it is more than the store's.
 #[inline(always)]
-fn is_ours(id: TypeId) -> bool {
+pub(super) fn is_ours(id: TypeId) -> bool {
     is_link(id) || is_serial(id)
 }
 
@@ -25,7 +25,7 @@ impl<S: Store> Editor<'_, S> {
         }
     }
 
-    fn required_by(
+    pub(super) fn required_by(
         &self,
         given: &[&'static Description<S>],
         entity: Entity,
@@ -67,6 +67,29 @@ impl<S: Store> Editor<'_, S> {
         Given::all(bundle, missing.unwrap_or_else(|| Batch::new(1)), |all| self.insert_all(entity, all))
     }
 
+    /// As `insert`, for values whose types are known only at run time. Those that it has taken leave the list.
+    pub(crate) fn insert_given(&mut self, entity: Entity, all: &mut Vec<Given<'_, S>>) -> Result<(), Error> {
+        all.iter().try_for_each(|value| value.description().ty.check_alignment())?;
+        let is_plain =
+            |value: &Given<'_, S>| !value.description().ty.requires && !is_ours(value.description().ty.id);
+        if all.is_empty() || self.has_listeners() || !all.iter().all(is_plain) {
+            let missing =
+                self.required_by(&Vec::from_iter(all.iter().map(Given::description)), entity, &|_| true);
+            return Given::all((), missing, |missing| {
+                self.insert_all(entity, all.drain(..).chain(missing).collect())
+            });
+        }
+        if all.len() == 1 {
+            return self.put(entity, all.pop().expect("there is one"));
+        }
+        all.iter_mut().try_for_each(|value| self.admit(entity, value))?;
+        if Given::insert_together(all, self.store, entity) {
+            Ok(())
+        } else {
+            Err(Error::NoSuchEntity(entity))
+        }
+    }
+
     fn insert_all(&mut self, entity: Entity, all: Vec<Given<'_, S>>) -> Result<(), Error> {
         if !self.contains(entity) {
             return Err(Error::NoSuchEntity(entity));
@@ -89,7 +112,7 @@ impl<S: Store> Editor<'_, S> {
         let before =
             |(id, value): (&TypeId, &Given<'_, S>)| self.announce_insertion(entity, *id, value.description());
         let are_added: Vec<_> = ids.iter().zip(&together).map(before).collect();
-        if Given::insert_together(together, self.store, entity) {
+        if Given::insert_together(&mut together, self.store, entity) {
             ids.into_iter()
                 .zip(are_added)
                 .for_each(|(id, is_added)| self.confirm_insertion(entity, id, is_added));
@@ -139,11 +162,15 @@ impl<S: Store> Editor<'_, S> {
         types.iter().all(|declared| matches!(self.before_removal(entity, declared), Ok(Some(_))))
     }
 
-    fn remove_each(&mut self, entity: Entity, types: &[&'static Description<S>]) -> Result<(), Error> {
+    pub(crate) fn remove_each(
+        &mut self,
+        entity: Entity,
+        types: &[&'static Description<S>],
+    ) -> Result<(), Error> {
         if !self.contains(entity) {
             return Err(Error::NoSuchEntity(entity));
         }
-        let (mut outcome, mut together) = (Ok(()), Vec::new());
+        let (mut outcome, mut together) = (Ok(()), Vec::with_capacity(types.len()));
         for declared in types {
             outcome = outcome.and(if is_ours(declared.ty.id) {
                 self.remove(entity, declared)

@@ -1,6 +1,6 @@
 //! [`World`] itself.
 
-use std::{fmt, sync::Arc};
+use std::{fmt, ptr::NonNull, sync::Arc};
 
 use super::{
     Backend, Editor, Hook, Tally, hierarchy,
@@ -9,7 +9,7 @@ use super::{
     parking,
 };
 use crate::{
-    backend::{Access, Epoch, Listed, Parts, Store},
+    backend::{Access, Description, Epoch, Listed, Parts, Store},
     journal::Journal,
     query::Owner,
     types::{
@@ -236,7 +236,7 @@ impl<B: Backend> World<B> {
     }
 
     #[inline]
-    fn count_removals(&mut self, count: usize) {
+    pub(crate) fn count_removals(&mut self, count: usize) {
         self.removals += count;
         if self.removals >= REMOVALS_PER_TIDY {
             self.tidy();
@@ -263,12 +263,22 @@ impl<B: Backend> World<B> {
     /// [hierarchy](crate::hierarchy), which are read-only.
     #[inline]
     pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<&mut T> {
-        let declared = B::__Store::describe::<T::__Native>();
+        // SAFETY: it is a `T`, and the world is borrowed exclusively.
+        Some(unsafe { self.find_mut(entity, B::__Store::describe::<T::__Native>())?.cast().as_mut() })
+    }
+
+    /// The value counts as written.
+    #[inline(always)]
+    pub(crate) fn find_mut(
+        &mut self,
+        entity: Entity,
+        declared: &'static Description<B::__Store>,
+    ) -> Option<NonNull<u8>> {
         or_panic(declared.ty.check_writable());
         let find = or_panic(declared.storage(&self.store)).find;
         self.editor().record_write(declared.ty.id, entity);
-        // SAFETY: it is a `T`, and the world is borrowed exclusively.
-        Some(unsafe { find(self.store.exclusive(), entity, Access::Write)?.cast().as_mut() })
+        // SAFETY: the world is borrowed exclusively.
+        unsafe { find(self.store.exclusive(), entity, Access::Write) }
     }
 
     /// Every entity: in the library's own order, or by serial if the world [has serials](Self::enable_serials).

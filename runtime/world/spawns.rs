@@ -2,9 +2,9 @@
 
 use std::{any::TypeId, mem::ManuallyDrop, slice};
 
-use super::{Editor, lookup::or_panic};
+use super::{Editor, bundles::is_ours, lookup::or_panic};
 use crate::{
-    backend::{Batch, MAX_TERMS, Parts, Store, Tuple, Values, foreign, known_types},
+    backend::{Batch, Given, MAX_TERMS, Parts, Store, Tuple, Values, foreign, known_types},
     journal::Event,
     types::{Entity, Error, Serial, is_link, is_serial},
 };
@@ -128,6 +128,49 @@ impl<S: Store> Editor<'_, S> {
         };
         self.spawned(&[entity], &types);
         Ok(entity)
+    }
+
+    /// As `spawn_reserved`, for values whose types are known only at run time. Those that it has taken leave the list.
+    ///
+    /// # Safety
+    ///
+    /// The handle must be reserved in this world, and not used since.
+    pub(crate) unsafe fn spawn_given(
+        &mut self,
+        entity: Entity,
+        all: &mut Vec<Given<'_, S>>,
+    ) -> Result<(), Error> {
+        let is_plain =
+            |value: &Given<'_, S>| !value.description().ty.requires && !is_serial(value.description().ty.id);
+        if self.tally.serials.is_none() && all.iter().all(is_plain) {
+            // SAFETY: passed on to the caller.
+            return unsafe { self.fill_given(entity, all) };
+        }
+        all.retain(|value| !is_serial(value.description().ty.id));
+        let given = Vec::from_iter(all.iter().map(Given::description));
+        let mut more = self.required_by(&given, Entity::PLACEHOLDER, &|_| true);
+        self.number(&mut more);
+        // SAFETY: passed on to the caller.
+        Given::all((), more, |more| unsafe {
+            self.fill_given(entity, &mut all.drain(..).chain(more).collect())
+        })
+    }
+
+    /// # Safety
+    ///
+    /// As `spawn_given`.
+    unsafe fn fill_given(&mut self, entity: Entity, all: &mut Vec<Given<'_, S>>) -> Result<(), Error> {
+        let ids = all.iter().map(|value| value.description().ty.id);
+        let types = if self.has_listeners() || ids.clone().any(is_ours) { ids.collect() } else { Vec::new() };
+        for value in &mut *all {
+            value.description().ty.check_alignment()?;
+            value.locate(self.store)?;
+            self.store.check_room(&value.description().ty, 1)?;
+        }
+        // SAFETY: passed on to the caller.
+        unsafe { Given::fill_together(all, self.store, entity) };
+        self.spawned(&[entity], &types);
+        Ok(())
     }
 
     /// Adds what the components require and the serials, and locates them. It gives the types for `spawned`.

@@ -73,6 +73,11 @@ impl Tally {
         self.watchers.0.iter().filter(move |watching| ty.is_none_or(|ty| ty == watching.ty))
     }
 
+    /// The id of the `Post`, which lies in a later layer.
+    pub(crate) fn post(&self) -> TypeId {
+        self.hook.post
+    }
+
     /// For whenever the world may have got another `Post`.
     #[inline]
     pub(crate) fn forget_post(&mut self) {

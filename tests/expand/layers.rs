@@ -55,7 +55,8 @@ fn assert_layered(folder: &str, layers: &[&str], anywhere: &[&str]) {
 #[test]
 fn the_runtime_has_no_import_circle() {
     let core = ["types", "journal", "backend", "query", "world", "system", "schedule"];
-    let services = ["encoding", "stack", "messages", "listing", "rollback", "scenario", "snapshot", "setup"];
+    let services =
+        ["encoding", "stack", "messages", "listing", "rollback", "scenario", "snapshot", "setup", "any"];
     assert_layered("runtime", &[&core[..], &services].concat(), &["backends"]);
 }
 

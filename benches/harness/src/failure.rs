@@ -12,6 +12,10 @@ pub struct Failure {
 }
 
 impl Failure {
+    pub(crate) fn no_baseline(name: &str) -> Self {
+        Self::other(format!("the workload lists the baseline `{name}`, and does not implement `baseline`"))
+    }
+
     /// A wrong flag, value or input file: exit status 2.
     pub fn input(message: impl fmt::Display) -> Self {
         Self { message: message.to_string(), status: 2 }

@@ -2,7 +2,7 @@
 
 use std::{any::Any, time::Duration};
 
-use polyecs::{Backend, Schedule, Timing, World, snapshot::Digest};
+use polyecs::{Backend, Schedule, World, snapshot::Digest};
 
 use crate::{
     Baseline, Checksum, Failure, Setup, Stats, Systems, Workload,
@@ -75,8 +75,8 @@ pub trait Game: State {
 
     fn start_profile(&mut self) {}
 
-    fn profile(&self) -> &[(&'static str, Duration)] {
-        &[]
+    fn profile(&self) -> Vec<(&'static str, Duration)> {
+        Vec::new()
     }
 
     /// The systems that are in the schedule now.
@@ -84,9 +84,9 @@ pub trait Game: State {
         Vec::new()
     }
 
-    /// The systems that have run, if the plan has orders.
-    fn calls(&self) -> &[Timing] {
-        &[]
+    /// The systems that have run, if the plan has orders, each with whether it is exclusive.
+    fn calls(&self) -> Vec<(&'static str, bool)> {
+        Vec::new()
     }
 }
 
@@ -165,16 +165,16 @@ impl<W: Workload, B: Backend> Game for OnBackend<'_, W, B> {
         self.systems.profile = Some(Vec::new());
     }
 
-    fn profile(&self) -> &[(&'static str, Duration)] {
-        self.systems.profile.as_deref().unwrap_or_default()
+    fn profile(&self) -> Vec<(&'static str, Duration)> {
+        self.systems.profile.clone().unwrap_or_default()
     }
 
     fn scheduled(&self) -> Vec<&'static str> {
         self.systems.schedule.names()
     }
 
-    fn calls(&self) -> &[Timing] {
-        &self.systems.calls
+    fn calls(&self) -> Vec<(&'static str, bool)> {
+        self.systems.calls.iter().map(|call| (call.name, call.is_exclusive)).collect()
     }
 }
 
@@ -212,6 +212,9 @@ pub fn start<'a, W: Workload>(
         workload: &'a W,
         plan: &Plan,
     ) -> Result<Box<dyn Game + 'a>, Failure> {
+        if let Some(game) = workload.__start::<B>(plan) {
+            return game;
+        }
         let (imposer, threads) = (plan.orders.clone().map(Imposer::new), plan.threads as usize);
         let mut systems =
             Systems { schedule: Schedule::new(), threads, profile: None, imposer, calls: Vec::new() };

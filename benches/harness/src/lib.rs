@@ -7,10 +7,14 @@
 //!   them.
 //! - `report` makes one HTML page from saved results.
 //!
+//! With the feature `app`, a game that is written for bevy implements `AppWorkload` instead.
+//!
 //! ```no_run
 #![doc = include_str!("../examples/particles.rs")]
 //! ```
 
+#[cfg(feature = "app")]
+mod app;
 mod checksum;
 mod cli;
 mod compare;
@@ -37,6 +41,8 @@ mod verdict;
 mod worker;
 mod workload;
 
+#[cfg(feature = "app")]
+pub use app::{AppWorkload, AsWorkload, Engine};
 pub use checksum::Checksum;
 pub use clap;
 pub use cli::{command, execute, main};

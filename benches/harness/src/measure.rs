@@ -101,7 +101,7 @@ pub fn sample<'a, W: Workload>(
 /// Refuses a name that is no system's. That is known only at the end, as a game can add systems while it runs.
 fn check_orders(plan: &Plan, mut known: Vec<&'static str>, game: &dyn Game) -> Result<(), Failure> {
     known.extend(
-        game.scheduled().into_iter().chain(game.calls().iter().map(|call| call.name)).chain([OUTSIDE]),
+        game.scheduled().into_iter().chain(game.calls().into_iter().map(|(name, _)| name)).chain([OUTSIDE]),
     );
     known.sort_unstable();
     known.dedup();
@@ -123,6 +123,7 @@ pub fn trial<W: Workload>(workload: &W, backend: &str, plan: &Plan) -> Result<Tr
             checksum.add((left, game.checksum()?.sum()));
         }
     }
-    let systems = game.calls().iter().map(|call| (call.name.to_owned(), call.is_exclusive)).collect();
+    let systems =
+        game.calls().into_iter().map(|(name, is_exclusive)| (name.to_owned(), is_exclusive)).collect();
     Ok(Trial { checksum: checksum.to_string(), systems })
 }

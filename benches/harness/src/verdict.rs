@@ -111,6 +111,13 @@ pub fn ordering(results: &Results) -> Option<String> {
     if !results.fix_order {
         return Some(format!("On every backend, {} ran in order.", in_words(&all)));
     }
+    // Only an app's systems are named by their paths.
+    if all.iter().any(|system| system.contains("::")) {
+        return Some(format!(
+            "The result depends on the visit order in {}, which therefore ran in order on every backend.\nTo make that permanent: sort the queries there, as with `.iter().sort::<&YourId>()`.",
+            in_words(&all),
+        ));
+    }
     let steps = [
         Some("call `world.enable_serials()` before the first spawn".to_owned()),
         (!plain.is_empty()).then(|| format!("write `#[system(ordered)]` on {}", in_words(&plain))),

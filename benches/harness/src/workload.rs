@@ -1,6 +1,9 @@
 use polyecs::{Backend, Schedule, World, rollback::Rollback, snapshot::Schema};
 
-use crate::{Checksum, Failure, Systems};
+use crate::{
+    Checksum, Failure, Systems,
+    game::{Game, Plan},
+};
 
 /// Named counts that describe a world, such as `("trees", 5310)`.
 pub type Stats = Vec<(&'static str, u64)>;
@@ -50,9 +53,7 @@ pub trait Workload: 'static {
     ///
     /// If the game cannot start.
     fn baseline(&self, name: &str, _setup: &Setup) -> Result<Box<dyn Baseline>, Failure> {
-        Err(Failure::other(format!(
-            "the workload lists the baseline `{name}`, and does not implement `baseline`"
-        )))
+        Err(Failure::no_baseline(name))
     }
 
     /// Plays one tick. Override it to do more than run the schedule, such as to feed in input.
@@ -104,6 +105,12 @@ pub trait Workload: 'static {
     /// What `run` prints about the final state.
     fn stats<B: Backend>(&self, world: &World<B>) -> Stats {
         vec![("entities", world.len() as u64)]
+    }
+
+    /// For a game that brings a world of its own.
+    #[doc(hidden)]
+    fn __start<B: Backend>(&self, _: &Plan) -> Option<Result<Box<dyn Game + '_>, Failure>> {
+        None
     }
 }
 

@@ -1,0 +1,222 @@
+//! What is known of each entity beside its values: which components it has, and when each was added and written.
+//!
+//! The ticks lie here and not in the backend, so that the backend has the game's own components and one more, the
+//! [`Record`]. It then moves and joins what the game would have it move and join.
+
+use std::{any::TypeId, cell::Cell};
+
+use rustc_hash::FxHashMap;
+
+use super::shapes::ShapeId;
+use crate::ecs::{
+    change_detection::{Stamp, Tick, Window},
+    component::{ComponentId, Components},
+    entity::Entity,
+    lifecycle::RemovedComponentEntity,
+    message::Messages,
+};
+
+/// Every entity has one. It holds the entity's slot, which is its place in the records.
+#[doc(hidden)]
+#[derive(polyecs::Component, Clone, Copy)]
+pub struct Record(u32);
+
+impl Record {
+    #[inline(always)]
+    pub(crate) fn slot(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[doc(hidden)]
+pub struct Records {
+    pub(crate) components: Components,
+    /// By component.
+    columns: Vec<Column>,
+    /// By slot. A free one has the placeholder.
+    entities: Vec<Entity>,
+    pub(super) shapes: Vec<ShapeId>,
+    free: Vec<u32>,
+    /// When each resource was added and written, by its id.
+    pub(super) resources: Vec<[Cell<Tick>; 2]>,
+    pub(super) resource_ids: FxHashMap<TypeId, usize>,
+    tick: Cell<Tick>,
+    pub(crate) last_change_tick: Tick,
+}
+
+/// The records of one component. The ticks go by slot, up to the highest that has had it.
+#[derive(Default)]
+pub(crate) struct Column {
+    /// The default tick is that of an entity without the component.
+    added: Vec<Cell<Tick>>,
+    changed: Vec<Cell<Tick>>,
+    pub(crate) removals: Messages<RemovedComponentEntity>,
+}
+
+impl Column {
+    pub(super) fn is_unused(&self) -> bool {
+        self.added.is_empty()
+    }
+}
+
+/// The ticks of one component during one run.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct Ticks<'w> {
+    added: &'w [Cell<Tick>],
+    changed: &'w [Cell<Tick>],
+    window: Window,
+}
+
+impl<'w> Ticks<'w> {
+    /// The entity has the component.
+    #[inline(always)]
+    pub(crate) fn stamp(self, slot: usize) -> Stamp<'w> {
+        let changed = &self.changed[slot];
+        // Both are as long. This form cannot panic, so a loop that never asks for it does not compute it.
+        Stamp { added: self.added.get(slot).unwrap_or(changed), changed, window: self.window }
+    }
+
+    /// Notes a write, if the entity has the component.
+    #[inline(always)]
+    pub(crate) fn touch(self, slot: usize) {
+        if is_after(self.changed, slot, Tick(0)) {
+            self.changed[slot].set(self.window.this_run);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn has(self, slot: usize) -> bool {
+        is_after(self.added, slot, Tick(0))
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_added(self, slot: usize) -> bool {
+        is_after(self.added, slot, self.window.last_run)
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_changed(self, slot: usize) -> bool {
+        is_after(self.changed, slot, self.window.last_run)
+    }
+}
+
+#[inline(always)]
+fn is_after(ticks: &[Cell<Tick>], slot: usize, moment: Tick) -> bool {
+    slot < ticks.len() && ticks[slot].get().0 > moment.0
+}
+
+impl Records {
+    pub(super) fn new() -> Self {
+        Self {
+            components: Components::default(),
+            columns: Vec::new(),
+            entities: Vec::new(),
+            shapes: Vec::new(),
+            free: Vec::new(),
+            resources: Vec::new(),
+            resource_ids: FxHashMap::default(),
+            tick: Cell::new(Tick(1)),
+            last_change_tick: Tick(0),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn tick(&self) -> Tick {
+        self.tick.get()
+    }
+
+    /// Gives the tick that it ends.
+    #[inline]
+    pub(crate) fn next_tick(&self) -> Tick {
+        self.tick.replace(Tick(self.tick().0 + 1))
+    }
+
+    pub(super) fn add_columns(&mut self) {
+        self.columns.resize_with(self.components.known.len(), Column::default);
+    }
+
+    #[inline]
+    pub(crate) fn column(&self, id: ComponentId) -> &Column {
+        &self.columns[id.index()]
+    }
+
+    #[inline]
+    pub(crate) fn ticks(&self, id: ComponentId, window: Window) -> Ticks<'_> {
+        let Column { added, changed, .. } = self.column(id);
+        Ticks { added, changed, window }
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, slot: usize, id: ComponentId) -> bool {
+        is_after(&self.column(id).added, slot, Tick(0))
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.entities.len() - self.free.len()
+    }
+
+    /// By slot.
+    #[inline]
+    pub(crate) fn handles(&self) -> &[Entity] {
+        &self.entities
+    }
+
+    pub(super) fn entities(&self) -> impl Iterator<Item = (usize, Entity)> {
+        self.entities.iter().copied().enumerate().filter(|(_, entity)| *entity != Entity::PLACEHOLDER)
+    }
+
+    /// The record that `open` will give its next entity.
+    pub(super) fn next_record(&self) -> Record {
+        Record(
+            self.free
+                .last()
+                .copied()
+                .unwrap_or_else(|| self.entities.len().try_into().expect("too many entities")),
+        )
+    }
+
+    /// Gives a new entity its slot.
+    pub(super) fn open(&mut self, entity: Entity, shape: ShapeId) -> usize {
+        let Some(slot) = self.free.pop() else {
+            self.entities.push(entity);
+            self.shapes.push(shape);
+            return self.entities.len() - 1;
+        };
+        (self.entities[slot as usize], self.shapes[slot as usize]) = (entity, shape);
+        slot as usize
+    }
+
+    pub(super) fn close(&mut self, slot: usize) {
+        self.entities[slot] = Entity::PLACEHOLDER;
+        self.free.push(slot as u32);
+    }
+
+    #[inline]
+    pub(super) fn note_added(&mut self, slot: usize, id: ComponentId) {
+        let (now, column) = (self.tick(), &mut self.columns[id.index()]);
+        for ticks in [&mut column.added, &mut column.changed] {
+            if ticks.len() <= slot {
+                ticks.resize((slot + 1).next_multiple_of(64), Cell::default());
+            }
+            ticks[slot].set(now);
+        }
+    }
+
+    #[inline]
+    pub(super) fn note_replaced(&mut self, slot: usize, id: ComponentId) {
+        self.column(id).changed[slot].set(self.tick());
+    }
+
+    #[inline]
+    pub(super) fn note_removed(&mut self, slot: usize, id: ComponentId) {
+        let column = &mut self.columns[id.index()];
+        column.added[slot].take();
+        column.changed[slot].take();
+        column.removals.write(RemovedComponentEntity(self.entities[slot]));
+    }
+
+    pub(super) fn forget_old_removals(&mut self) {
+        self.columns.iter_mut().filter(|it| !it.removals.is_empty()).for_each(|it| it.removals.update());
+    }
+}

@@ -1,0 +1,52 @@
+//! bevy is the oracle. The cases are compiled once against it and once against us, and must say the same.
+
+extern crate polyecs_app as bevy;
+
+mod cases;
+
+use bevy::prelude::App;
+
+fn assert_same(name: &str, expected: &[String], play: impl Fn(App) -> Vec<String>) {
+    assert!(!expected.is_empty(), "{name} says nothing");
+    polyecs::for_each_backend!(B => {
+        let (said, backend) = (play(App::on::<B>()), <B as polyecs::Backend>::NAME);
+        let line = expected.iter().zip(&said).take_while(|(theirs, ours)| theirs == ours).count();
+        let around = |lines: &[String]| lines[line.saturating_sub(6)..lines.len().min(line + 4)].join("\n");
+        assert!(said == expected, "{name} on {backend}, line {line}\n--- bevy:\n{}\n--- ours:\n{}", around(expected), around(&said));
+    });
+}
+
+macro_rules! cases {
+    ($($module:ident: $($case:ident)*;)*) => {$($(
+        #[test]
+        fn $case() {
+            let expected = test_oracle::on_first_backend(test_oracle::$module::$case);
+            assert_same(stringify!($case), &expected, |app| cases::record(app, cases::$module::$case));
+        }
+    )*)*};
+}
+
+cases! {
+    data: requirements hooks_and_observers removals relationships family_edits propagating_events observers_come_and_go;
+    queries: data_forms lookups_and_sorts change_ticks param_sets missing_parameters;
+    frames: fixed_time message_expiry state_trees conditions transforms buttons one_shot_systems plugins_and_exit;
+}
+
+/// `SEEDS=1000` tries more.
+#[test]
+fn random_apps() {
+    for seed in 0..std::env::var("SEEDS").map_or(12, |seeds| seeds.parse().unwrap()) {
+        let expected = test_oracle::on_first_backend(|app| test_oracle::random::play(app, seed));
+        assert_same(&format!("seed {seed}"), &expected, |app| {
+            cases::record(app, |app| cases::random::play(app, seed))
+        });
+    }
+}
+
+#[test]
+fn a_new_app_has_a_backend() {
+    assert_eq!(
+        cases::on_first_backend(cases::data::removals),
+        test_oracle::on_first_backend(test_oracle::data::removals)
+    );
+}
