@@ -90,7 +90,7 @@ pub use messages::{Mailbox, Message, Post};
 pub use polyecs_macros::{Bundle, Component, Message, Resource, SystemParam, system};
 pub use query::{
     AnyOf, Combinations, Has, Mut, Order, Query, QueryData, QueryIntoIter, QueryItem, QueryIter,
-    QueryIterMut, ReadOnlyQueryData, filter,
+    QueryIterMut, ReadOnlyQueryData, Sweep, filter,
 };
 pub use schedule::{Condition, Fusable, Plan, Run, Schedule, Systems, Timing};
 pub use system::{System, SystemParam, removals::Removals};

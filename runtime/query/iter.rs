@@ -2,7 +2,7 @@ use std::{any::Any, fmt, iter::FusedIterator, marker::PhantomData, rc::Rc};
 
 use super::{
     any::{AnySelected, Spot, on_backend},
-    data::{Fetch, ReadOnlyQueryData},
+    data::Fetch,
     order::Route,
     view::OpenView,
 };
@@ -11,7 +11,7 @@ use crate::backend::{Cursor, Location, Pointers, Span, Stretch};
 /// Walks a query stretch by stretch, so that a backend is asked once per stretch and not per row.
 /// With `WRITES`, each row is marked as changed when it is given out.
 pub(super) struct Walk<'a, Q: Fetch, const WRITES: bool> {
-    of: AnySelected<'a>,
+    pub(super) of: AnySelected<'a>,
     /// If there is one, it stands in for the view's stretches.
     route: Option<Route<'a>>,
     cursor: Cursor,
@@ -55,6 +55,21 @@ impl<'a, Q: Fetch, const WRITES: bool> Walk<'a, Q, WRITES> {
             unsafe { self.of.record(self.span(self.offset, self.end), Self::MARKED) };
         }
         Some(())
+    }
+
+    /// A walk that gives the same rows, of which the caller lends each through one of the two only.
+    #[inline(always)]
+    pub(super) fn copy(&self) -> Self {
+        Self { ..*self }
+    }
+
+    /// The next stretch, all of which counts as lent.
+    #[inline(never)]
+    pub(super) fn take_stretch(&mut self) -> Option<Stretch<Q::Pointers>> {
+        self.advance(true)?;
+        self.mark(self.end);
+        self.offset = self.end;
+        Some(self.stretch)
     }
 
     /// It neither lends nor notes anything.
@@ -171,18 +186,3 @@ query_iterator!(
     /// The iterator of a [`Query`](crate::Query) that is taken by value, as in `for item in world.query_mut::<..>()`.
     QueryIntoIter<>(Option<Rc<dyn Any>>), Q::Item<'a>, true, |row, spot| Q::item(row, &spot, 0)
 );
-
-impl<Q: Fetch> QueryIntoIter<'_, Q> {
-    /// The number of items that are left. It counts them, table by table where the library has tables.
-    pub fn remaining(&self) -> usize {
-        let mut rest = Walk { ..self.0 };
-        let later: usize = std::iter::from_fn(|| rest.next_stretch()).map(|stretch| stretch.len).sum();
-        self.0.stretch.len - self.0.offset + later
-    }
-}
-
-impl<Q: ReadOnlyQueryData> Clone for QueryIntoIter<'_, Q> {
-    fn clone(&self) -> Self {
-        Self(Walk { ..self.0 }, self.1.clone())
-    }
-}

@@ -13,6 +13,7 @@ mod presence;
 mod public;
 mod related;
 mod selector;
+mod sweep;
 mod terms;
 mod tracked;
 mod view;
@@ -43,5 +44,6 @@ pub use self::{
     presence::{AnyOf, Has},
     public::Query,
     related::Combinations,
+    sweep::Sweep,
     tracked::Mut,
 };

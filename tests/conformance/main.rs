@@ -7,6 +7,7 @@
 mod support;
 
 mod allocations;
+mod any;
 mod bulk_edits;
 mod bundles;
 mod changes;

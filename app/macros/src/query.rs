@@ -126,17 +126,17 @@ fn form(derive: &Derive, name: &Ident, reader: &Ident, types: &[Tokens], derives
             const WRITES: bool = #all::WRITES;
             #common
             #[inline(always)]
-            fn item<'__w, '__s>(fetch: Self::Fetch<'__w>, raw: #krate::polyecs::QueryItem<'__w, Self::Raw>, slot: usize) -> Self::Item<'__w, '__s> {
-                let #pattern = #all::item(fetch, raw, slot);
+            fn item<'__w, '__s>(fetch: Self::Fetch<'__w>, raw: #krate::polyecs::QueryItem<'__w, Self::Raw>, record: #ecs::world::Record) -> Self::Item<'__w, '__s> {
+                let #pattern = #all::item(fetch, raw, record);
                 #made
             }
             #[inline(always)]
             fn maybe<'__w, '__s>(
                 fetch: Self::Fetch<'__w>,
                 raw: #krate::polyecs::QueryItem<'__w, Self::Maybe>,
-                slot: usize,
+                record: #ecs::world::Record,
             ) -> ::core::option::Option<Self::Item<'__w, '__s>> {
-                let #pattern = #all::maybe(fetch, raw, slot)?;
+                let #pattern = #all::maybe(fetch, raw, record)?;
                 ::core::option::Option::Some(#made)
             }
             fn find<'__a, __T: #ecs::component::Component>(item: &'__a Self::Item<'_, '_>) -> ::core::option::Option<&'__a __T> {

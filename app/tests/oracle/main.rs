@@ -3,6 +3,7 @@
 extern crate polyecs_app as bevy;
 
 mod cases;
+mod native;
 
 use bevy::prelude::App;
 

@@ -73,8 +73,11 @@ impl Host for HecsProgram {
     type B = Hecs;
 
     fn new() -> Self {
-        let (mut world, mut resources, mut schedule) = (hecs::World::new(), Resources::new(), Schedule::new());
-        World::<Hecs>::borrow(&mut world, &mut resources, |world| plugin::<_, Transform>(world, &mut schedule));
+        let (mut world, mut resources, mut schedule) =
+            (hecs::World::new(), Resources::new(), Schedule::new());
+        World::<Hecs>::borrow(&mut world, &mut resources, |world| {
+            plugin::<_, Transform>(world, &mut schedule)
+        });
         Self { world, resources, schedule }
     }
 
@@ -87,7 +90,9 @@ impl Host for HecsProgram {
     }
 
     fn tick(&mut self) {
-        self.schedule.run_native(&mut self.world, &mut self.resources).expect("the plugin has set the world up");
+        self.schedule
+            .run_native(&mut self.world, &mut self.resources)
+            .expect("the plugin has set the world up");
     }
 
     fn pose(&self, entity: Entity) -> Pose {

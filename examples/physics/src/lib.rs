@@ -11,7 +11,14 @@ use rapier2d::prelude as rapier;
 /// Adds the engine to a world, and its systems to a schedule. Each run is a sixtieth of a second. `T` is the host's transform.
 pub fn plugin<B: Backend, T: Placed>(world: &mut World<B>, schedule: &mut Schedule<B>) {
     world.insert_resource(Engine::default());
-    schedule.add((DetachSystem, DetachCloneSystem, ReleaseSystem, AttachSystem::<T>::default(), StepSystem, WritePoseSystem::<T>::default()));
+    schedule.add((
+        DetachSystem,
+        DetachCloneSystem,
+        ReleaseSystem,
+        AttachSystem::<T>::default(),
+        StepSystem,
+        WritePoseSystem::<T>::default(),
+    ));
 }
 
 /// Where something is, in metres and radians.
@@ -91,7 +98,8 @@ fn detach_clone(entity: Entity, attached: &Attached, #[resource] engine: &Engine
 
 #[system]
 fn release(#[removed] gone: &mut Removals<Attached>, #[resource] engine: &mut Engine) {
-    let mut gone: Vec<_> = gone.read().filter(|(entity, it)| engine.owner(it.handle) == Some(*entity)).collect();
+    let mut gone: Vec<_> =
+        gone.read().filter(|(entity, it)| engine.owner(it.handle) == Some(*entity)).collect();
     gone.sort_by_key(|(_, attached)| attached.id);
     for (_, attached) in gone {
         engine.0.remove_body(attached.handle);
@@ -108,13 +116,15 @@ fn attach<T: Placed>(
     new.sort_by_key(|(_, body, _)| body.id);
     for (entity, &Body { id, shape, is_fixed }, transform) in new {
         let Pose { centre, angle } = transform.pose();
-        let body = if is_fixed { rapier::RigidBodyBuilder::fixed() } else { rapier::RigidBodyBuilder::dynamic() };
+        let body =
+            if is_fixed { rapier::RigidBodyBuilder::fixed() } else { rapier::RigidBodyBuilder::dynamic() };
         let body = body.translation(centre.into()).rotation(angle).user_data(entity.to_bits().into());
         let collider = match shape {
             Shape::Ball(radius) => rapier::ColliderBuilder::ball(radius),
             Shape::Block(half_width, half_height) => rapier::ColliderBuilder::cuboid(half_width, half_height),
         };
-        let (handle, _) = engine.0.insert(body, collider.active_events(rapier::ActiveEvents::COLLISION_EVENTS));
+        let (handle, _) =
+            engine.0.insert(body, collider.active_events(rapier::ActiveEvents::COLLISION_EVENTS));
         commands.insert(entity, Attached { id, handle });
     }
 }
@@ -122,7 +132,10 @@ fn attach<T: Placed>(
 #[system]
 fn step(#[resource] engine: &mut Engine, #[resource] post: &Post) {
     let (sender, collisions) = mpsc::channel();
-    engine.0.step_with_events(&(), &rapier::ChannelEventCollector::new(sender, mpsc::channel().0, mpsc::channel().0));
+    engine.0.step_with_events(
+        &(),
+        &rapier::ChannelEventCollector::new(sender, mpsc::channel().0, mpsc::channel().0),
+    );
     let owner = |collider| engine.owner(engine.0.colliders.get(collider)?.parent()?);
     for collision in collisions.try_iter().filter(|collision| collision.started()) {
         if let [Some(first), Some(second)] = [collision.collider1(), collision.collider2()].map(owner) {

@@ -16,6 +16,8 @@ const BEES_PER_HIVE: u32 = 400;
 const BEES_PER_FLOWER: u32 = 4;
 const REACH: f32 = 0.75;
 const NECTAR_PER_BEE: u32 = 3;
+/// What a hive can store in a second. It keeps the number of bees in bounds.
+const INTAKE: f32 = 48.0;
 
 /// The whole game. `size` is about the number of entities.
 pub struct MeadowPlugin {
@@ -251,12 +253,16 @@ fn deliver(
 }
 
 fn store(
+    time: Res<Time>,
     mut deliveries: MessageReader<Delivered>,
     mut hives: Query<&mut Hive>,
     mut commands: Commands,
 ) -> Result {
     for &Delivered { hive: entity } in deliveries.read() {
         let mut hive = hives.get_mut(entity)?;
+        if hive.honey as f32 >= time.elapsed_secs() * INTAKE {
+            continue;
+        }
         hive.honey += 1;
         if hive.honey.is_multiple_of(NECTAR_PER_BEE) {
             commands.trigger(Hatch { entity });

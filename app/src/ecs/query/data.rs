@@ -6,7 +6,7 @@ use crate::ecs::{
     change_detection::{Mut, Ref, Window},
     component::{Component, ComponentId, Components, Mutable},
     entity::Entity,
-    world::{Records, Ticks},
+    world::{Record, Records, Ticks},
 };
 
 /// A query can have up to 14 components in its data.
@@ -52,13 +52,17 @@ pub trait QueryData {
     fn init_fetch<'w>(state: &Self::State, records: &'w Records, window: Window) -> Self::Fetch<'w>;
 
     #[doc(hidden)]
-    fn item<'w, 's>(fetch: Self::Fetch<'w>, raw: RawItem<'w, Self::Raw>, slot: usize) -> Self::Item<'w, 's>;
+    fn item<'w, 's>(
+        fetch: Self::Fetch<'w>,
+        raw: RawItem<'w, Self::Raw>,
+        record: Record,
+    ) -> Self::Item<'w, 's>;
 
     #[doc(hidden)]
     fn maybe<'w, 's>(
         fetch: Self::Fetch<'w>,
         raw: RawItem<'w, Self::Maybe>,
-        slot: usize,
+        record: Record,
     ) -> Option<Self::Item<'w, 's>>;
 
     /// The item's `T`, for sorting.
@@ -97,7 +101,7 @@ impl<T: Component> QueryData for &T {
     fn init_fetch<'w>(_: &ComponentId, _: &'w Records, _: Window) -> Self::Fetch<'w> {}
 
     #[inline(always)]
-    fn item<'w, 's>((): Self::Fetch<'w>, raw: RawItem<'w, Self::Raw>, _: usize) -> Self::Item<'w, 's> {
+    fn item<'w, 's>((): Self::Fetch<'w>, raw: RawItem<'w, Self::Raw>, _: Record) -> Self::Item<'w, 's> {
         &raw.0
     }
 
@@ -105,7 +109,7 @@ impl<T: Component> QueryData for &T {
     fn maybe<'w, 's>(
         (): Self::Fetch<'w>,
         raw: RawItem<'w, Self::Maybe>,
-        _: usize,
+        _: Record,
     ) -> Option<Self::Item<'w, 's>> {
         Some(&raw?.0)
     }
@@ -142,13 +146,13 @@ macro_rules! impl_stamped {
             }
 
             #[inline(always)]
-            fn item<'w, 's>(ticks: Self::Fetch<'w>, raw: RawItem<'w, Self::Raw>, slot: usize) -> Self::Item<'w, 's> {
-                ticks.stamp(slot).$borrow(& $($mut)? raw.0)
+            fn item<'w, 's>(ticks: Self::Fetch<'w>, raw: RawItem<'w, Self::Raw>, record: Record) -> Self::Item<'w, 's> {
+                ticks.stamp(record.slot()).$borrow(& $($mut)? raw.0)
             }
 
             #[inline(always)]
-            fn maybe<'w, 's>(ticks: Self::Fetch<'w>, raw: RawItem<'w, Self::Maybe>, slot: usize) -> Option<Self::Item<'w, 's>> {
-                Some(Self::item(ticks, raw?, slot))
+            fn maybe<'w, 's>(ticks: Self::Fetch<'w>, raw: RawItem<'w, Self::Maybe>, record: Record) -> Option<Self::Item<'w, 's>> {
+                Some(Self::item(ticks, raw?, record))
             }
 
             fn find<'a, U: Component>(item: &'a Self::Item<'_, '_>) -> Option<&'a U> {
@@ -166,8 +170,8 @@ impl_stamped! {
 
 /// For data that every entity has.
 macro_rules! impl_universal {
-    ($([$($generics:tt)*] $data:ty => $item:ty, raw: $raw:ty, fetch: $fetch:ty = |$records:pat_param| $init:expr,
-        |$from:pat_param, $value:pat_param, $slot:pat_param| $get:expr, state: |$components:pat_param| $state:expr;)*) => {$(
+    ($([$($generics:tt)*] $data:ty => $item:ty, raw: $raw:ty,
+        |$value:pat_param, $record:pat_param| $get:expr, state: |$components:pat_param| $state:expr;)*) => {$(
         impl<$($generics)*> QueryData for $data {
             type Item<'w, 's> = $item;
             type ReadOnly = Self;
@@ -176,7 +180,7 @@ macro_rules! impl_universal {
             type Present = ();
             type Choice = ();
             type State = ();
-            type Fetch<'w> = $fetch;
+            type Fetch<'w> = ();
 
             const WRITES: bool = false;
 
@@ -185,18 +189,16 @@ macro_rules! impl_universal {
             }
 
             #[inline(always)]
-            fn init_fetch<'w>((): &(), $records: &'w Records, _: Window) -> Self::Fetch<'w> {
-                $init
-            }
+            fn init_fetch<'w>((): &(), _: &'w Records, _: Window) -> Self::Fetch<'w> {}
 
             #[inline(always)]
-            fn item<'w, 's>($from: Self::Fetch<'w>, $value: RawItem<'w, Self::Raw>, $slot: usize) -> Self::Item<'w, 's> {
+            fn item<'w, 's>((): Self::Fetch<'w>, $value: RawItem<'w, Self::Raw>, $record: Record) -> Self::Item<'w, 's> {
                 $get
             }
 
             #[inline(always)]
-            fn maybe<'w, 's>(fetch: Self::Fetch<'w>, raw: RawItem<'w, Self::Maybe>, slot: usize) -> Option<Self::Item<'w, 's>> {
-                Some(Self::item(fetch, raw, slot))
+            fn maybe<'w, 's>(fetch: Self::Fetch<'w>, raw: RawItem<'w, Self::Maybe>, record: Record) -> Option<Self::Item<'w, 's>> {
+                Some(Self::item(fetch, raw, record))
             }
         }
 
@@ -207,11 +209,9 @@ macro_rules! impl_universal {
 pub struct Has<T>(PhantomData<T>);
 
 impl_universal! {
-    // It cannot panic, so a loop that seldom uses the handle seldom loads it.
-    [] Entity => Entity, raw: (), fetch: &'w [Entity] = |records| records.handles(),
-        |handles, (), slot| if slot < handles.len() { handles[slot] } else { Entity::PLACEHOLDER }, state: |_| {};
-    [T: Component] Has<T> => bool, raw: polyecs::Has<Foreign<T>>, fetch: () = |_| {},
-        |(), has, _| has, state: |components| _ = components.register::<T>();
+    [] Entity => Entity, raw: (), |(), record| record.entity(), state: |_| {};
+    [T: Component] Has<T> => bool, raw: polyecs::Has<Foreign<T>>,
+        |has, _| has, state: |components| _ = components.register::<T>();
 }
 
 impl<D: QueryData> QueryData for Option<D> {
@@ -236,17 +236,21 @@ impl<D: QueryData> QueryData for Option<D> {
     }
 
     #[inline(always)]
-    fn item<'w, 's>(fetch: Self::Fetch<'w>, raw: RawItem<'w, Self::Raw>, slot: usize) -> Self::Item<'w, 's> {
-        D::maybe(fetch, raw, slot)
+    fn item<'w, 's>(
+        fetch: Self::Fetch<'w>,
+        raw: RawItem<'w, Self::Raw>,
+        record: Record,
+    ) -> Self::Item<'w, 's> {
+        D::maybe(fetch, raw, record)
     }
 
     #[inline(always)]
     fn maybe<'w, 's>(
         fetch: Self::Fetch<'w>,
         raw: RawItem<'w, Self::Maybe>,
-        slot: usize,
+        record: Record,
     ) -> Option<Self::Item<'w, 's>> {
-        Some(D::maybe(fetch, raw, slot))
+        Some(D::maybe(fetch, raw, record))
     }
 
     fn find<'a, T: Component>(item: &'a Self::Item<'_, '_>) -> Option<&'a T> {
@@ -283,13 +287,13 @@ macro_rules! impl_tuple {
             }
 
             #[inline(always)]
-            fn item<'w, 's>(($($value,)*): Self::Fetch<'w>, ($($raw,)*): RawItem<'w, Self::Raw>, slot: usize) -> Self::Item<'w, 's> {
-                ($($type::item($value, $raw, slot),)*)
+            fn item<'w, 's>(($($value,)*): Self::Fetch<'w>, ($($raw,)*): RawItem<'w, Self::Raw>, record: Record) -> Self::Item<'w, 's> {
+                ($($type::item($value, $raw, record),)*)
             }
 
             #[inline(always)]
-            fn maybe<'w, 's>(($($value,)*): Self::Fetch<'w>, ($($raw,)*): RawItem<'w, Self::Maybe>, slot: usize) -> Option<Self::Item<'w, 's>> {
-                Some(($($type::maybe($value, $raw, slot)?,)*))
+            fn maybe<'w, 's>(($($value,)*): Self::Fetch<'w>, ($($raw,)*): RawItem<'w, Self::Maybe>, record: Record) -> Option<Self::Item<'w, 's>> {
+                Some(($($type::maybe($value, $raw, record)?,)*))
             }
 
             fn find<'a, T: Component>(($($value,)*): &'a Self::Item<'_, '_>) -> Option<&'a T> {
@@ -328,13 +332,13 @@ macro_rules! impl_any_of {
             }
 
             #[inline(always)]
-            fn item<'w, 's>(fetch: Self::Fetch<'w>, raw: RawItem<'w, Self::Raw>, slot: usize) -> Self::Item<'w, 's> {
-                <($(Option<$type>,)+)>::item(fetch, raw, slot)
+            fn item<'w, 's>(fetch: Self::Fetch<'w>, raw: RawItem<'w, Self::Raw>, record: Record) -> Self::Item<'w, 's> {
+                <($(Option<$type>,)+)>::item(fetch, raw, record)
             }
 
             #[inline(always)]
-            fn maybe<'w, 's>(fetch: Self::Fetch<'w>, raw: RawItem<'w, Self::Maybe>, slot: usize) -> Option<Self::Item<'w, 's>> {
-                Some(Self::item(fetch, raw, slot)).filter(|($($value,)+)| false $(|| $value.is_some())+)
+            fn maybe<'w, 's>(fetch: Self::Fetch<'w>, raw: RawItem<'w, Self::Maybe>, record: Record) -> Option<Self::Item<'w, 's>> {
+                Some(Self::item(fetch, raw, record)).filter(|($($value,)+)| false $(|| $value.is_some())+)
             }
 
             fn find<'a, T: Component>(item: &'a Self::Item<'_, '_>) -> Option<&'a T> {

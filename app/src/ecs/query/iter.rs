@@ -2,26 +2,24 @@
 
 use std::{fmt, iter::FusedIterator, marker::PhantomData};
 
-use polyecs::QueryIntoIter;
+use polyecs::Sweep;
 
 use super::{ArchetypeFilter, Query, QueryData, QueryFilter, ReadOnlyQueryData, param::Raw};
 use crate::ecs::entity::Entity;
 
 #[must_use = "iterators are lazy"]
 pub struct QueryIter<'w, 's, D: QueryData, F: QueryFilter> {
-    raw: QueryIntoIter<'w, Raw<D>>,
+    raw: Sweep<'w, Raw<D>>,
     data: D::Fetch<'w>,
     filter: F::Fetch<'w>,
-    /// By slot.
-    handles: &'w [Entity],
     _state: PhantomData<&'s ()>,
 }
 
 impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
     #[inline(always)]
     pub(super) fn new(query: Query<'w, 's, D, F>) -> Self {
-        let ((data, filter), handles) = (query.fetches(), query.parts.records.handles());
-        Self { raw: query.raw.into_iter(), data, filter, handles, _state: PhantomData }
+        let (data, filter) = query.fetches();
+        Self { raw: query.raw.sweep(), data, filter, _state: PhantomData }
     }
 
     pub fn fetch_next(&mut self) -> Option<D::Item<'w, 's>> {
@@ -36,9 +34,9 @@ impl<'w, 's, D: QueryData, F: QueryFilter> QueryIter<'w, 's, D, F> {
     }
 
     pub(super) fn with_entities(self) -> impl Iterator<Item = (Entity, D::Item<'w, 's>)> {
-        let Self { raw, data, filter, handles, .. } = self;
+        let Self { raw, data, filter, .. } = self;
         let passing = raw.filter(move |(record, _)| F::passes(filter, record.slot()));
-        passing.map(move |(record, raw)| (handles[record.slot()], D::item(data, raw, record.slot())))
+        passing.map(move |(record, raw)| (record.entity(), D::item(data, raw, *record)))
     }
 }
 
@@ -50,7 +48,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, 's, D, F> 
         loop {
             let (record, raw) = self.raw.next()?;
             if F::IS_ARCHETYPAL || F::passes(self.filter, record.slot()) {
-                return Some(D::item(self.data, raw, record.slot()));
+                return Some(D::item(self.data, raw, *record));
             }
         }
     }
@@ -59,7 +57,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Iterator for QueryIter<'w, 's, D, F> 
     fn fold<T, G: FnMut(T, Self::Item) -> T>(self, total: T, mut add: G) -> T {
         let Self { raw, data, filter, .. } = self;
         raw.fold(total, move |total, (record, raw)| match F::passes(filter, record.slot()) {
-            true => add(total, D::item(data, raw, record.slot())),
+            true => add(total, D::item(data, raw, *record)),
             false => total,
         })
     }

@@ -128,7 +128,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     pub fn get_inner(self, entity: Entity) -> Result<D::Item<'w, 's>, QueryEntityError> {
         let (loan, (data, filter)) = (self.parts.loan, self.fetches());
         match self.raw.into_item(entity) {
-            Some((record, raw)) if F::passes(filter, record.slot()) => Ok(D::item(data, raw, record.slot())),
+            Some((record, raw)) if F::passes(filter, record.slot()) => Ok(D::item(data, raw, *record)),
             _ => Err(miss(loan, entity)),
         }
     }
@@ -179,7 +179,7 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
     pub(super) fn into_known<const N: usize>(self, entities: [Entity; N]) -> [D::Item<'w, 's>; N] {
         let (data, _) = self.fetches();
         let rows = self.raw.into_disjoint(entities).expect("they differ, and match");
-        rows.map(|(record, raw)| D::item(data, raw, record.slot()))
+        rows.map(|(record, raw)| D::item(data, raw, *record))
     }
 
     #[inline]

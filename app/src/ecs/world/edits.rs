@@ -73,11 +73,8 @@ impl World {
         let place = self.shapes.insertion(ShapeId::EMPTY, bundle);
         let (insertion, row) = (&self.shapes.insertions[place], &mut self.parcel.row);
         insertion.required.iter().for_each(|required| (required.add)(row));
-        row.add(self.records.next_record());
-        let entity = or_panic(match reserved {
-            Some(entity) => self.store.spawn_reserved(entity, row).map(|()| entity),
-            None => self.store.spawn(row),
-        });
+        let entity = reserved.unwrap_or_else(|| self.store.reserve());
+        or_panic(self.store.spawn_reserved(entity, row.add(self.records.next_record(entity))));
         let slot = self.records.open(entity, insertion.shape);
         self.confirm_insertion(entity, slot, place, InsertMode::Keep)
     }

@@ -228,10 +228,13 @@ impl World {
         batch: impl IntoIterator<Item = (Entity, B)>,
         mode: InsertMode,
     ) -> Result<(), error::EntityMutableFetchError> {
-        batch.into_iter().fold(Ok(()), |outcome, (entity, bundle)| {
+        // A dead entity does not keep the later ones from their bundles.
+        let mut outcome = Ok(());
+        for (entity, bundle) in batch {
             let inserted = self.get_entity_mut(entity).map(|mut entity| _ = entity.insert_as(bundle, mode));
-            outcome.and(inserted)
-        })
+            outcome = outcome.and(inserted);
+        }
+        outcome
     }
 
     pub fn despawn(&mut self, entity: Entity) -> bool {

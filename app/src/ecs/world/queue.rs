@@ -5,11 +5,7 @@ use std::mem;
 use bevy_platform::cell::SyncCell;
 
 use super::World;
-use crate::ecs::{
-    entity::Entity,
-    error::{CommandOutput, ErrorContext},
-    system::Command,
-};
+use crate::ecs::{entity::Entity, error::ErrorContext, system::Command};
 
 pub(crate) enum Queued {
     /// The commonest commands carry only an entity, and need no box.
@@ -29,7 +25,7 @@ pub struct CommandQueue(pub(crate) Vec<Queued>);
 
 impl CommandQueue {
     pub fn push<C: Command<Out = ()>>(&mut self, command: C) {
-        self.0.push(Queued::boxed(|world| _ = command.apply(world).to_err()));
+        self.0.push(Queued::boxed(|world| command.apply(world)));
     }
 
     pub fn append(&mut self, other: &mut Self) {

@@ -16,15 +16,25 @@ use crate::ecs::{
     message::Messages,
 };
 
-/// Every entity has one. It holds the entity's slot, which is its place in the records.
+/// Every entity has one. It has the handle too, which a loop would otherwise have to fetch from afar.
 #[doc(hidden)]
 #[derive(polyecs::Component, Clone, Copy)]
-pub struct Record(u32);
+#[repr(C, packed(4))]
+pub struct Record {
+    entity: Entity,
+    /// The entity's place in the records.
+    slot: u32,
+}
 
 impl Record {
     #[inline(always)]
+    pub(crate) fn entity(self) -> Entity {
+        self.entity
+    }
+
+    #[inline(always)]
     pub(crate) fn slot(self) -> usize {
-        self.0 as usize
+        self.slot as usize
     }
 }
 
@@ -166,14 +176,10 @@ impl Records {
         self.entities.iter().copied().enumerate().filter(|(_, entity)| *entity != Entity::PLACEHOLDER)
     }
 
-    /// The record that `open` will give its next entity.
-    pub(super) fn next_record(&self) -> Record {
-        Record(
-            self.free
-                .last()
-                .copied()
-                .unwrap_or_else(|| self.entities.len().try_into().expect("too many entities")),
-        )
+    /// The record for the entity that is the next to be given to `open`.
+    pub(super) fn next_record(&self, entity: Entity) -> Record {
+        let new = || self.entities.len().try_into().expect("too many entities");
+        Record { entity, slot: self.free.last().copied().unwrap_or_else(new) }
     }
 
     /// Gives a new entity its slot.

@@ -1,6 +1,7 @@
 //! Each case says what it sees. It sorts wherever bevy leaves an order open, and never says a handle.
 
 #![allow(clippy::type_complexity, clippy::too_many_arguments)]
+#![allow(clippy::needless_borrows_for_generic_args, reason = "games pass references, so those are tried")]
 
 use std::{cell::RefCell, fmt::Debug};
 
