@@ -9,7 +9,7 @@ use polyecs::{
 use crate::support::*;
 
 #[derive(Component, Debug, PartialEq)]
-#[repr(align(64))]
+#[repr(align(16))]
 struct Wide([u8; 64]);
 
 on_every_backend! {
