@@ -3,6 +3,7 @@
 use std::{array, cmp::Reverse, fmt};
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::{
     Schema, SnapshotError,
@@ -36,17 +37,23 @@ pub struct Difference {
 }
 
 /// The entities and the resources that a snapshot would hold, as hashes and words. It names no backend and outlives its world, so two moments of one
-/// game can be compared, as [`Schema::difference`] compares two worlds.
+/// game can be compared, as [`Schema::difference`] compares two worlds. It can be sent to another process of the same
+/// program; it is no stored format.
+#[derive(Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 pub struct Digest {
     entities: Vec<Holder>,
     resources: Holder,
 }
 
+#[derive(Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 struct Holder {
     serial: Option<Serial>,
     values: Vec<Value>,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Value {
     name: &'static str,
     /// By round.

@@ -4,11 +4,12 @@ use std::num::NonZeroU64;
 
 use polyecs::snapshot::Digest;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::{
-    Checksum, Failure, Workload,
-    game::{self, Game, Plan, State},
-    order::OUTSIDE,
+    Failure,
+    game::Plan,
+    worker::player::{Move, Player},
 };
 
 /// What is known of the place where two games part.
@@ -27,56 +28,58 @@ pub struct Rivals {
     pub rollback: Option<NonZeroU64>,
 }
 
-struct Pair<'a> {
-    games: [Box<dyn Game + 'a>; 2],
+/// Each game has a process, so that a global generator or counter of one is not the other's too.
+struct Pair {
+    players: [Player; 2],
     rollback: Option<NonZeroU64>,
     played: u64,
 }
 
-impl<'a> Pair<'a> {
+impl Pair {
     /// After so many ticks.
-    fn at<W: Workload>(workload: &'a W, rivals: &Rivals, plan: &Plan, ticks: u64) -> Result<Self, Failure> {
-        let [first, second] = rivals.backends.each_ref().map(|backend| game::start(workload, backend, plan));
-        let mut pair = Self { games: [first?, second?], rollback: rivals.rollback, played: 0 };
-        (0..ticks).try_for_each(|_| pair.play(|game| game.tick()).map(drop))?;
+    fn at(rivals: &Rivals, plan: &Plan, ticks: u64) -> Result<Self, Failure> {
+        let [first, second] = rivals.backends.each_ref().map(|backend| Player::start(backend, plan));
+        let mut pair = Self { players: [first?, second?], rollback: rivals.rollback, played: 0 };
+        (0..ticks).try_for_each(|_| pair.play(Move::Tick).map(drop))?;
         Ok(pair)
     }
 
-    fn play<T>(&mut self, tick: impl FnMut(&mut dyn Game) -> Result<T, Failure>) -> Result<[T; 2], Failure> {
+    fn play(&mut self, tick: Move) -> Result<[Value; 2], Failure> {
         if let Some(ticks) = self.rollback.filter(|ticks| self.played % *ticks == 0) {
-            self.games[1].rehearse(ticks.get())?;
+            self.players[1].begin(Move::Rehearse(ticks.get()));
+            self.players[1].outcome()?;
         }
         self.played += 1;
         self.both(tick)
     }
 
-    fn both<T>(
-        &mut self,
-        mut act: impl FnMut(&mut dyn Game) -> Result<T, Failure>,
-    ) -> Result<[T; 2], Failure> {
-        let [first, second] = &mut self.games;
-        Ok([act(&mut **first)?, act(&mut **second)?])
+    fn both(&mut self, next: Move) -> Result<[Value; 2], Failure> {
+        self.players.iter_mut().for_each(|player| player.begin(next));
+        let [first, second] = self.players.each_mut().map(Player::outcome);
+        Ok([first?, second?])
     }
 
     fn differs(&mut self) -> Result<bool, Failure> {
-        self.both(|game| game.checksum()).map(|[first, second]| first != second)
+        self.both(Move::Checksum).map(|[first, second]| first != second)
     }
 
     fn difference(&mut self) -> Result<Option<String>, Failure> {
-        self.both(|game| game.digest()).map(in_words)
+        self.both(Move::Digest).map(in_words)
     }
 }
 
-fn in_words([first, second]: [Option<Digest>; 2]) -> Option<String> {
+fn in_words(digests: [Value; 2]) -> Option<String> {
+    // A digest borrows its names for good. This process ends after a few of them.
+    let [first, second] = digests.map(|digest| Digest::deserialize(&*Box::leak(Box::new(digest))).ok());
     Some(first?.difference(&second?)?.to_string())
 }
 
 /// The first tick after which the checksums differ, and how the worlds do then.
-pub fn first_tick<W: Workload>(workload: &W, rivals: &Rivals, plan: &Plan) -> Result<Parting, Failure> {
-    let mut pair = Pair::at(workload, rivals, plan, 0)?;
+pub fn first_tick(rivals: &Rivals, plan: &Plan) -> Result<Parting, Failure> {
+    let mut pair = Pair::at(rivals, plan, 0)?;
     for tick in 0..=plan.warmup + plan.ticks {
         if tick > 0 {
-            pair.play(|game| game.tick())?;
+            pair.play(Move::Tick)?;
         }
         if pair.differs()? {
             return Ok(Parting {
@@ -91,18 +94,14 @@ pub fn first_tick<W: Workload>(workload: &W, rivals: &Rivals, plan: &Plan) -> Re
 
 /// The first system after which the checksums differ, given the tick, and how the worlds do then. A checksum after each
 /// system costs too much to be taken from the start, unless the game does not repeat itself.
-pub fn first_system<W: Workload>(
-    workload: &W,
-    rivals: &Rivals,
-    plan: &Plan,
-    expected_tick: u64,
-) -> Result<Parting, Failure> {
-    let mut pair = Pair::at(workload, rivals, plan, expected_tick - 1)?;
+pub fn first_system(rivals: &Rivals, plan: &Plan, expected_tick: u64) -> Result<Parting, Failure> {
+    let mut pair = Pair::at(rivals, plan, expected_tick - 1)?;
     if pair.differs()? {
-        pair = Pair::at(workload, rivals, plan, 0)?;
+        pair = Pair::at(rivals, plan, 0)?;
     }
     for tick in pair.played + 1..=plan.warmup + plan.ticks {
-        let [first, second] = pair.play(trace)?;
+        let [first, second] = pair.play(Move::Trace)?.map(Vec::<(String, u64)>::deserialize);
+        let (first, second) = (first.map_err(Failure::other)?, second.map_err(Failure::other)?);
         if first.last() == second.last() {
             continue;
         }
@@ -110,28 +109,10 @@ pub fn first_system<W: Workload>(
         let step = step.min(first.len() - 1);
         let mut difference = pair.difference()?;
         if difference.is_some() {
-            let mut again = Pair::at(workload, rivals, plan, tick - 1)?;
-            difference = in_words(again.play(|game| digest_after(game, step))?).or(difference);
+            let mut again = Pair::at(rivals, plan, tick - 1)?;
+            difference = in_words(again.play(Move::DigestAfter(step))?).or(difference);
         }
-        return Ok(Parting { tick: Some(tick), system: Some(first[step].0.to_owned()), difference });
+        return Ok(Parting { tick: Some(tick), system: Some(first[step].0.clone()), difference });
     }
     Ok(Parting::default())
-}
-
-/// Plays a tick, and gives the checksum after each of its steps.
-fn trace(game: &mut dyn Game) -> Result<Vec<(&'static str, Checksum)>, Failure> {
-    let mut steps = Vec::new();
-    game.tick_watched(&mut |name, world| steps.push(world.checksum().map(|state| (name, state))))?;
-    steps.into_iter().chain([game.checksum().map(|state| (OUTSIDE, state))]).collect()
-}
-
-/// Plays a tick. `None` for its last step, after which the game itself can be looked at.
-fn digest_after(game: &mut dyn Game, step: usize) -> Result<Option<Digest>, Failure> {
-    let (mut steps, mut digest) = (0.., Ok(None));
-    game.tick_watched(&mut |_, world: &dyn State| {
-        if steps.next() == Some(step) {
-            digest = world.digest();
-        }
-    })?;
-    digest
 }

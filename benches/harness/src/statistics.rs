@@ -1,9 +1,11 @@
-//! Statistics that outliers do not sway, as timings are skewed and few. Each function takes sorted values.
+//! Statistics that outliers do not sway, as timings are skewed and few.
 
 use distrs::StudentsT;
 
 /// What an interval aims for.
 const CONFIDENCE: f64 = 0.95;
+
+const LEAST_CORRELATION: f64 = 0.4;
 
 /// 0 if there are no values.
 pub fn median(sorted: &[f64]) -> f64 {
@@ -51,17 +53,33 @@ pub fn median_interval(sorted: &[f64]) -> Interval {
 
 /// The mean without the lowest and the highest fifth, and from two values on how far the true one may lie from it.
 ///
-/// The margin is that of Tukey and McLaughlin (1963), from the spread of the values with the outer ones pulled in.
-pub fn trimmed_mean(sorted: &[f64], confidence: f64) -> (f64, Option<f64>) {
+/// The margin is that of Tukey and McLaughlin (1963), from the spread of the values with the outer ones pulled in. It
+/// is widened for values that follow their predecessors, so they come in the order in which they were taken.
+pub fn trimmed_mean(series: &[f64], confidence: f64) -> (f64, Option<f64>) {
+    let mut sorted = series.to_vec();
+    sorted.sort_by(f64::total_cmp);
     let (len, cut) = (sorted.len(), sorted.len() / 5);
     let kept = &sorted[cut..len - cut];
     let count = kept.len() as f64;
-    let pulled_in = || sorted.iter().map(|value| value.clamp(kept[0], kept[kept.len() - 1]));
+
+    let pulled_in = || series.iter().map(|value| value.clamp(kept[0], kept[kept.len() - 1]));
     let centre = pulled_in().sum::<f64>() / len as f64;
-    let error =
-        (pulled_in().map(|value| (value - centre).powi(2)).sum::<f64>() / (count * (count - 1.0))).sqrt();
-    let margin = (len > 1).then(|| error * StudentsT::ppf(f64::midpoint(confidence, 1.0), count - 1.0));
-    (kept.iter().sum::<f64>() / count, margin)
+    let deviations: Vec<_> = pulled_in().map(|value| value - centre).collect();
+    let variance = deviations.iter().map(|it| it * it).sum::<f64>() / (count * (count - 1.0));
+
+    // So many values of such a series tell as much as one independent value.
+    let correlation = correlation_to_allow_for(&deviations);
+    let redundancy = (1.0 + correlation) / (1.0 - correlation);
+    let quantile = || StudentsT::ppf(f64::midpoint(confidence, 1.0), count - 1.0);
+    (kept.iter().sum::<f64>() / count, (len > 1).then(|| (variance * redundancy).sqrt() * quantile()))
+}
+
+/// Of each value with the next. A short series shows less than it has, so some is always assumed.
+fn correlation_to_allow_for(deviations: &[f64]) -> f64 {
+    let products: f64 = deviations.windows(2).map(|pair| pair[0] * pair[1]).sum();
+    let squares: f64 = deviations.iter().map(|it| it * it).sum();
+    let shown = products / squares.max(f64::MIN_POSITIVE);
+    (shown + 0.7 / (deviations.len() as f64).sqrt()).clamp(LEAST_CORRELATION, 0.9)
 }
 
 #[cfg(test)]
@@ -81,11 +99,18 @@ mod tests {
 
     #[test]
     fn a_trimmed_mean_ignores_an_outlier() {
-        // Pulled in, they are 2, 2, 3, 4, 4. Student's table has 4.303 for two degrees of freedom.
-        let (mean, margin) = trimmed_mean(&[1.0, 2.0, 3.0, 4.0, 500.0], 0.95);
+        // Pulled in, they are 2, 4, 3, 2, 4. Student's table has 4.303 for two degrees of freedom.
+        let (mean, margin) = trimmed_mean(&[1.0, 500.0, 3.0, 2.0, 4.0], 0.95);
         assert_eq!(mean, 3.0);
-        assert!((margin.unwrap() - 4.303 * (4.0_f64 / 6.0).sqrt()).abs() < 1e-3);
+        assert!((margin.unwrap() - 4.303 * (4.0_f64 / 6.0 * 1.4 / 0.6).sqrt()).abs() < 1e-3);
         assert_eq!(trimmed_mean(&[7.0], 0.95), (7.0, None));
+    }
+
+    #[test]
+    fn a_drift_widens_the_margin() {
+        let margin = |series: Vec<f64>| trimmed_mean(&series, 0.95).1.unwrap();
+        let scattered = (0..40).map(|place| f64::from(place * 17 % 40 + 1)).collect();
+        assert!(margin(one_to(40)) > 2.0 * margin(scattered));
     }
 
     #[test]

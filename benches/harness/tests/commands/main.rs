@@ -1,5 +1,6 @@
 //! The commands, run as a user runs them. With `FAULT` set, this program is the workload under test.
 
+mod globals;
 mod order;
 mod rollback;
 mod threads;
@@ -267,6 +268,7 @@ fn main() -> ExitCode {
         return match fault.strip_prefix("town:") {
             Some(variant) => polyecs_bench::main(town::Town(variant.to_owned())),
             None if fault == "crowd" => polyecs_bench::main(threads::Crowd),
+            None if fault == "fair" => polyecs_bench::main(globals::Fair),
             None => polyecs_bench::main(Faulty(fault)),
         };
     }
@@ -288,6 +290,7 @@ fn main() -> ExitCode {
         a_report_keeps_machines_apart_and_text_as_text,
         a_profile_accounts_for_the_time_outside_systems,
         a_worker_ends_when_compare_is_killed,
+        globals::a_global_generator_does_not_get_an_innocent_system_blamed where has_two,
         threads::a_game_gets_as_many_threads_as_are_asked_for where has_four,
         rollback::a_game_that_lists_all_its_state_passes,
         rollback::state_that_is_not_taken_back_is_found_by_system_and_value,

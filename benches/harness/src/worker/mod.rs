@@ -1,16 +1,19 @@
-//! Each game of `compare` is played in a process of its own, so that its peak memory is its own and its crash is
-//! nobody else's.
+//! Each game of `compare` is played in a process of its own, so that its peak memory and its statics are its own, and
+//! its crash is nobody else's.
+
+mod child;
+pub mod player;
 
 use std::{
-    env,
     io::{self, Write},
     num::NonZeroU64,
-    process::{self, Command, Stdio},
+    process,
 };
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
+use self::child::Worker;
 use crate::{
     Failure, Workload,
     divergence::{self, Rivals},
@@ -25,8 +28,6 @@ pub const FLAG: &str = "worker";
 
 /// Starts the line with the reply, as the game may print too.
 const REPLY_MARK: &str = "polyecs-bench reply: ";
-
-const STDERR_LINES_KEPT: usize = 6;
 
 #[derive(Serialize, Deserialize)]
 pub struct Request {
@@ -46,7 +47,11 @@ pub enum Job {
     Try {
         backend: String,
     },
-    /// These two give a `Parting`.
+    /// Makes each move that it is sent.
+    Play {
+        backend: String,
+    },
+    /// These two give a `Parting`. They have the games played by workers of their own.
     FindTick {
         rivals: Rivals,
     },
@@ -57,8 +62,8 @@ pub enum Job {
 }
 
 #[derive(Serialize, Deserialize)]
-enum Reply<T> {
-    Done(T),
+enum Reply {
+    Done(Value),
     Failed { message: String, is_input: bool },
 }
 
@@ -74,13 +79,25 @@ pub fn serve<W: Workload>(workload: &W, request: &str, mut plan: Plan) -> Result
                 .map(|(sample, _)| value(&sample))
         }
         Job::Try { backend } => measure::trial(workload, backend, &plan).map(|trial| value(&trial)),
-        Job::FindTick { rivals } => {
-            divergence::first_tick(workload, rivals, &plan).map(|parting| value(&parting))
-        }
+        Job::Play { backend } => player::serve(workload, backend, &plan).map(|()| Value::Null),
+        Job::FindTick { rivals } => divergence::first_tick(rivals, &plan).map(|parting| value(&parting)),
         Job::FindSystem { rivals, tick } => {
-            divergence::first_system(workload, rivals, &plan, tick.get()).map(|parting| value(&parting))
+            divergence::first_system(rivals, &plan, tick.get()).map(|parting| value(&parting))
         }
     };
+    reply(outcome)
+}
+
+/// `T` is what the job gives.
+pub fn ask<T: DeserializeOwned>(request: &Request) -> Result<T, Failure> {
+    let mut worker = Worker::start(request)?;
+    worker.close_input();
+    let answer = worker.answer()?;
+    worker.finish()?;
+    T::deserialize(answer).map_err(Failure::other)
+}
+
+fn reply(outcome: Result<Value, Failure>) -> Result<(), Failure> {
     let reply = outcome.map_or_else(
         |failure| Reply::Failed { message: failure.to_string(), is_input: failure.is_input() },
         Reply::Done,
@@ -114,35 +131,4 @@ fn end_with_compare() {
             std::thread::sleep(std::time::Duration::from_millis(250));
         }
     });
-}
-
-/// `T` is what the job gives.
-pub fn ask<T: DeserializeOwned>(request: &Request) -> Result<T, Failure> {
-    let arguments = env::args_os().skip(1).filter(|argument| argument != "--");
-    let output = env::current_exe()
-        .and_then(|program| {
-            Command::new(program)
-                .args(arguments)
-                .arg(format!("--{FLAG}={}", value(request)))
-                .env("RUST_BACKTRACE", "0")
-                .stdin(Stdio::null())
-                .output()
-        })
-        .map_err(|error| Failure::other(format!("cannot start a process for it: {error}")))?;
-
-    let stdout = String::from_utf8_lossy(&output.stdout);
-    let reply =
-        stdout.lines().rev().find_map(|line| serde_json::from_str(line.strip_prefix(REPLY_MARK)?).ok());
-    match reply.filter(|_| output.status.success()) {
-        Some(Reply::Done(answer)) => Ok(answer),
-        Some(Reply::Failed { message, is_input: true }) => Err(Failure::input(message)),
-        Some(Reply::Failed { message, .. }) => Err(Failure::other(message)),
-        None => {
-            let stderr = String::from_utf8_lossy(&output.stderr);
-            let lines: Vec<_> =
-                stderr.lines().filter(|line| !line.is_empty() && !line.contains("RUST_BACKTRACE")).collect();
-            let last_words = lines[lines.len().saturating_sub(STDERR_LINES_KEPT)..].join(" ");
-            Err(Failure::other(format!("it crashed ({}) {last_words}", output.status).trim_end()))
-        }
-    }
 }
