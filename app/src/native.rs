@@ -97,13 +97,13 @@ impl Kept {
         world.increment_change_tick();
         let outcome = self.system.get().run(&mut world.store);
 
-        for stamp in self.writes.resources.iter().filter_map(|ty| world.records.stamp_of(*ty, window)) {
-            stamp.changed.set(window.this_run);
+        for slot in self.writes.resources.iter().filter_map(|ty| world.records.resource_slot(*ty)) {
+            world.records.resources.changed.set(slot, window.this_run);
         }
         if let Some(visited) = &self.visited {
             let visited = world.store.lend_shared(&self.params).query(visited);
-            for ticks in written.into_iter().map(|id| world.records.ticks(id, window)) {
-                visited.for_each(|record| ticks.touch(record.slot()));
+            for stamps in written.into_iter().map(|id| world.records.history(id).stamps(window)) {
+                visited.for_each(|record| stamps.touch(record.slot()));
             }
         }
         outcome.map_err(|error| RunSystemError::Failed(BevyError::from(error)))

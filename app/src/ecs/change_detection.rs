@@ -2,12 +2,14 @@
 
 use std::{
     borrow::ToOwned,
-    cell::Cell,
     fmt, mem,
     ops::{Deref, DerefMut},
 };
 
-use super::resource::Resource;
+use super::{
+    resource::Resource,
+    world::{History, Stamp, Stamps, Ticks},
+};
 
 /// A moment in a world's life. It has 64 bits, and so never wraps. The default is before all others.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,23 +29,24 @@ pub struct Window {
     pub(crate) this_run: Tick,
 }
 
-/// The ticks of one value.
-#[derive(Clone, Copy)]
-pub(crate) struct Stamp<'w> {
-    pub(crate) added: &'w Cell<Tick>,
-    pub(crate) changed: &'w Cell<Tick>,
-    pub(crate) window: Window,
+impl Ticks<'_> {
+    #[inline(always)]
+    pub(crate) fn lend<T>(self, value: &T, slot: usize) -> Ref<'_, T> {
+        Ref::new(value, self.history, slot, self.window)
+    }
 }
 
-impl<'w> Stamp<'w> {
-    #[inline]
-    pub(crate) fn read<T: ?Sized>(self, value: &T) -> Ref<'_, T> {
-        Ref { value, added: self.added.get(), changed: self.changed.get(), window: self.window }
+impl<'w> Stamps<'w> {
+    #[inline(always)]
+    pub(crate) fn lend<T>(self, value: &'w mut T, slot: usize) -> Mut<'w, T> {
+        Mut { value, stamp: self.of(slot) }
     }
+}
 
+impl Stamp<'_> {
     #[inline]
-    pub(crate) fn write<T: ?Sized>(self, value: &'w mut T) -> Mut<'w, T> {
-        Mut { value, stamp: self }
+    fn read<T: ?Sized>(self, value: &T) -> Ref<'_, T> {
+        Ref::new(value, self.history, self.slot, self.window)
     }
 }
 
@@ -78,13 +81,9 @@ pub trait DetectChangesMut: DetectChanges {
     type Inner: ?Sized;
 
     fn bypass_change_detection(&mut self) -> &mut Self::Inner;
+    fn set_changed(&mut self);
     fn set_last_changed(&mut self, tick: Tick);
     fn set_last_added(&mut self, tick: Tick);
-
-    #[inline]
-    fn set_changed(&mut self) {
-        self.set_last_changed(self.this_run());
-    }
 
     fn set_added(&mut self) {
         self.set_last_added(self.this_run());
@@ -144,7 +143,19 @@ pub struct ResMut<'w, T: Resource + ?Sized> {
     pub(crate) borrow: Mut<'w, T>,
 }
 
+impl<'w, T: ?Sized> Mut<'w, T> {
+    #[inline(always)]
+    pub(crate) fn new(value: &'w mut T, stamp: Stamp<'w>) -> Self {
+        Self { value, stamp }
+    }
+}
+
 impl<'w, T: ?Sized> Ref<'w, T> {
+    #[inline]
+    pub(crate) fn new(value: &'w T, history: &History, slot: usize, window: Window) -> Self {
+        Self { value, added: history.added.get(slot), changed: history.changed.get(slot), window }
+    }
+
     pub fn into_inner(self) -> &'w T {
         self.value
     }
@@ -268,16 +279,16 @@ macro_rules! impl_writing {
 
             #[inline]
             pub fn reborrow(&mut self) -> Mut<'_, T> {
-                self$(.$field)?.stamp.write(self$(.$field)?.value)
+                Mut::new(self$(.$field)?.value, self$(.$field)?.stamp)
             }
 
             pub fn map_unchanged<U: ?Sized>(self, part: impl FnOnce(&mut T) -> &mut U) -> Mut<'w, U> {
-                self$(.$field)?.stamp.write(part(self$(.$field)?.value))
+                Mut::new(part(self$(.$field)?.value), self$(.$field)?.stamp)
             }
 
             pub fn filter_map_unchanged<U: ?Sized>(self, part: impl FnOnce(&mut T) -> Option<&mut U>) -> Option<Mut<'w, U>> {
                 let stamp = self$(.$field)?.stamp;
-                part(self$(.$field)?.value).map(|part| stamp.write(part))
+                part(self$(.$field)?.value).map(|part| Mut::new(part, stamp))
             }
 
             pub fn as_deref_mut(&mut self) -> Mut<'_, T::Target>
@@ -292,7 +303,7 @@ macro_rules! impl_writing {
             #[inline(always)]
             fn deref_mut(&mut self) -> &mut T {
                 let Mut { value, stamp } = &mut (*self)$(.$field)?;
-                stamp.changed.set(stamp.window.this_run);
+                stamp.touch();
                 value
             }
         }
@@ -306,14 +317,20 @@ macro_rules! impl_writing {
             }
 
             #[inline]
+            fn set_changed(&mut self) {
+                self$(.$field)?.stamp.touch();
+            }
+
+            /// A tick after this run counts as this run's.
             fn set_last_changed(&mut self, tick: Tick) {
-                self$(.$field)?.stamp.changed.set(tick);
+                let Stamp { history, slot, window, .. } = self$(.$field)?.stamp;
+                history.changed.set(slot, tick.min(window.this_run));
             }
 
             /// It counts as changed then too.
             fn set_last_added(&mut self, tick: Tick) {
-                // The default tick would say that the entity lacks the component.
-                self$(.$field)?.stamp.added.set(tick.max(Tick(1)));
+                let Stamp { history, slot, window, .. } = self$(.$field)?.stamp;
+                history.added.set(slot, tick.min(window.this_run));
                 self.set_last_changed(tick);
             }
         }

@@ -6,7 +6,7 @@ use crate::ecs::{
     change_detection::{Mut, Ref, Window},
     component::{Component, ComponentId, Components, Mutable},
     entity::Entity,
-    world::{Record, Records, Ticks},
+    world::{Record, Records, Stamps, Ticks},
 };
 
 /// A query can have up to 14 components in its data.
@@ -123,7 +123,7 @@ impl<T: Component> ReadOnlyQueryData for &T {}
 impl<T: Component> ReadOnlyQueryData for Ref<'_, T> {}
 
 macro_rules! impl_stamped {
-    ($($data:ty => $item:ident, $read_only:ty, $borrow:ident, [$($bound:tt)*] $($mut:ident)?;)*) => {$(
+    ($($data:ty => $item:ident, $read_only:ty, $fetch:ident: $open:ident, [$($bound:tt)*] $($mut:ident)?;)*) => {$(
         impl<'d, T: Component<$($bound)*>> QueryData for $data {
             type Item<'w, 's> = $item<'w, T>;
             type ReadOnly = $read_only;
@@ -132,7 +132,7 @@ macro_rules! impl_stamped {
             type Present = raw::With<Foreign<T>>;
             type Choice = ();
             type State = ComponentId;
-            type Fetch<'w> = Ticks<'w>;
+            type Fetch<'w> = $fetch<'w>;
 
             const WRITES: bool = !stringify!($($mut)?).is_empty();
 
@@ -142,12 +142,12 @@ macro_rules! impl_stamped {
 
             #[inline(always)]
             fn init_fetch<'w>(id: &ComponentId, records: &'w Records, window: Window) -> Self::Fetch<'w> {
-                records.ticks(*id, window)
+                records.history(*id).$open(window)
             }
 
             #[inline(always)]
             fn item<'w, 's>(ticks: Self::Fetch<'w>, raw: RawItem<'w, Self::Raw>, record: Record) -> Self::Item<'w, 's> {
-                ticks.stamp(record.slot()).$borrow(& $($mut)? raw.0)
+                ticks.lend(& $($mut)? raw.0, record.slot())
             }
 
             #[inline(always)]
@@ -163,9 +163,9 @@ macro_rules! impl_stamped {
 }
 
 impl_stamped! {
-    Ref<'d, T> => Ref, Self, read, [];
-    &'d mut T => Mut, &'d T, write, [Mutability = Mutable] mut;
-    Mut<'d, T> => Mut, Ref<'d, T>, write, [Mutability = Mutable] mut;
+    Ref<'d, T> => Ref, Self, Ticks: ticks, [];
+    &'d mut T => Mut, &'d T, Stamps: stamps, [Mutability = Mutable] mut;
+    Mut<'d, T> => Mut, Ref<'d, T>, Stamps: stamps, [Mutability = Mutable] mut;
 }
 
 /// For data that every entity has.

@@ -61,7 +61,7 @@ macro_rules! impl_leaf {
 
             #[inline(always)]
             fn init_fetch<'w>(id: &ComponentId, records: &'w Records, window: Window) -> Self::Fetch<'w> {
-                records.ticks(*id, window)
+                records.history(*id).ticks(window)
             }
 
             #[inline(always)]

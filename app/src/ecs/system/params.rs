@@ -15,7 +15,7 @@ use polyecs::{
 
 use super::{Lender, Res, ResMut, SystemMeta, SystemParamValidationError};
 use crate::ecs::{
-    change_detection::{Tick, Window},
+    change_detection::{Mut, Ref, Tick, Window},
     component::Mutable,
     resource::Resource,
     world::{CommandQueue, DeferredWorld, FromWorld, ResourceId, World, or_panic},
@@ -110,7 +110,7 @@ params! {
         |(key, id), lender| {
             let parts = lender.parts();
             let Ok(value) = parts.loan.resource(key) else { return lender.fail::<Self, _>(NO_RESOURCE) };
-            Some(Res { borrow: parts.records.resource_stamp(*id, parts.window).read(&value.0) })
+            Some(Res { borrow: Ref::new(&value.0, &parts.records.resources, id.0, parts.window) })
         },
     }
     [T: Resource<Mutability = Mutable>] ResMut<'_, T> => ResMut<'w, T> {
@@ -120,7 +120,7 @@ params! {
         |(key, id), lender| {
             let parts = lender.parts();
             let Ok(value) = parts.loan.resource_mut(key) else { return lender.fail::<Self, _>(NO_RESOURCE) };
-            Some(ResMut { borrow: parts.records.resource_stamp(*id, parts.window).write(&mut value.0) })
+            Some(ResMut { borrow: Mut::new(&mut value.0, parts.records.resources.stamps(parts.window).of(id.0)) })
         },
     }
     [T: FromWorld + Send + 'static] Local<'_, T> => Local<'s, T> {

@@ -23,7 +23,7 @@ impl<'w> EntityRef<'w> {
     }
 
     pub fn contains_id(&self, id: ComponentId) -> bool {
-        self.world.records.has(self.slot, id)
+        self.world.records.history(id).has(self.slot)
     }
 
     pub fn get<T: Component>(&self) -> Option<&'w T> {
@@ -32,7 +32,7 @@ impl<'w> EntityRef<'w> {
 
     pub fn get_ref<T: Component>(&self) -> Option<Ref<'w, T>> {
         let (value, id) = (self.get()?, self.world.component_id::<T>()?);
-        Some(self.world.records.ticks(id, self.world.window()).stamp(self.slot).read(value))
+        Some(Ref::new(value, self.world.records.history(id), self.slot, self.world.window()))
     }
 }
 

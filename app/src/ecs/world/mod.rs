@@ -4,10 +4,12 @@ mod deferred;
 mod edits;
 mod entities;
 mod entity_world_mut;
+mod history;
 mod queue;
 mod records;
 mod resources;
 mod shapes;
+mod timeline;
 
 use std::{
     any::{TypeId, type_name},
@@ -24,10 +26,15 @@ pub use self::{
     deferred::DeferredWorld,
     entities::{EntityMut, EntityRef},
     entity_world_mut::EntityWorldMut,
+    history::{Stamps, Ticks},
     queue::CommandQueue,
-    records::{Record, Records, Ticks},
+    records::{Record, Records},
 };
-pub(crate) use self::{queue::Queued, resources::ResourceId};
+pub(crate) use self::{
+    history::{History, Stamp},
+    queue::Queued,
+    resources::ResourceId,
+};
 pub use super::change_detection::{Mut, Ref};
 use super::{
     bundle::{Bundle, InsertMode, Parcel},
@@ -178,7 +185,7 @@ impl World {
     fn unused_component<T: Component>(&mut self) -> ComponentId {
         let id = self.register_component::<T>();
         assert!(
-            self.records.column(id).is_unused(),
+            self.records.history(id).added.is_unused(),
             "an entity has had `{}`, so it is too late to change its rules",
             type_name::<T>()
         );
@@ -312,7 +319,7 @@ impl World {
     pub(crate) fn borrow_mut<T: Component>(&mut self, entity: Entity, slot: usize) -> Option<Mut<'_, T>> {
         let (id, window) = (self.component_id::<T>()?, self.window());
         let value = &mut self.store.get_mut::<Foreign<T>>(entity)?.0;
-        Some(self.records.ticks(id, window).stamp(slot).write(value))
+        Some(Mut::new(value, self.records.history(id).stamps(window).of(slot)))
     }
 
     pub fn query<D: QueryData>(&mut self) -> QueryState<D> {

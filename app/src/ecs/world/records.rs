@@ -7,9 +7,9 @@ use std::{any::TypeId, cell::Cell};
 
 use rustc_hash::FxHashMap;
 
-use super::shapes::ShapeId;
+use super::{history::History, shapes::ShapeId};
 use crate::ecs::{
-    change_detection::{Stamp, Tick, Window},
+    change_detection::Tick,
     component::{ComponentId, Components},
     entity::Entity,
     lifecycle::RemovedComponentEntity,
@@ -47,73 +47,17 @@ pub struct Records {
     entities: Vec<Entity>,
     pub(super) shapes: Vec<ShapeId>,
     free: Vec<u32>,
-    /// When each resource was added and written, by its id.
-    pub(super) resources: Vec<[Cell<Tick>; 2]>,
+    /// A resource's id is its slot.
+    pub(crate) resources: History,
     pub(super) resource_ids: FxHashMap<TypeId, usize>,
     tick: Cell<Tick>,
     pub(crate) last_change_tick: Tick,
 }
 
-/// The records of one component. The ticks go by slot, up to the highest that has had it.
 #[derive(Default)]
 pub(crate) struct Column {
-    /// The default tick is that of an entity without the component.
-    added: Vec<Cell<Tick>>,
-    changed: Vec<Cell<Tick>>,
+    pub(crate) history: History,
     pub(crate) removals: Messages<RemovedComponentEntity>,
-}
-
-impl Column {
-    pub(super) fn is_unused(&self) -> bool {
-        self.added.is_empty()
-    }
-}
-
-/// The ticks of one component during one run.
-#[doc(hidden)]
-#[derive(Clone, Copy)]
-pub struct Ticks<'w> {
-    added: &'w [Cell<Tick>],
-    changed: &'w [Cell<Tick>],
-    window: Window,
-}
-
-impl<'w> Ticks<'w> {
-    /// The entity has the component.
-    #[inline(always)]
-    pub(crate) fn stamp(self, slot: usize) -> Stamp<'w> {
-        let changed = &self.changed[slot];
-        // Both are as long. This form cannot panic, so a loop that never asks for it does not compute it.
-        Stamp { added: self.added.get(slot).unwrap_or(changed), changed, window: self.window }
-    }
-
-    /// Notes a write, if the entity has the component.
-    #[inline(always)]
-    pub(crate) fn touch(self, slot: usize) {
-        if is_after(self.changed, slot, Tick(0)) {
-            self.changed[slot].set(self.window.this_run);
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn has(self, slot: usize) -> bool {
-        is_after(self.added, slot, Tick(0))
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_added(self, slot: usize) -> bool {
-        is_after(self.added, slot, self.window.last_run)
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_changed(self, slot: usize) -> bool {
-        is_after(self.changed, slot, self.window.last_run)
-    }
-}
-
-#[inline(always)]
-fn is_after(ticks: &[Cell<Tick>], slot: usize, moment: Tick) -> bool {
-    slot < ticks.len() && ticks[slot].get().0 > moment.0
 }
 
 impl Records {
@@ -124,7 +68,7 @@ impl Records {
             entities: Vec::new(),
             shapes: Vec::new(),
             free: Vec::new(),
-            resources: Vec::new(),
+            resources: History::default(),
             resource_ids: FxHashMap::default(),
             tick: Cell::new(Tick(1)),
             last_change_tick: Tick(0),
@@ -152,14 +96,8 @@ impl Records {
     }
 
     #[inline]
-    pub(crate) fn ticks(&self, id: ComponentId, window: Window) -> Ticks<'_> {
-        let Column { added, changed, .. } = self.column(id);
-        Ticks { added, changed, window }
-    }
-
-    #[inline]
-    pub(crate) fn has(&self, slot: usize, id: ComponentId) -> bool {
-        is_after(&self.column(id).added, slot, Tick(0))
+    pub(crate) fn history(&self, id: ComponentId) -> &History {
+        &self.column(id).history
     }
 
     pub(super) fn len(&self) -> usize {
@@ -200,25 +138,18 @@ impl Records {
 
     #[inline]
     pub(super) fn note_added(&mut self, slot: usize, id: ComponentId) {
-        let (now, column) = (self.tick(), &mut self.columns[id.index()]);
-        for ticks in [&mut column.added, &mut column.changed] {
-            if ticks.len() <= slot {
-                ticks.resize((slot + 1).next_multiple_of(64), Cell::default());
-            }
-            ticks[slot].set(now);
-        }
+        self.columns[id.index()].history.add(slot, self.tick.get());
     }
 
     #[inline]
     pub(super) fn note_replaced(&mut self, slot: usize, id: ComponentId) {
-        self.column(id).changed[slot].set(self.tick());
+        self.history(id).changed.set(slot, self.tick());
     }
 
     #[inline]
     pub(super) fn note_removed(&mut self, slot: usize, id: ComponentId) {
         let column = &mut self.columns[id.index()];
-        column.added[slot].take();
-        column.changed[slot].take();
+        column.history.remove(slot);
         column.removals.write(RemovedComponentEntity(self.entities[slot]));
     }
 

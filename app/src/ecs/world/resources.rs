@@ -2,55 +2,49 @@
 
 use std::{
     any::{TypeId, type_name},
-    cell::Cell,
     panic::{self, AssertUnwindSafe},
 };
 
 use polyecs::Foreign;
 
-use super::{FromWorld, Mut, Records, Ref, World};
+use super::{FromWorld, History, Mut, Records, Ref, World};
 use crate::ecs::{
-    change_detection::{DetectChanges, Stamp, Tick, Window},
+    change_detection::{DetectChanges, Tick},
     component::Mutable,
     resource::Resource,
 };
 
 #[doc(hidden)]
 #[derive(Clone, Copy)]
-pub struct ResourceId(usize);
+pub struct ResourceId(pub(crate) usize);
 
 impl Records {
     pub(crate) fn register_resource(&mut self, ty: TypeId) -> ResourceId {
-        ResourceId(*self.resource_ids.entry(ty).or_insert_with(|| {
-            self.resources.push(Default::default());
-            self.resources.len() - 1
-        }))
-    }
-
-    #[inline]
-    pub(crate) fn resource_stamp(&self, id: ResourceId, window: Window) -> Stamp<'_> {
-        let [added, changed] = &self.resources[id.0];
-        Stamp { added, changed, window }
+        let next = self.resource_ids.len();
+        ResourceId(*self.resource_ids.entry(ty).or_insert(next))
     }
 
     /// `None` if the world has none of this type.
-    pub(crate) fn stamp_of(&self, ty: TypeId, window: Window) -> Option<Stamp<'_>> {
-        let stamp = self.resource_stamp(ResourceId(*self.resource_ids.get(&ty)?), window);
-        (stamp.added.get() != Tick(0)).then_some(stamp)
+    pub(crate) fn resource_slot(&self, ty: TypeId) -> Option<usize> {
+        self.resource_ids.get(&ty).copied().filter(|slot| self.resources.has(*slot))
     }
 
     fn note_resource(&mut self, ty: TypeId) {
-        let id = self.register_resource(ty);
-        let [added, changed] = &self.resources[id.0];
-        if added.get() == Tick(0) {
-            added.set(self.tick());
+        let (ResourceId(slot), now) = (self.register_resource(ty), self.tick());
+        if self.resources.has(slot) {
+            self.resources.changed.set(slot, now)
+        } else {
+            self.resources.add(slot, now)
         }
-        changed.set(self.tick());
     }
 
-    fn swap_resource_ticks(&mut self, ty: TypeId, ticks: [Cell<Tick>; 2]) -> [Cell<Tick>; 2] {
-        let id = self.register_resource(ty);
-        std::mem::replace(&mut self.resources[id.0], ticks)
+    /// Moves a resource's ticks to the first slot of a history of their own.
+    fn take_resource(&mut self, ty: TypeId) -> History {
+        let (ResourceId(slot), mut history) = (self.register_resource(ty), History::default());
+        history.add(0, self.resources.added.get(slot));
+        history.changed.set(0, self.resources.changed.get(slot));
+        self.resources.remove(slot);
+        history
     }
 }
 
@@ -76,21 +70,22 @@ impl World {
 
     pub fn remove_resource<R: Resource>(&mut self) -> Option<R> {
         let resource = self.store.remove_resource::<Foreign<R>>()?.0;
-        self.records.swap_resource_ticks(TypeId::of::<R>(), Default::default());
+        let ResourceId(slot) = self.records.register_resource(TypeId::of::<R>());
+        self.records.resources.remove(slot);
         self.flush();
         Some(resource)
     }
 
-    fn stamp_of<R: Resource>(&self) -> Option<Stamp<'_>> {
-        self.records.stamp_of(TypeId::of::<R>(), self.window())
+    fn resource_ticks(&self, ty: TypeId) -> Option<Ref<'static, ()>> {
+        Some(Ref::new(&(), &self.records.resources, self.records.resource_slot(ty)?, self.window()))
     }
 
     pub fn contains_resource<R: Resource>(&self) -> bool {
-        self.stamp_of::<R>().is_some()
+        self.records.resource_slot(TypeId::of::<R>()).is_some()
     }
 
     pub fn is_resource_added<R: Resource>(&self) -> bool {
-        self.stamp_of::<R>().is_some_and(|stamp| stamp.read(&()).is_added())
+        self.resource_ticks(TypeId::of::<R>()).is_some_and(|ticks| ticks.is_added())
     }
 
     pub fn is_resource_changed<R: Resource>(&self) -> bool {
@@ -98,7 +93,7 @@ impl World {
     }
 
     pub(crate) fn resource_changed_after<R: Resource>(&self, tick: Tick) -> bool {
-        self.stamp_of::<R>().is_some_and(|stamp| stamp.changed.get() > tick)
+        self.resource_ticks(TypeId::of::<R>()).is_some_and(|ticks| ticks.is_changed_after(tick))
     }
 
     #[track_caller]
@@ -124,12 +119,14 @@ impl World {
     }
 
     pub fn get_resource_ref<R: Resource>(&self) -> Option<Ref<'_, R>> {
-        Some(self.stamp_of::<R>()?.read(self.get_resource()?))
+        let slot = self.records.resource_slot(TypeId::of::<R>())?;
+        Some(Ref::new(self.get_resource()?, &self.records.resources, slot, self.window()))
     }
 
     pub fn get_resource_mut<R: Resource<Mutability = Mutable>>(&mut self) -> Option<Mut<'_, R>> {
-        let stamp = self.records.stamp_of(TypeId::of::<R>(), self.window())?;
-        Some(stamp.write(&mut self.store.resource_mut::<Foreign<R>>().ok()?.0))
+        let slot = self.records.resource_slot(TypeId::of::<R>())?;
+        let stamp = self.records.resources.stamps(self.window()).of(slot);
+        Some(Mut::new(&mut self.store.resource_mut::<Foreign<R>>().ok()?.0, stamp))
     }
 
     pub fn get_resource_or_insert_with<R: Resource<Mutability = Mutable>>(
@@ -159,10 +156,10 @@ impl World {
         scope: impl FnOnce(&mut Self, Mut<'_, R>) -> T,
     ) -> Option<T> {
         let mut resource = self.store.remove_resource::<Foreign<R>>()?.0;
-        let [added, changed] = &self.records.swap_resource_ticks(TypeId::of::<R>(), Default::default());
-        let stamp = Stamp { added, changed, window: self.window() };
+        let history = self.records.take_resource(TypeId::of::<R>());
+        let stamp = history.stamps(self.window()).of(0);
         self.flush();
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| scope(self, stamp.write(&mut resource))));
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| scope(self, Mut::new(&mut resource, stamp))));
         let was_inserted = self.contains_resource::<R>();
         self.insert_resource(resource);
         let result = outcome.unwrap_or_else(|payload| panic::resume_unwind(payload));
