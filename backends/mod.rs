@@ -16,6 +16,8 @@ mod archetypes;
 pub mod bevy;
 #[cfg(feature = "boxed")]
 pub mod boxed;
+#[cfg(feature = "dense")]
+pub mod dense;
 #[cfg(feature = "flecs")]
 pub mod flecs;
 #[cfg(feature = "hecs")]
@@ -45,4 +47,5 @@ backends! { $
     "specs"    specs    Specs    if_specs    "storage per component" specs     "0.20";
     "boxed"    boxed    Boxed    if_boxed    "boxed archetypes";
     "naive"    naive    Naive    if_naive    "map of boxes";
+    "dense"    dense    Dense    if_dense    "archetypes";
 }

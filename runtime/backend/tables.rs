@@ -11,7 +11,7 @@ use crate::types::{Entity, Error};
 ///
 /// An entity must be at one row of one table at most, and `locate` must agree with `stretch` on which.
 /// A table that has a component for one of its entities has it for all. Columns and handles must stay
-/// valid for as long as the listing does, and the methods that take `&self` must be safe to call from several threads.
+/// valid for as long as the listing does, columns also for as long as a revision does, and the methods that take `&self` must be safe to call from several threads.
 pub unsafe trait Tables: Sized + 'static {
     type Store: Store;
     /// The world during one run.
@@ -38,6 +38,13 @@ pub unsafe trait Tables: Sized + 'static {
     /// The other methods must be given the last listing, and tables below its number.
     unsafe fn list<'w>(&mut self, cell: <Self::Store as Library>::Cell<'w>) -> (Self::Listing<'w>, usize);
 
+    /// A number that changes whenever a column moves, if the library has one. A view then keeps its columns from run to
+    /// run, so `column` has to serve empty tables too.
+    #[inline(always)]
+    fn revision(_: Self::Listing<'_>) -> Option<u64> {
+        None
+    }
+
     /// Whether the library keeps this table's entities out of queries.
     fn is_hidden(&self, _: Self::Listing<'_>, _table: usize) -> bool {
         false
@@ -51,7 +58,7 @@ pub unsafe trait Tables: Sized + 'static {
 
     /// # Safety
     ///
-    /// The place must be that of this data term in this table, which must not be empty.
+    /// The place must be that of this data term in this table, which must not be empty unless there is a `revision`.
     unsafe fn column(
         &self,
         world: Self::Listing<'_>,

@@ -360,6 +360,6 @@ on_every_backend! {
 
     fn filters_keep_two_writers_apart_on_tables<B>() {
         let plan = Schedule::<B>::new().add((StirTaggedSystem, StirUntaggedSystem)).plan().to_string();
-        assert_eq!(plan.lines().count() == 1, ["hecs", "bevy", "legion", "boxed"].contains(&B::NAME), "{plan}");
+        assert_eq!(plan.lines().count() == 1, ["hecs", "bevy", "legion", "boxed", "dense"].contains(&B::NAME), "{plan}");
     }
 }

@@ -112,8 +112,12 @@ mod tests {
 
     #[test]
     fn every_service_does_its_work() {
-        let is_small =
-            |form: &&services::Form| !form.case.starts_with("fusion_100000") && form.name != "100000";
+        let is_small = |form: &&services::Form| {
+            !["fusion_100000", "frame_65536", "frame_1000000"]
+                .iter()
+                .any(|large| form.case.starts_with(large))
+                && form.name != "100000"
+        };
         for form in services::forms().iter().filter(is_small) {
             println!("{} {}", form.case, form.name);
             let mut subject = (form.make)();

@@ -24,19 +24,21 @@ pub struct TableView<T: Tables> {
     matches: Matches<T>,
     /// By table.
     is_match: Vec<bool>,
-    /// Room for the columns of a run. Only an [`OpenTableView`] reads it.
+    /// The columns of the last run. Only an [`OpenTableView`] reads them.
     columns: Vec<Option<T::Column>>,
+    /// That of the columns, if the library has revisions.
+    revision: Option<u64>,
 }
 
-// SAFETY: the pointers of an earlier run are never followed.
+// SAFETY: the pointers are followed only by a thread that has opened the view, and so has access to the world.
 unsafe impl<T: Tables> Send for TableView<T> {}
 
 #[repr(C)]
 pub struct OpenTableView<'w, T: Tables, P> {
     view: &'w TableView<T>,
     world: T::Listing<'w>,
-    /// By table and then by data term. They are `None` throughout for a table that does not match, and out of date for
-    /// an empty one.
+    /// By table and then by data term. They are `None` throughout for a table that does not match, and may be out of
+    /// date for an empty one.
     columns: &'w [Option<T::Column>],
     /// The number of data terms.
     width: usize,
@@ -51,8 +53,8 @@ impl<T: Tables, P> Clone for OpenTableView<'_, T, P> {
 
 impl<T: Tables, P> Copy for OpenTableView<'_, T, P> {}
 
-// SAFETY: by the contract of `Tables`, an entity is at one row of one table, for any thread. `open` takes the columns
-// of every matching table that has a row. `P` is only a marker.
+// SAFETY: by the contract of `Tables`, an entity is at one row of one table, for any thread. `open` leaves the columns
+// of every matching table that has a row up to date. `P` is only a marker.
 unsafe impl<S: Store, T: Tables<Store = S>> View<S> for TableView<T> {
     type Open<'w, P: Pointers> = OpenTableView<'w, T, P>;
     type Ids<'w> = T::Ids<'w>;
@@ -61,14 +63,27 @@ unsafe impl<S: Store, T: Tables<Store = S>> View<S> for TableView<T> {
 
     fn new(store: &S, selection: Arc<Selection<S>>) -> Result<Self, Error> {
         let tables = T::new(store, &selection)?;
-        Ok(Self { tables, selection, matches: Matches::new(), is_match: Vec::new(), columns: Vec::new() })
+        let (matches, is_match, columns) = (Matches::new(), Vec::new(), Vec::new());
+        Ok(Self { tables, selection, matches, is_match, columns, revision: None })
     }
 
+    #[inline]
     unsafe fn open<'w>(&'w mut self, cell: S::Cell<'w>) -> OpenTableView<'w, T, EntityPointer> {
-        let Self { tables, selection, matches, is_match, columns } = self;
-        let width = selection.data.len();
         // SAFETY: the caller promises the world of `new`, and the access.
-        let (world, count) = unsafe { tables.list(cell) };
+        let (world, count) = unsafe { self.tables.list(cell) };
+        let revision = T::revision(world);
+        if revision.is_none() || revision != self.revision || self.matches.is_behind(count) {
+            self.catch_up(world, count);
+        }
+        let width = self.selection.data.len();
+        OpenTableView { view: self, world, columns: &self.columns, width, _pointers: PhantomData }
+    }
+}
+
+impl<T: Tables> TableView<T> {
+    fn catch_up(&mut self, world: T::Listing<'_>, count: usize) {
+        let Self { tables, selection, matches, is_match, columns, revision } = self;
+        let width = selection.data.len();
         if matches.is_behind(count) {
             let is_selected = |table| selection.matches(|term| tables.place(world, table, term).is_some());
             matches.update(tables, (world, count), selection, is_selected);
@@ -82,14 +97,17 @@ unsafe impl<S: Store, T: Tables<Store = S>> View<S> for TableView<T> {
                 is_match[found.table] = true;
             }
         }
-        for found in matches.found.iter().filter(|found| tables.len(world, found.table) > 0) {
+        *revision = T::revision(world);
+        for found in &matches.found {
+            if T::revision(world).is_none() && tables.len(world, found.table) == 0 {
+                continue;
+            }
             let columns = &mut columns[found.table * width..][..width];
             for ((column, place), term) in columns.iter_mut().zip(&found.places).zip(&selection.data) {
-                // SAFETY: the place is that of this term in this table, which has a row.
+                // SAFETY: the place is that of this term in this table, which has a row or a revision.
                 *column = place.map(|place| unsafe { tables.column(world, found.table, place, term) });
             }
         }
-        OpenTableView { view: self, world, columns: &self.columns, width, _pointers: PhantomData }
     }
 }
 

@@ -7,8 +7,8 @@ use polyecs::BACKENDS;
 
 use crate::design;
 
-/// Seven of Okabe and Ito's colours and Paul Tol's wine, which stay apart for colour-blind readers.
-const PALETTE: [RGBColor; 8] = [
+/// Seven of Okabe and Ito's colours and Paul Tol's wine and indigo, which stay apart for colour-blind readers.
+const PALETTE: [RGBColor; 9] = [
     RGBColor(0, 114, 178),
     RGBColor(230, 159, 0),
     RGBColor(0, 158, 115),
@@ -17,6 +17,7 @@ const PALETTE: [RGBColor; 8] = [
     RGBColor(86, 180, 233),
     RGBColor(240, 228, 66),
     RGBColor(136, 34, 85),
+    RGBColor(51, 34, 136),
 ];
 const GREYS: [RGBColor; 3] = [RGBColor(130, 130, 130), RGBColor(175, 175, 175), RGBColor(90, 90, 90)];
 const OUTLINE: RGBColor = RGBColor(34, 34, 34);
@@ -24,8 +25,8 @@ const OUTLINE: RGBColor = RGBColor(34, 34, 34);
 /// A regular figure: its number of corners, how far it is turned, its radius, and that between two corners of a star.
 type Shape = (u32, f64, f64, Option<f64>);
 
-/// A circle, a square, a triangle, a diamond, a triangle on its tip, a star, and two crosses.
-const SHAPES: [Shape; 8] = [
+/// A circle, a square, a triangle, a diamond, a triangle on its tip, a star, two crosses, and a star of three points.
+const SHAPES: [Shape; 9] = [
     (20, 0.0, 6.0, None),
     (4, 0.5, 7.0, None),
     (3, 0.0, 8.0, None),
@@ -34,6 +35,7 @@ const SHAPES: [Shape; 8] = [
     (5, 0.0, 8.0, Some(3.5)),
     (4, 0.0, 8.0, Some(2.5)),
     (4, 0.5, 8.5, Some(2.5)),
+    (3, 0.0, 9.0, Some(2.5)),
 ];
 
 #[derive(Clone, Copy)]

@@ -3,6 +3,7 @@
 mod bundles;
 mod catching_up;
 mod changes;
+mod frame;
 mod fusion;
 mod hierarchy;
 mod hosted;
@@ -39,6 +40,7 @@ pub fn forms() -> Vec<Form> {
         catching_up::forms(),
         bundles::forms(),
         fusion::forms(),
+        frame::forms(),
         #[cfg(feature = "hecs")]
         peer::forms(),
     ]

@@ -18,4 +18,5 @@ pub const ALL: &[Emitter] = &[
     specs::EMITTER,
     Emitter::plain("boxed", "Boxed"),
     Emitter::plain("naive", "Naive"),
+    Emitter::plain("dense", "Dense"),
 ];
