@@ -136,6 +136,17 @@ unsafe impl Store for Native {
         filled.map(|table| Layout::new(types(table), table.entities.clone(), true)).collect()
     }
 
+    /// The route is found from the types alone, so that the values need no copy on the stack.
+    #[inline]
+    unsafe fn spawn_reserved<N: NativeBundle>(&mut self, entity: Entity, bundle: N) {
+        let mut spawner = N::describe(|types| self.spawner(described(types)));
+        // SAFETY: the handle is reserved, and the columns are those of the types.
+        unsafe {
+            let gap = spawner.add(&[entity]);
+            bundle.give_away(|columns| pour(columns, &gap, 1));
+        }
+    }
+
     unsafe fn spawn_batch<N: NativeBundle>(&mut self, bundles: impl Iterator<Item = N>) -> Vec<Entity> {
         N::describe(|types| {
             let mut spawner = self.spawner(described(types));

@@ -219,7 +219,7 @@ impl<S: Store> Editor<'_, S> {
         self.tally.despawns = self.tally.despawns.wrapping_add(1);
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn spawned(&mut self, entities: &[Entity], types: &[TypeId]) {
         self.tally.alive = self.tally.alive.wrapping_add(entities.len());
         if let Some(spawned) = &mut self.tally.spawned {
