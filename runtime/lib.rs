@@ -32,7 +32,7 @@
 //! # Features
 //!
 //! `hecs` (the default), `bevy`, `flecs`, `legion`, `shipyard` and `specs` each add one [`Backend`],
-//! in any combination, as do the reference designs `boxed` and `naive`. `parallel` lets
+//! in any combination, as do the reference designs `boxed`, `naive` and `dense`. `parallel` lets
 //! `#[system(parallel)]` and [`Schedule::run_parallel`] use rayon. `serde` adds the modules `scenario` and `snapshot`.
 
 // On docs.rs, each item shows the feature that it needs.

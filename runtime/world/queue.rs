@@ -168,7 +168,7 @@ impl Records {
     /// `backend` must be that of the queue.
     #[inline]
     pub(super) unsafe fn push<C: Command>(&mut self, backend: BackendId, command: C) {
-        // Only this pointer depends on the backend, so the code here is as short with eight as with one.
+        // Only this pointer depends on the backend, so the code here is as short with all as with one.
         let record = Record { consume: dispatch!(backend, S => consume::<S, C> as Consume), command };
         let (len, size) = (self.0.len(), size_of::<Record<C>>());
         self.0.reserve(size);

@@ -92,7 +92,7 @@ pub fn command<W: Workload>() -> Command {
                 .value_name("N")
                 .allow_negative_numbers(true)
                 .value_parser(whole_number(1, MAX_ROUNDS as u64))
-                .help("Runs of each backend at each size [default: as many as fit in 15 s, and at least 6]"),
+                .help("Runs of each backend at each size [default: as many as fit in 15 s, and at least 9]"),
         )
         .args(common(1))
         .arg(

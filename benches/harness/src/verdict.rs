@@ -135,7 +135,7 @@ pub fn legend(results: &Results) -> Option<String> {
     let row =
         results.results.iter().find(|row| !row.sample_seconds.is_empty() && results.is_ranked(row.size))?;
     let intervals = match row.sample_seconds.len() {
-        1 => "One round resolves nothing; take six or more.".to_owned(),
+        1 => "One round resolves nothing; take nine or more.".to_owned(),
         rounds => format!(
             "Ratio: to the fastest, from {rounds} rounds in pairs. Its interval has 95% confidence or more.\n\
              Rank: the places that those intervals leave open. A tie is within {:.0}%.\n\

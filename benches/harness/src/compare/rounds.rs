@@ -18,7 +18,7 @@ use crate::{
 /// Without `--samples`, as many rounds are played as fit in this time.
 const BUDGET: Duration = Duration::from_secs(15);
 /// And no fewer than this, from which on a median has a 95% interval.
-const FEWEST_ROUNDS: u32 = 6;
+const FEWEST_ROUNDS: u32 = 9;
 
 /// All that is known about one backend at one size.
 pub struct Series {
@@ -164,6 +164,6 @@ mod tests {
     fn rounds_fill_the_time_but_are_at_least_six() {
         let rounds_of =
             |millis| (1..).find(|rounds| !another_fits(*rounds, Duration::from_millis(millis) * *rounds));
-        assert_eq!([60_000, 2000, 400, 1].map(rounds_of), [6, 7, 37, 1000].map(Some));
+        assert_eq!([60_000, 1400, 400, 1].map(rounds_of), [9, 10, 37, 1000].map(Some));
     }
 }
