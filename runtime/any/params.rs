@@ -118,7 +118,7 @@ impl Params {
         assert_shape!(Q::Pointers, F);
         self.check_world(world);
         let key = Some(TypeId::of::<(Q, F)>());
-        let place = with_typed!(&mut world, typed: B => self.keep(typed, key, selection::<_, Q, F>()))?;
+        let place = with_typed!(&mut world, typed: B => self.keep(typed, key, selection::<_, Q, F>())?);
         Ok(QueryKey { ticket: self.ticket(), place, _query: PhantomData })
     }
 
@@ -173,7 +173,7 @@ impl Params {
     pub fn add_set(&mut self, members: Vec<Self>, world: &AnyWorld) -> Result<SetKey, Error> {
         members.iter().chain([&*self]).for_each(|params| params.check_world(world));
         let claims = || members.iter().flat_map(|member| &member.claims).copied();
-        claims().try_for_each(|claim| with_typed!(&world, typed: B => self.check(typed, claim)))?;
+        with_typed!(&world, typed: B => claims().try_for_each(|claim| self.check(typed, claim))?);
         self.claims.extend(claims());
         Ok(SetKey { ticket: self.ticket(), members: members.iter().map(|member| member.id).collect() })
     }
@@ -222,8 +222,8 @@ impl Params {
             if S::KEEPS_RESOURCES && wrapped_name(name).is_some() {
                 return Err(unsupported::<S>(name, "it could share its storage with the type inside; take one `Foreign` away"));
             }
-            self.check(typed, claim)
-        })?;
+            self.check(typed, claim)?;
+        });
         self.claims.push(claim);
         Ok(())
     }

@@ -11,7 +11,7 @@ use crate::{
     types::{Error, Plain, id_of},
 };
 
-/// A list of components: a tuple of up to 15, or a [`Wide`].
+/// A list of components: a tuple of up to 15, or a `Wide`.
 pub trait Parts: Sized + Send + 'static {
     /// The list with one more.
     type With<T: NativeComponent>: Parts;

@@ -2,7 +2,7 @@ use std::{
     any::{Any, TypeId},
     fmt,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc,
         atomic::{AtomicBool, Ordering},
     },
 };
@@ -13,6 +13,7 @@ use super::{
     Message,
     backlog::Backlog,
     inbox::Inbox,
+    lock::{Guard, Lock},
     message::{Edits, Observed},
     topic::Topics,
 };
@@ -58,7 +59,7 @@ struct Office {
     is_wanted: AtomicBool,
     /// Whether a mailbox wants a message that polyecs itself publishes. Its world keeps a clone.
     is_observed: Arc<AtomicBool>,
-    routes: Mutex<Routes>,
+    routes: Lock<Routes>,
 }
 
 #[derive(Default)]
@@ -155,8 +156,8 @@ impl Post {
 
     /// A `Clone` or a `Hash` that panics under the lock leaves the routes as they were.
     #[inline]
-    fn routes(&self) -> MutexGuard<'_, Routes> {
-        self.0.routes.lock().unwrap_or_else(PoisonError::into_inner)
+    fn routes(&self) -> Guard<'_, Routes> {
+        self.0.routes.lock()
     }
 }
 

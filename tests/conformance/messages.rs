@@ -288,3 +288,22 @@ on_every_backend! {
         assert_eq!(changes(log, known), "");
     }
 }
+
+#[test]
+fn a_message_that_uses_its_post_while_it_is_delivered_is_refused() {
+    #[derive(Message)]
+    struct Echo(Option<Post>);
+
+    impl Clone for Echo {
+        fn clone(&self) -> Self {
+            self.0.iter().for_each(|post| post.publish(Echo(None)));
+            Self(None)
+        }
+    }
+
+    let post = Post::new();
+    let echoes = post.subscribe(Echo::pattern());
+    assert!(panic_message(|| post.publish(Echo(Some(post.clone())))).contains("has used the `Post`"));
+    post.publish(Echo(None));
+    assert_eq!(echoes.len(), 1);
+}

@@ -1,4 +1,4 @@
-//! Observers. Each is an entity, whose system moves into the world's [`Observers`] while it lives.
+//! Observers. Each is an entity, whose system the world keeps while it lives.
 //!
 //! bevy leaves open the order of the observers of one event. Here it is that of their spawns.
 

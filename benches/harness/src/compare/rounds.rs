@@ -17,7 +17,7 @@ use crate::{
 
 /// Without `--samples`, as many rounds are played as fit in this time.
 const BUDGET: Duration = Duration::from_secs(15);
-/// And no fewer than this, from which on a median has a 95% interval.
+/// And no fewer than this. With six, the intervals of a noisy machine are about twice as wide.
 const FEWEST_ROUNDS: u32 = 9;
 
 /// All that is known about one backend at one size.
