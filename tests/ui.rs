@@ -10,4 +10,10 @@ fn each_mistake_has_its_message() {
     } else {
         "tests/ui/without_bevy/*.rs"
     });
+    // These name traits, which rustc gives their whole paths once another crate has an item of that name.
+    let mut backends = Vec::with_capacity(polyecs::BACKENDS.len());
+    polyecs::for_each_backend!(B => backends.push(<B as polyecs::Backend>::NAME));
+    if backends == ["hecs"] {
+        cases.compile_fail("tests/ui/hecs_alone/*.rs");
+    }
 }

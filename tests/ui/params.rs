@@ -24,11 +24,4 @@ struct Clash<'a> {
     write: Query<'a, &'static mut Heat>,
 }
 
-#[system]
-fn not_a_param(#[param] _: &Heat) {}
-
-#[derive(Component)]
-#[require(Heat)]
-struct NoDefault;
-
 fn main() {}

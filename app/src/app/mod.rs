@@ -13,7 +13,7 @@ use polyecs::Backend;
 
 pub use self::{
     main_schedule::MainSchedulePlugin,
-    plugin::{Plugin, PluginGroup, PluginGroupBuilder, Plugins},
+    plugin::{NoopPluginGroup, Plugin, PluginGroup, PluginGroupBuilder, Plugins},
     runner::{MinimalPlugins, ScheduleRunnerPlugin, TaskPoolPlugin},
 };
 use crate::ecs::{

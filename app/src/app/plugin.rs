@@ -77,6 +77,15 @@ pub trait PluginGroup: Sized {
     }
 }
 
+#[doc(hidden)]
+pub struct NoopPluginGroup;
+
+impl PluginGroup for NoopPluginGroup {
+    fn build(self) -> PluginGroupBuilder {
+        PluginGroupBuilder::start::<Self>()
+    }
+}
+
 #[must_use]
 pub struct PluginGroupBuilder {
     name: String,

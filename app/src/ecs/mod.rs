@@ -7,6 +7,7 @@ pub mod event;
 pub mod hierarchy;
 pub mod lifecycle;
 pub mod message;
+pub mod name;
 pub mod observer;
 pub mod query;
 pub mod relationship;
@@ -15,12 +16,6 @@ pub mod schedule;
 pub mod spawn;
 pub mod system;
 pub mod world;
-
-pub mod name {
-    pub use bevy_ecs::name::Name;
-
-    plain_components!(Name);
-}
 
 pub mod prelude {
     pub use super::{
@@ -33,7 +28,7 @@ pub mod prelude {
         hierarchy::{ChildOf, ChildSpawner, ChildSpawnerCommands, Children},
         lifecycle::{Add, Despawn, Discard, Insert, Remove, RemovedComponents},
         message::{Message, MessageMutator, MessageReader, MessageWriter, Messages, PopulatedMessageReader},
-        name::Name,
+        name::{Name, NameOrEntity},
         observer::{Observer, On},
         query::{Added, AnyOf, Changed, Has, Or, QueryState, With, Without},
         relationship::RelationshipTarget,
@@ -52,5 +47,7 @@ pub mod prelude {
     };
     pub use crate::{children, related};
 }
+
+pub use bevy_ecs::{bail, bevy_error, ensure};
 
 pub use crate::{children, related};

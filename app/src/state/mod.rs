@@ -3,6 +3,7 @@ mod sources;
 #[allow(clippy::module_inception, reason = "bevy has this path")]
 pub mod state;
 pub mod state_scoped;
+pub mod state_scoped_events;
 mod transitions;
 
 pub mod prelude {
@@ -16,6 +17,7 @@ pub mod prelude {
             TransitionSchedules, last_transition,
         },
         state_scoped::{DespawnOnEnter, DespawnOnExit, DespawnWhen},
+        state_scoped_events::StateScopedMessagesAppExt,
     };
 }
 

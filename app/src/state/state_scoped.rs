@@ -27,9 +27,9 @@ pub(super) fn add_systems<S: States>(schedule: &mut Schedule) {
         .add_systems(despawn_entities_when_state::<S>.in_set(Phase::TransitionSchedules));
 }
 
-type Transitions<'w, 's, S> = MessageReader<'w, 's, StateTransitionEvent<S>>;
+pub(super) type Transitions<'w, 's, S> = MessageReader<'w, 's, StateTransitionEvent<S>>;
 
-fn latest<S: States>(transitions: Transitions<'_, '_, S>) -> Option<StateTransitionEvent<S>> {
+pub(super) fn latest<S: States>(transitions: Transitions<'_, '_, S>) -> Option<StateTransitionEvent<S>> {
     last_transition(transitions).filter(StateTransitionEvent::counts)
 }
 

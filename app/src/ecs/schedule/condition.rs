@@ -116,11 +116,11 @@ pub mod common_conditions {
 
     pub fn condition_changed<M>(condition: impl SystemCondition<M>) -> impl SystemCondition<()> {
         let mut last = false;
-        condition.map(move |now| mem::replace(&mut last, now) != now)
+        IntoSystem::into_system(condition.map(move |now| mem::replace(&mut last, now) != now))
     }
 
     pub fn condition_changed_to<M>(to: bool, condition: impl SystemCondition<M>) -> impl SystemCondition<()> {
         let mut last = false;
-        condition.map(move |now| mem::replace(&mut last, now) != now && now == to)
+        IntoSystem::into_system(condition.map(move |now| mem::replace(&mut last, now) != now && now == to))
     }
 }

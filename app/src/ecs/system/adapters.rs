@@ -1,6 +1,6 @@
 //! Systems that are made of others.
 
-use super::{ReadOnlySystem, RunSystemError, System, SystemIn, SystemInput, Traits};
+use super::{IntoSystem, ReadOnlySystem, RunSystemError, System, SystemIn, SystemInput, Traits};
 use crate::ecs::world::{CommandQueue, World};
 
 #[derive(Clone)]
@@ -8,6 +8,46 @@ pub struct MapSystem<S, F>(pub(crate) S, pub(crate) F);
 
 #[derive(Clone)]
 pub struct PipeSystem<A, B>(pub(super) A, pub(super) B);
+
+#[derive(Clone)]
+pub struct WithInput<S, T>(pub(super) S, pub(super) T);
+
+/// These two hold the functions themselves, so that they have no size either, and can be cached by their types.
+#[derive(Clone)]
+pub struct IntoMapSystem<S, F>(pub(super) S, pub(super) F);
+
+#[derive(Clone)]
+pub struct IntoPipeSystem<A, B>(pub(super) A, pub(super) B);
+
+#[doc(hidden)]
+pub struct Adapted;
+
+impl<S, F, In: SystemInput, Between, Out, M> IntoSystem<In, Out, (Adapted, Between, M)>
+    for IntoMapSystem<S, F>
+where
+    S: IntoSystem<In, Between, M>,
+    F: FnMut(Between) -> Out + Send + Sync + 'static,
+{
+    type System = MapSystem<S::System, F>;
+
+    fn into_system(Self(system, convert): Self) -> Self::System {
+        MapSystem(S::into_system(system), convert)
+    }
+}
+
+impl<A, B, In: SystemInput, Between, Next, Out, M, N> IntoSystem<In, Out, (Adapted, Between, Next, M, N)>
+    for IntoPipeSystem<A, B>
+where
+    A: IntoSystem<In, Between, M>,
+    B: IntoSystem<Next, Out, N>,
+    for<'a> Next: SystemInput<Inner<'a> = Between>,
+{
+    type System = PipeSystem<A::System, B::System>;
+
+    fn into_system(Self(first, second): Self) -> Self::System {
+        PipeSystem(A::into_system(first), B::into_system(second))
+    }
+}
 
 /// Two conditions, and what makes one answer of theirs.
 #[derive(Clone)]
@@ -71,6 +111,20 @@ where
     ) -> Result<B::Out, RunSystemError> {
         let between = self.0.run_without_applying_deferred(input, world)?;
         self.1.run_without_applying_deferred(between, world)
+    }
+}
+
+impl<S: System, T: Send + Sync + 'static> System for WithInput<S, T>
+where
+    for<'a> S::In: SystemInput<Inner<'a> = &'a mut T>,
+{
+    type In = ();
+    type Out = S::Out;
+
+    delegate!(0);
+
+    fn run_without_applying_deferred(&mut self, (): (), world: &mut World) -> Result<S::Out, RunSystemError> {
+        self.0.run_without_applying_deferred(&mut self.1, world)
     }
 }
 

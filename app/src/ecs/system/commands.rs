@@ -219,6 +219,16 @@ impl<'w, 's> Commands<'w, 's> {
         self.queue_handled(move |world: &mut World| world.run_system_with(id, input), warn);
     }
 
+    pub fn unregister_system_cached<I, O, M, S>(&mut self, system: S)
+    where
+        I: SystemInput + Send + 'static,
+        O: 'static,
+        M: 'static,
+        S: IntoSystem<I, O, M> + Send + 'static,
+    {
+        self.queue_handled(move |world: &mut World| world.unregister_system_cached(system), warn);
+    }
+
     pub fn run_system_cached<M: 'static, S: IntoSystem<(), (), M> + Send + 'static>(&mut self, system: S) {
         self.run_system_cached_with(system, ());
     }

@@ -14,14 +14,15 @@ pub use bevy_ecs::system::{
 pub use polyecs_app_macros::SystemParam;
 
 pub use self::{
-    adapters::{CombinatorSystem, Combine, MapSystem, PipeSystem},
+    adapters::{CombinatorSystem, Combine, IntoMapSystem, IntoPipeSystem, MapSystem, PipeSystem, WithInput},
     commands::{Command, Commands, ParallelCommands},
     entity_commands::{EntityCommand, EntityCommands, EntityEntryCommands},
     function::{FirstParam, FunctionSystem},
     lender::{Lender, SystemMeta},
     param_set::ParamSet,
     params::{
-        If, Local, ReadOnlySystemParam, StaticSystemParam, SystemChangeTick, SystemParam, SystemParamItem,
+        If, Local, ReadOnlySystemParam, StaticSystemParam, SystemChangeTick, SystemName, SystemParam,
+        SystemParamItem,
     },
     registry::{RegisteredSystemError, RunSystemOnce, SystemId},
     state::SystemState,
@@ -133,16 +134,24 @@ pub trait IntoSystem<In: SystemInput, Out, Marker>: Sized {
 
     fn into_system(this: Self) -> Self::System;
 
-    fn pipe<B, BIn, BOut, M>(self, next: B) -> PipeSystem<Self::System, B::System>
+    fn pipe<B, BIn, BOut, M>(self, next: B) -> IntoPipeSystem<Self, B>
     where
         B: IntoSystem<BIn, BOut, M>,
         for<'a> BIn: SystemInput<Inner<'a> = Out>,
     {
-        PipeSystem(Self::into_system(self), B::into_system(next))
+        IntoPipeSystem(self, next)
     }
 
-    fn map<T, F: FnMut(Out) -> T + Send + Sync + 'static>(self, convert: F) -> MapSystem<Self::System, F> {
-        MapSystem(Self::into_system(self), convert)
+    fn map<T, F: FnMut(Out) -> T + Send + Sync + 'static>(self, convert: F) -> IntoMapSystem<Self, F> {
+        IntoMapSystem(self, convert)
+    }
+
+    fn with_input<T>(self, value: T) -> WithInput<Self::System, T>
+    where
+        for<'a> In: SystemInput<Inner<'a> = &'a mut T>,
+        T: Send + Sync + 'static,
+    {
+        WithInput(Self::into_system(self), value)
     }
 }
 
@@ -152,4 +161,21 @@ impl<S: System> IntoSystem<S::In, S::Out, ()> for S {
     fn into_system(this: Self) -> Self {
         this
     }
+}
+
+/// It panics if the system's parameters conflict.
+pub fn assert_is_system<In: SystemInput, Out: 'static, M>(system: impl IntoSystem<In, Out, M>) {
+    IntoSystem::into_system(system).initialize(&mut World::new());
+}
+
+pub fn assert_is_read_only_system<In: SystemInput, Out: 'static, M, S>(system: S)
+where
+    S: IntoSystem<In, Out, M, System: ReadOnlySystem>,
+{
+    assert_is_system(system);
+}
+
+/// It also runs the system, on an empty world.
+pub fn assert_system_does_not_conflict<Out, M, S: IntoSystem<(), Out, M>>(system: S) {
+    World::new().run_system_once(system).expect("the system runs");
 }

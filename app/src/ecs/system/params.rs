@@ -143,6 +143,10 @@ params! {
         state: () = |_, _| {},
         |(), lender| Some(SystemChangeTick(lender.window)),
     }
+    [] SystemName => SystemName {
+        state: &'static str = |_, meta| meta.name,
+        |name, _| Some(SystemName(name)),
+    }
     [T: ?Sized] PhantomData<T> => PhantomData<T> {
         state: () = |_, _| {},
         |(), _| Some(PhantomData),
@@ -153,6 +157,7 @@ impl<T: Resource> ReadOnlySystemParam for Res<'_, T> {}
 impl<T: FromWorld + Send + 'static> ReadOnlySystemParam for Local<'_, T> {}
 impl ReadOnlySystemParam for &World {}
 impl ReadOnlySystemParam for SystemChangeTick {}
+impl ReadOnlySystemParam for SystemName {}
 impl<T: ?Sized> ReadOnlySystemParam for PhantomData<T> {}
 
 /// For the parameters that are made of another, `P`.
@@ -263,5 +268,24 @@ impl SystemChangeTick {
 
     pub fn last_run(&self) -> Tick {
         self.0.last_run
+    }
+}
+
+#[derive(Debug)]
+pub struct SystemName(&'static str);
+
+impl SystemName {
+    pub fn name(&self) -> bevy_utils::DebugName {
+        bevy_utils::DebugName::borrowed(self.0)
+    }
+
+    pub fn as_str(&self) -> &str {
+        self.0
+    }
+}
+
+impl std::fmt::Display for SystemName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.0)
     }
 }

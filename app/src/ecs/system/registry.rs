@@ -61,6 +61,8 @@ impl<I: SystemInput, O> fmt::Debug for SystemId<I, O> {
 pub enum RegisteredSystemError {
     #[error("the entity {0} has no system with that input and output")]
     SystemIdNotRegistered(Entity),
+    #[error("the system has not been cached")]
+    SystemNotCached,
     #[error("the system of the entity {0} is running already, or has panicked")]
     SystemMissing(Entity),
     #[error("the system was skipped: {0}")]
@@ -159,6 +161,18 @@ impl World {
         let entity = known.unwrap_or_else(|| self.register_system(system).0);
         self.cached_systems.insert(key, entity);
         SystemId::from_entity(entity)
+    }
+
+    pub fn unregister_system_cached<I, O, M, S>(&mut self, _: S) -> Result<(), RegisteredSystemError>
+    where
+        I: SystemInput + 'static,
+        O: 'static,
+        S: IntoSystem<I, O, M> + 'static,
+    {
+        let entity = self.cached_systems.remove(&TypeId::of::<(S, O)>());
+        self.unregister_system(SystemId::<I, O>::from_entity(
+            entity.ok_or(RegisteredSystemError::SystemNotCached)?,
+        ))
     }
 
     pub fn run_system_cached<O: 'static, M, S: IntoSystem<(), O, M> + 'static>(

@@ -222,6 +222,26 @@ impl World {
         batch.into_iter().for_each(|(entity, bundle)| _ = self.entity_mut(entity).insert(bundle));
     }
 
+    #[track_caller]
+    pub fn insert_batch_if_new<B: Bundle>(&mut self, batch: impl IntoIterator<Item = (Entity, B)>) {
+        batch.into_iter().for_each(|(entity, bundle)| _ = self.entity_mut(entity).insert_if_new(bundle));
+    }
+
+    pub fn try_insert_batch_if_new<B: Bundle>(
+        &mut self,
+        batch: impl IntoIterator<Item = (Entity, B)>,
+    ) -> Result<(), error::EntityMutableFetchError> {
+        self.insert_each(batch, InsertMode::Keep)
+    }
+
+    pub fn modify_component<T: Component, R>(
+        &mut self,
+        entity: Entity,
+        modify: impl FnOnce(&mut T) -> R,
+    ) -> Result<Option<R>, error::EntityMutableFetchError> {
+        Ok(self.get_entity_mut(entity)?.modify_component(modify))
+    }
+
     /// The living get theirs, and the error names the first that is not.
     pub fn try_insert_batch<B: Bundle>(
         &mut self,

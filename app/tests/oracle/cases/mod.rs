@@ -18,6 +18,7 @@ macro_rules! say {
 
 pub mod data;
 pub mod frames;
+pub mod helpers;
 pub mod queries;
 pub mod random;
 

@@ -1,0 +1,82 @@
+//! The small calls that games reach for now and then.
+
+use bevy::{
+    ecs::{
+        ensure,
+        system::{RunSystemOnce, SystemName, assert_is_read_only_system, assert_is_system},
+    },
+    prelude::*,
+    state::app::StatesPlugin,
+};
+
+use super::{Id, sorted};
+
+pub fn adapted_systems(mut app: App) {
+    fn count(mut runs: Local<u32>) -> u32 {
+        *runs += 1;
+        *runs
+    }
+    fn double(In(number): In<u32>) -> u32 {
+        2 * number
+    }
+    fn add_up(InMut(total): InMut<u32>, name: SystemName) -> Result {
+        *total += 5;
+        say!("{total} {}", name.to_string().is_empty());
+        ensure!(*total < 15, "too much");
+        Ok(())
+    }
+
+    assert_is_system(count.pipe(double));
+    assert_is_read_only_system(double);
+    let world = app.world_mut();
+    for _ in 0..2 {
+        say!("{:?}", world.run_system_cached(count.pipe(double)).ok());
+        say!("{:?}", world.run_system_cached(count.map(u32::count_ones)).ok());
+        say!("{:?}", world.run_system_cached(count).ok());
+    }
+    say!("{:?}", [(); 2].map(|()| world.unregister_system_cached(count).is_ok()));
+    say!("{:?}", world.run_system_cached(count).ok());
+
+    app.add_systems(Update, add_up.with_input(0));
+    (0..3).for_each(|_| app.update());
+}
+
+pub fn batches_and_names(mut app: App) {
+    let world = app.world_mut();
+    let [old, new, dead] =
+        [world.spawn((Id(1), Name::new("old"))).id(), world.spawn_empty().id(), world.spawn_empty().id()];
+    world.despawn(dead);
+    world.insert_batch_if_new([(old, Name::new("renamed")), (new, Name::new("new"))]);
+    say!("{}", world.try_insert_batch_if_new([(dead, Id(7)), (old, Id(8)), (new, Id(9))]).is_ok());
+    for entity in [old, dead] {
+        say!("{:?}", world.modify_component(entity, |id: &mut Id| std::mem::replace(&mut id.0, 2)).ok());
+    }
+    let list = |all: Query<(NameOrEntity, &Id)>| sorted(all.iter().map(|(name, id)| (name.to_string(), id)));
+    say!("{}", world.run_system_once(list).unwrap());
+}
+
+pub fn messages_that_go_with_a_state(mut app: App) {
+    #[derive(States, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    enum Door {
+        #[default]
+        Shut,
+        Open,
+    }
+    #[derive(Message)]
+    struct Knock;
+    #[derive(Message)]
+    struct Creak;
+
+    app.add_plugins(StatesPlugin).init_state::<Door>().add_message::<Knock>().add_message::<Creak>();
+    app.clear_messages_on_exit::<Knock>(Door::Shut).clear_messages_on_enter::<Creak>(Door::Shut);
+    app.add_systems(Update, |mut knocks: MessageReader<Knock>, mut creaks: MessageReader<Creak>| {
+        say!("{} {}", knocks.read().count(), creaks.read().count());
+    });
+    for next in [None, None, Some(Door::Shut), Some(Door::Open), Some(Door::Open), Some(Door::Shut), None] {
+        let world = app.world_mut();
+        world.write_message(Knock);
+        world.write_message(Creak);
+        next.into_iter().for_each(|next| world.resource_mut::<NextState<Door>>().set(next));
+        app.update();
+    }
+}
