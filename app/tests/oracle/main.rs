@@ -52,3 +52,10 @@ fn a_new_app_has_a_backend() {
         test_oracle::on_first_backend(test_oracle::data::removals)
     );
 }
+
+#[test]
+#[should_panic = "error[B0001]"]
+fn a_conflict_has_the_code_that_bevy_gives_it() {
+    use bevy::prelude::*;
+    bevy::ecs::system::assert_is_system(|_: Query<&mut cases::Id>, _: Query<&cases::Id>| {});
+}

@@ -16,7 +16,7 @@ use super::{
 use crate::ecs::{
     entity::{ContainsEntity, Entity, EntityNotSpawnedError},
     system::{Lender, Parts, ReadOnlySystemParam, SystemMeta, SystemParam},
-    world::{Record, World, or_panic},
+    world::{Record, World, or_conflict, or_panic},
 };
 
 pub(super) type Raw<D> = (&'static Record, <D as QueryData>::Raw);
@@ -34,7 +34,7 @@ type States<D, F> = (<D as QueryData>::State, <F as QueryFilter>::State);
 
 pub(super) fn keep<D: QueryData, F: QueryFilter>(world: &mut World, meta: &mut SystemMeta) -> KeptFor<D, F> {
     let states = world.register(|components| (D::init_state(components), F::init_state(components)));
-    Kept { key: or_panic(meta.params(D::WRITES).add_query(&mut world.store)), states }
+    Kept { key: or_conflict("B0001", meta.params(D::WRITES).add_query(&mut world.store)), states }
 }
 
 pub struct Query<'w, 's, D: QueryData, F: QueryFilter = ()> {

@@ -64,7 +64,7 @@ impl SystemMeta {
         let (Needs { parts, writes, reads_all, wholes, .. }, name) = (self.needs, self.name);
         assert!(
             wholes == 0 || (wholes == 1 && !parts && !reads_all),
-            "`{name}` takes the whole world mutably, so its other parameters can only be its own, such as `Local`; get the rest from the world"
+            "error[B0002]: `{name}` takes `&mut World` or `DeferredWorld`, so its other parameters can only be its own, such as `Local`; get the rest from the world"
         );
         assert!(
             !(reads_all && writes),

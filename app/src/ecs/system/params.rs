@@ -18,7 +18,7 @@ use crate::ecs::{
     change_detection::{Mut, Ref, Tick, Window},
     component::Mutable,
     resource::Resource,
-    world::{CommandQueue, DeferredWorld, FromWorld, ResourceId, World, or_panic},
+    world::{CommandQueue, DeferredWorld, FromWorld, ResourceId, World, or_conflict},
 };
 
 #[diagnostic::on_unimplemented(
@@ -100,12 +100,12 @@ macro_rules! params {
     )*};
 }
 
-const NO_RESOURCE: &str = "the world has no such resource";
+const NO_RESOURCE: &str = "this Resource does not exist in the world";
 
 params! {
     [T: Resource] Res<'_, T> => Res<'w, T> {
         state: (ResourceKey<Foreign<T>>, ResourceId) = |world, meta| {
-            (or_panic(meta.params(false).add_resource(&mut world.store)), world.records.register_resource(TypeId::of::<T>()))
+            (or_conflict("B0002", meta.params(false).add_resource(&mut world.store)), world.records.register_resource(TypeId::of::<T>()))
         },
         |(key, id), lender| {
             let parts = lender.parts();
@@ -115,7 +115,7 @@ params! {
     }
     [T: Resource<Mutability = Mutable>] ResMut<'_, T> => ResMut<'w, T> {
         state: (ResourceMutKey<Foreign<T>>, ResourceId) = |world, meta| {
-            (or_panic(meta.params(true).add_resource_mut(&mut world.store)), world.records.register_resource(TypeId::of::<T>()))
+            (or_conflict("B0002", meta.params(true).add_resource_mut(&mut world.store)), world.records.register_resource(TypeId::of::<T>()))
         },
         |(key, id), lender| {
             let parts = lender.parts();

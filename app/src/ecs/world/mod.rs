@@ -401,3 +401,11 @@ pub(crate) fn or_panic<T>(result: Result<T, impl fmt::Display>) -> T {
         Err(error) => panic!("{error}"),
     }
 }
+
+/// As `or_panic`. A conflict of parameters has the code under which bevy explains it.
+pub(crate) fn or_conflict<T>(code: &str, result: Result<T, polyecs::Error>) -> T {
+    if let Err(error @ polyecs::Error::Aliasing { .. }) = &result {
+        panic!("error[{code}]: {error}");
+    }
+    or_panic(result)
+}
