@@ -34,10 +34,10 @@ cases! {
     helpers: adapted_systems batches_and_names messages_that_go_with_a_state;
 }
 
-/// `SEEDS=1000` tries more.
+/// `SEEDS=1000` tries more. In seed 721, a parent dies before it hears of its child.
 #[test]
 fn random_apps() {
-    for seed in 0..std::env::var("SEEDS").map_or(12, |seeds| seeds.parse().unwrap()) {
+    for seed in (0..std::env::var("SEEDS").map_or(12, |seeds| seeds.parse().unwrap())).chain([721]) {
         let expected = test_oracle::on_first_backend(|app| test_oracle::random::play(app, seed));
         assert_same(&format!("seed {seed}"), &expected, |app| {
             cases::record(app, |app| cases::random::play(app, seed))

@@ -39,15 +39,19 @@ pub trait Relationship: Component {
         if let Some(displaced) = displaced {
             commands.entity(displaced).try_remove::<Self>();
         }
-        commands.entity(target).edit(move |target| {
-            if let Some(mut sources) = target.get_mut::<Self::RelationshipTarget>() {
-                sources.collection_mut_risky().add(entity);
-                return target;
-            }
+        // Two commands, as a target that dies meanwhile gives two errors in bevy.
+        let enlist =
+            move |sources: &mut Self::RelationshipTarget| _ = sources.collection_mut_risky().add(entity);
+        let first = move || {
             let mut sources = Self::RelationshipTarget::with_capacity(1);
-            sources.collection_mut_risky().add(entity);
-            target.insert(sources)
-        });
+            enlist(&mut sources);
+            sources
+        };
+        commands
+            .entity(target)
+            .entry()
+            .and_modify(move |mut sources| enlist(&mut sources))
+            .or_insert_with(first);
     }
 
     fn on_discard(mut world: DeferredWorld<'_>, HookContext { entity, .. }: HookContext) {
