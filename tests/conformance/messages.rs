@@ -291,7 +291,7 @@ on_every_backend! {
 
 #[test]
 fn a_message_that_uses_its_post_while_it_is_delivered_is_refused() {
-    #[derive(Message)]
+    #[derive(Message, Debug)]
     struct Echo(Option<Post>);
 
     impl Clone for Echo {
