@@ -40,8 +40,7 @@ pub trait Relationship: Component {
             commands.entity(displaced).try_remove::<Self>();
         }
         // Two commands, as a target that dies meanwhile gives two errors in bevy.
-        let enlist =
-            move |sources: &mut Self::RelationshipTarget| _ = sources.collection_mut_risky().add(entity);
+        let enlist = move |sources: &mut Self::RelationshipTarget| sources.collection_mut_risky().add(entity);
         let first = move || {
             let mut sources = Self::RelationshipTarget::with_capacity(1);
             enlist(&mut sources);
