@@ -56,7 +56,7 @@ macro_rules! backends {
         $(
             #[cfg(feature = $feature)]
             const _: () = {
-                use crate::backend::{ComponentType, Description, Listed, Named};
+                use crate::backend::{ComponentType, Description, Listed, Named, uses::QUERY};
 
                 impl crate::world::Seal for $folder::$type {}
 
@@ -74,22 +74,17 @@ macro_rules! backends {
                 impl Listed for $folder::Native {
                     #[inline(always)]
                     fn component_type<T: NativeComponent>() -> ComponentType<Self> {
-                        const { ComponentType::of_ours::<T>() }
+                        const { ComponentType::of_ours::<T, QUERY>() }
                     }
 
                     #[inline(always)]
-                    fn describe<T: NativeComponent>() -> &'static Description<Self> {
-                        const { &Description::of::<T>().known_as(ComponentType::of_ours::<T>()).requiring::<T>() }
+                    fn describe_for<T: NativeComponent, const USE: u8>() -> &'static Description<Self> {
+                        const { &Description::of_ours::<T, USE>().requiring::<T>() }
                     }
 
                     #[inline(always)]
-                    fn describe_wrapper<W: NativeComponent>() -> &'static Description<Self> {
-                        const { &Description::of_wrapper::<W>() }
-                    }
-
-                    #[inline(always)]
-                    fn describe_with_take<T: NativeComponent>() -> &'static Description<Self> {
-                        const { &Description::with_take::<T>().known_as(ComponentType::of_ours::<T>()) }
+                    fn describe_wrapper<W: NativeComponent, const USE: u8>() -> &'static Description<Self> {
+                        const { &Description::of_wrapper::<W, USE>() }
                     }
                 }
             };

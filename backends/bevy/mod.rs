@@ -145,9 +145,11 @@ unsafe impl Store for World {
         (ty.key)(self);
     }
 
-    fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {
+    fn own_storage<T: Send + Sync + 'static, const USE: u8>(
+        &self,
+    ) -> Result<Option<&'static Description<Self>>, Error> {
         Ok(hosted::is_component(self, TypeId::of::<T>())
-            .then_some(const { &Description::of_host::<hosted::ById<T>, T>() }))
+            .then_some(const { &Description::of_host::<hosted::ById<T>, T, USE>() }))
     }
 
     fn holds_any(&self, ty: &ComponentType<Self>) -> bool {

@@ -52,12 +52,12 @@ pub enum Storage {
 
 impl ColumnPointer for Storage {
     #[inline(always)]
-    unsafe fn value<T>(self, row: usize) -> NonNull<T> {
+    unsafe fn value(self, row: usize, size: usize) -> NonNull<u8> {
         // SAFETY: the column is live, and the row is one of an entity that has the component.
         unsafe {
             match self {
-                Self::Dense(_, first) => first.value(row),
-                Self::Sparse(set, table) => sparse_value(set.as_ref(), table.as_ref(), row, None).cast(),
+                Self::Dense(_, first) => first.value(row, size),
+                Self::Sparse(set, table) => sparse_value(set.as_ref(), table.as_ref(), row, None),
             }
         }
     }

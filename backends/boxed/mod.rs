@@ -53,9 +53,9 @@ impl From<NonNull<u8>> for Boxes {
 
 impl ColumnPointer for Boxes {
     #[inline(always)]
-    unsafe fn value<T>(self, row: usize) -> NonNull<T> {
+    unsafe fn value(self, row: usize, _: usize) -> NonNull<u8> {
         // SAFETY: the column has the row. Its box is only read, as a pointer, also to write its value.
-        unsafe { self.0.value::<NonNull<T>>(row).read() }
+        unsafe { self.0.cast::<NonNull<u8>>().add(row).read() }
     }
 }
 
@@ -112,8 +112,10 @@ unsafe impl Store for Native {
     }
 
     #[inline(always)]
-    fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {
-        Ok(Some(const { &Description::with_take::<T>() }))
+    fn own_storage<T: Send + Sync + 'static, const USE: u8>(
+        &self,
+    ) -> Result<Option<&'static Description<Self>>, Error> {
+        Ok(Some(const { &Description::of::<T, USE>() }))
     }
 
     #[inline]

@@ -2,7 +2,11 @@
 
 use std::ptr::NonNull;
 
-use super::{Native, slots::Slot, table::Table};
+use super::{
+    Native,
+    slots::{self, Slot},
+    table::Table,
+};
 use crate::{
     backend::{Library, ListedIds, Selection, Tables, Term},
     types::{Entity, Error},
@@ -67,18 +71,8 @@ unsafe impl Tables for Lookup {
         ListedIds
     }
 
-    /// It has no call, for a debug build's sake.
     #[inline(always)]
     fn locate(&self, world: Listing<'_>, entity: Entity) -> Option<(usize, usize)> {
-        let bits = entity.0.get();
-        if bits as u32 as usize >= world.slots.len() {
-            return None;
-        }
-        let slot = &world.slots[bits as u32 as usize];
-        if slot.generation == (bits >> 32) as u32 {
-            Some((slot.table as usize, slot.row as usize))
-        } else {
-            None
-        }
+        slots::locate(world.slots, entity)
     }
 }

@@ -11,8 +11,8 @@ use std::{any::TypeId, iter, mem::ManuallyDrop, ptr::NonNull};
 pub use self::store::Storage as Native;
 use self::{
     slots::BARE,
-    store::{Gap, Kinds},
-    table::{Kind, Table},
+    store::Gap,
+    table::{Kind, Kinds, Table},
 };
 use super::NativeBundle;
 use crate::{
@@ -85,8 +85,10 @@ unsafe impl Store for Native {
     }
 
     #[inline(always)]
-    fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {
-        Ok(Some(const { &Description::with_take::<T>() }))
+    fn own_storage<T: Send + Sync + 'static, const USE: u8>(
+        &self,
+    ) -> Result<Option<&'static Description<Self>>, Error> {
+        Ok(Some(const { &Description::of::<T, USE>() }))
     }
 
     #[inline]
@@ -110,7 +112,8 @@ unsafe impl Store for Native {
     }
 
     fn park(&mut self, entity: Entity) -> Option<Entity> {
-        self.rows.unlist(entity).then(|| self.rows.list(&[entity], BARE)).map(|_| entity)
+        // SAFETY: it has just lost its row, and this table has no columns.
+        self.rows.unlist(entity).then(|| unsafe { self.rows.list(&[entity], BARE) }).map(|_| entity)
     }
 
     fn revive(&mut self, entities: &[Entity]) {

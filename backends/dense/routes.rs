@@ -4,7 +4,10 @@ use std::{any::TypeId, hash::BuildHasher};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::table::{Kind, Table};
+use super::{
+    slots::{BARE, MOST_TABLES},
+    table::{Kind, Kinds, Table},
+};
 
 /// How an entity of one table gets or loses some types.
 pub struct Route {
@@ -31,7 +34,7 @@ pub struct Routes {
 
 impl Routes {
     pub fn new() -> Self {
-        let numbers = FxHashMap::from_iter([(Vec::new(), super::slots::BARE)]);
+        let numbers = FxHashMap::from_iter([(Vec::new(), BARE)]);
         Self { all: Vec::new(), places: Default::default(), numbers }
     }
 
@@ -42,7 +45,7 @@ impl Routes {
         tables: &mut Vec<Table>,
         source: usize,
         edit: Edit,
-        kinds: impl ExactSizeIterator<Item = &'a Kind> + Clone,
+        kinds: impl Kinds<'a>,
     ) -> &Route {
         let hash =
             kinds.clone().fold(0, |hash: u64, kind| hash.rotate_left(7) ^ FxBuildHasher.hash_one(kind.id));
@@ -66,6 +69,10 @@ impl Routes {
             after.sort_by_key(|kind| kind.id);
         }
         let target = *self.numbers.entry(after.iter().map(|kind| kind.id).collect()).or_insert_with(|| {
+            assert!(
+                tables.len() < MOST_TABLES,
+                "`dense` holds at most {MOST_TABLES} different sets of components"
+            );
             tables.push(Table::new(&after));
             tables.len() - 1
         });

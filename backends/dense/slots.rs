@@ -11,21 +11,43 @@ use crate::types::Entity;
 /// The number of the table without components.
 pub const BARE: usize = 0;
 
-/// All that a lookup needs of one id.
+/// All that a lookup needs of one id, in one load: its generation, its table and its row. The table is `BARE` while the id
+/// is free or reserved, so that a query needs no test for those.
 #[derive(Clone, Copy)]
-pub struct Slot {
-    pub generation: u32,
-    /// `BARE` while the id is free or reserved, so that a query needs no test for those.
-    pub table: u32,
-    pub row: u32,
-}
+pub struct Slot(u64);
+
+const ROW_BITS: u32 = 28;
+const TABLE_BITS: u32 = 20;
+const NO_ROW: usize = (1 << ROW_BITS) - 1;
+const LAST_GENERATION: u32 = u32::MAX >> (ROW_BITS + TABLE_BITS - 32);
+
+pub const MOST_ROWS: usize = NO_ROW;
+pub const MOST_TABLES: usize = 1 << TABLE_BITS;
 
 impl Slot {
-    const NO_ROW: u32 = u32::MAX;
-
-    fn vacant(generation: u32) -> Self {
-        Self { generation, table: BARE as u32, row: Self::NO_ROW }
+    #[inline(always)]
+    fn new(generation: u32, table: usize, row: usize) -> Self {
+        Self(u64::from(generation) << (ROW_BITS + TABLE_BITS) | (table as u64) << ROW_BITS | row as u64)
     }
+
+    #[inline(always)]
+    fn vacant(generation: u32) -> Self {
+        Self::new(generation, BARE, NO_ROW)
+    }
+}
+
+/// The table and the row in an entity's slot, if that has its generation. It has no call, for a debug build's sake.
+#[inline(always)]
+pub fn locate(slots: &[Slot], entity: Entity) -> Option<(usize, usize)> {
+    let bits = entity.0.get();
+    if bits as u32 as usize >= slots.len() {
+        return None;
+    }
+    let Slot(slot) = slots[bits as u32 as usize];
+    if slot >> (ROW_BITS + TABLE_BITS) != bits >> 32 {
+        return None;
+    }
+    Some(((slot >> ROW_BITS) as usize & (MOST_TABLES - 1), slot as usize & NO_ROW))
 }
 
 #[derive(Default)]
@@ -44,6 +66,11 @@ fn id(entity: Entity) -> usize {
 }
 
 #[inline(always)]
+fn generation(entity: Entity) -> u32 {
+    (entity.0.get() >> 32) as u32
+}
+
+#[inline(always)]
 fn handle(id: usize, generation: u32) -> Entity {
     Entity(NonZeroU64::new(u64::from(generation) << 32 | id as u64).expect("no generation is zero"))
 }
@@ -52,9 +79,7 @@ impl Slots {
     /// The table and the row of an entity that is alive.
     #[inline]
     pub fn find(&self, entity: Entity) -> Option<(usize, usize)> {
-        let slot = self.all.get(id(entity))?;
-        let is_alive = slot.generation == (entity.0.get() >> 32) as u32 && slot.row != Slot::NO_ROW;
-        is_alive.then_some((slot.table as usize, slot.row as usize))
+        locate(&self.all, entity).filter(|(_, row)| *row != NO_ROW)
     }
 
     /// One thread reserves at a time, so a load and a store do, without the cost of a locked addition.
@@ -84,20 +109,22 @@ impl Slots {
 
     #[inline]
     pub fn place(&mut self, entity: Entity, table: usize, row: usize) {
-        let slot = &mut self.all[id(entity)];
-        (slot.table, slot.row) = (table as u32, row as u32);
+        self.all[id(entity)] = Slot::new(generation(entity), table, row);
     }
 
     /// Makes the handle a reserved one again.
     pub fn vacate(&mut self, entity: Entity) {
-        self.place(entity, BARE, Slot::NO_ROW as usize);
+        self.place(entity, BARE, NO_ROW);
     }
 
+    /// An id that has had its last generation is never used again, so that dead handles stay dead.
     #[inline]
     pub fn free(&mut self, entity: Entity) {
         self.settle();
-        let slot = &mut self.all[id(entity)];
-        *slot = Slot::vacant(slot.generation.wrapping_add(1).max(1));
-        self.free.push(handle(id(entity), slot.generation));
+        if generation(entity) == LAST_GENERATION {
+            return self.vacate(entity);
+        }
+        self.all[id(entity)] = Slot::vacant(generation(entity) + 1);
+        self.free.push(handle(id(entity), generation(entity) + 1));
     }
 }

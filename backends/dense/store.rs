@@ -5,7 +5,7 @@ use std::{any::TypeId, ptr::NonNull};
 use super::{
     routes::{Edit, Route, Routes},
     slots::{BARE, Slots},
-    table::{Column, Kind, Table, copy},
+    table::{Column, Kind, Kinds, Table, copy},
 };
 use crate::types::Entity;
 
@@ -47,8 +47,18 @@ impl Gap<'_> {
 
 impl Rows {
     /// Moves a row along its table's route, and gives the new one. `leave` gets each column whose value stays behind.
+    ///
+    /// # Safety
+    ///
+    /// The route must start at this table, and `leave` must not unwind. The route's named types must then be written, as far as
+    /// the target has them.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn shift(&mut self, (source, row): (usize, usize), route: &Route, leave: impl Fn(&Column)) -> usize {
+    unsafe fn shift(
+        &mut self,
+        (source, row): (usize, usize),
+        route: &Route,
+        leave: impl Fn(&Column),
+    ) -> usize {
         let Ok([from, to]) = self.tables.get_disjoint_mut([source, route.target]) else {
             let columns = self.tables[source].columns.iter().zip(&route.kept);
             columns.filter(|(_, kept)| kept.is_none()).for_each(|(column, _)| leave(column));
@@ -58,39 +68,44 @@ impl Rows {
         let (entity, new_row) = (from.entities[row], to.entities.len());
         to.entities.push(entity);
         // SAFETY: the route leads from each column to one of its type, in which there is room for the row.
-        let moved = from.swap_out(row, |place, column| unsafe {
-            match *route.kept.get_unchecked(place) {
+        let moved = unsafe {
+            from.swap_out(row, |place, column| match *route.kept.get_unchecked(place) {
                 Some(kept) => {
                     let first = to.columns.get_unchecked(kept as usize).first;
                     copy(column.at(row), first.add(new_row * column.size()), column.size());
                 }
                 None => leave(column),
-            }
-        });
+            })
+        };
         self.slots.place(entity, route.target, new_row);
         moved.inspect(|moved| self.slots.place(*moved, source, row));
         new_row
     }
 
     /// As `shift`. The values that stay behind are dropped.
-    fn shift_and_drop(&mut self, from: (usize, usize), route: &Route) -> usize {
-        // SAFETY: the row has a value, which is then overwritten or left out.
-        self.shift(from, route, |column| unsafe { column.drop_value(from.1) })
+    unsafe fn shift_and_drop(&mut self, from: (usize, usize), route: &Route) -> usize {
+        // SAFETY: as the caller promises. The row has a value, which is then overwritten or left out, and an edit aborts if
+        // a `Drop` panics.
+        unsafe { self.shift(from, route, |column| column.drop_value(from.1)) }
     }
 
     /// Drops the entity's values, and says whether it was alive. Its slot is left to the caller.
     #[inline]
     pub fn unlist(&mut self, entity: Entity) -> bool {
         let Some((table, row)) = self.slots.find(entity) else { return false };
-        // SAFETY: the row has a value in each column.
-        let moved = self.tables[table].swap_out(row, |_, column| unsafe { column.drop_value(row) });
+        // SAFETY: the row has a value in each column, and an edit aborts if a `Drop` panics.
+        let moved = unsafe { self.tables[table].swap_out(row, |_, column| column.drop_value(row)) };
         moved.inspect(|moved| self.slots.place(*moved, table, row));
         true
     }
 
     /// Gives reserved entities the next rows of a table, and gives the first of those.
+    ///
+    /// # Safety
+    ///
+    /// The entities must have no row, and each column must then be written for them.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn list(&mut self, entities: &[Entity], number: usize) -> usize {
+    pub unsafe fn list(&mut self, entities: &[Entity], number: usize) -> usize {
         self.slots.settle();
         let table = &mut self.tables[number];
         table.make_room(entities.len(), &mut self.growths);
@@ -108,10 +123,6 @@ impl Rows {
         Some(unsafe { table.columns[table.place_of(id)?].at(row) })
     }
 }
-
-/// A list of kinds that can be gone through more than once.
-pub(super) trait Kinds<'a>: ExactSizeIterator<Item = &'a Kind> + Clone {}
-impl<'a, T: ExactSizeIterator<Item = &'a Kind> + Clone> Kinds<'a> for T {}
 
 /// Spawns entities of one layout.
 pub(super) struct Spawner<'a> {
@@ -131,10 +142,11 @@ impl Spawner<'_> {
 
     /// # Safety
     ///
-    /// The handles must be reserved ones, and the gap must be written.
+    /// The spawner's kinds must differ, the handles must be reserved ones, and the gap must be written.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub unsafe fn add(&mut self, entities: &[Entity]) -> Gap<'_> {
-        let row = self.rows.list(entities, self.route.target);
+        // SAFETY: as the caller promises.
+        let row = unsafe { self.rows.list(entities, self.route.target) };
         Gap { route: self.route, columns: &self.rows.tables[self.route.target].columns, row }
     }
 }
@@ -145,7 +157,6 @@ impl Storage {
         Self { rows, routes: Routes::new() }
     }
 
-    /// The kinds must differ.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn spawner<'a>(&mut self, kinds: impl Kinds<'a>) -> Spawner<'_> {
         let route = self.routes.find(&mut self.rows.tables, BARE, Edit::Insert, kinds);
@@ -161,7 +172,8 @@ impl Storage {
     pub(super) unsafe fn widen<'a>(&mut self, entity: Entity, kinds: impl Kinds<'a>) -> Option<Gap<'_>> {
         let from = self.rows.slots.find(entity)?;
         let route = self.routes.find(&mut self.rows.tables, from.0, Edit::Insert, kinds);
-        let row = self.rows.shift_and_drop(from, route);
+        // SAFETY: the route is that of the entity's table, and the caller writes the gap.
+        let row = unsafe { self.rows.shift_and_drop(from, route) };
         Some(Gap { route, columns: &self.rows.tables[route.target].columns, row })
     }
 
@@ -170,7 +182,8 @@ impl Storage {
     pub(super) fn narrow<'a>(&mut self, entity: Entity, kinds: impl Kinds<'a>) -> bool {
         let Some(from) = self.rows.slots.find(entity) else { return false };
         let route = self.routes.find(&mut self.rows.tables, from.0, Edit::Remove, kinds);
-        self.rows.shift_and_drop(from, route);
+        // SAFETY: the route is that of the entity's table, and its target has none of the named types.
+        unsafe { self.rows.shift_and_drop(from, route) };
         true
     }
 
@@ -178,7 +191,8 @@ impl Storage {
     pub(super) fn forget(&mut self, entity: Entity, kind: &Kind) {
         if let Some(from) = self.rows.slots.find(entity) {
             let route = self.routes.find(&mut self.rows.tables, from.0, Edit::Remove, [kind].into_iter());
-            self.rows.shift(from, route, |_| {});
+            // SAFETY: as in `narrow`.
+            unsafe { self.rows.shift(from, route, |_| {}) };
         }
     }
 }

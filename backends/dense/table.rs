@@ -7,6 +7,7 @@ use std::{
     ptr::{self, NonNull},
 };
 
+use super::slots::MOST_ROWS;
 use crate::types::{Entity, unwind::abort_on_panic};
 
 /// Each column starts on a cache line, so that no vector load of a loop straddles two.
@@ -34,6 +35,10 @@ impl Kind {
             .expect("a column fits the address space")
     }
 }
+
+/// A list of kinds that can be gone through more than once.
+pub trait Kinds<'a>: ExactSizeIterator<Item = &'a Kind> + Clone {}
+impl<'a, T: ExactSizeIterator<Item = &'a Kind> + Clone> Kinds<'a> for T {}
 
 /// Room for the table's capacity. It has a value at each of the table's rows, but for the length of an edit.
 pub struct Column {
@@ -144,8 +149,12 @@ impl Table {
 
     #[cold]
     fn grow(&mut self, more: usize) {
+        assert!(
+            more <= MOST_ROWS - self.entities.len(),
+            "`dense` holds at most {MOST_ROWS} entities with the same components"
+        );
         self.entities.reserve(more);
-        let capacity = self.entities.capacity();
+        let capacity = self.entities.capacity().min(MOST_ROWS);
         // A panic part of the way would leave the columns with different capacities.
         self.columns.iter().for_each(|column| _ = column.kind.array(capacity));
         for column in &mut self.columns {
@@ -155,14 +164,14 @@ impl Table {
         self.capacity = capacity;
     }
 
-    /// Takes a row out, and gives the entity that has moved there. `take` gets each column with its place, and has to
-    /// move the row's value out or drop it.
+    /// Takes a row out, and gives the entity that has moved there. `take` gets each column with its place.
     ///
-    /// # Panics
+    /// # Safety
     ///
-    /// If there is no such row.
+    /// `take` must not unwind into code that uses the table. The row's value is gone after it, whether it has moved it out,
+    /// dropped it or done neither.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn swap_out(&mut self, row: usize, mut take: impl FnMut(usize, &Column)) -> Option<Entity> {
+    pub unsafe fn swap_out(&mut self, row: usize, mut take: impl FnMut(usize, &Column)) -> Option<Entity> {
         self.entities.swap_remove(row);
         let last = self.entities.len();
         for (place, column) in self.columns.iter().enumerate() {

@@ -1,17 +1,12 @@
 //! Components that flecs knows and that polyecs cannot name as flecs's: those of a host, behind a `Foreign`.
 
-use std::{
-    any::{TypeId, type_name},
-    collections::BTreeSet,
-    ptr::NonNull,
-    sync::LazyLock,
-};
+use std::{any::TypeId, collections::BTreeSet, ptr::NonNull, sync::LazyLock};
 
 use flecs_ecs::{core::World, sys};
 
-use super::{FlecsWorld, Key, component::stored_size, world::Raw};
+use super::{FlecsWorld, Key, world::Raw};
 use crate::{
-    backend::{Access, Stores, known_types, unsupported},
+    backend::{Access, Description, Stores, known_types},
     types::{Entity, Error},
 };
 
@@ -41,26 +36,33 @@ fn id_of(world: &World, ty: TypeId) -> Option<u64> {
 }
 
 fn register(world: &World, ty: TypeId) -> u64 {
-    let known = || known_types::get::<FlecsWorld>(ty).expect("`is_component` has said so");
+    let known = || known_types::get::<FlecsWorld>(ty).expect("`storage` has said so");
     id_of(world, ty).unwrap_or_else(|| (known().key.register)(world))
 }
 
-/// Whether flecs has, or can be given, a storage for `T`.
-pub(super) fn is_component<T: 'static>(store: &FlecsWorld) -> Result<bool, Error> {
-    let Some(id) = id_of(store.handle(), TypeId::of::<T>()) else {
-        return Ok(known_types::get::<FlecsWorld>(TypeId::of::<T>()).is_some());
+/// The description, if flecs has a storage for its type or can be given one.
+pub(super) fn storage(
+    store: &FlecsWorld,
+    description: &'static Description<FlecsWorld>,
+    stored_size: usize,
+) -> Result<Option<&'static Description<FlecsWorld>>, Error> {
+    let ty = description.ty.id;
+    let Some(id) = id_of(store.handle(), ty) else {
+        return Ok(known_types::get::<FlecsWorld>(ty).map(|_| description));
     };
-    let refuse = |reason| Err(unsupported::<FlecsWorld>(type_name::<T>(), reason));
-    if store.handle().components_map().contains_key(&TypeId::of::<T>())
-        && BUILT_IN.contains(&TypeId::of::<T>())
-    {
+    let refuse = |reason| Err(description.ty.unsupported(reason));
+    if store.handle().components_map().contains_key(&ty) && BUILT_IN.contains(&ty) {
         let reason = "the host stores it as a built-in type of flecs; have it use a type of its own";
-        return if store.raw().is_held(id) { refuse(reason) } else { Ok(false) };
+        return if store.raw().is_held(id) { refuse(reason) } else { Ok(None) };
     }
     // SAFETY: the world and the component are alive. A tag has no such description.
     let size =
         unsafe { sys::ecs_get_type_info(store.raw().ptr, id).as_ref() }.map_or(0, |info| info.size as usize);
-    if size == stored_size::<T>() { Ok(true) } else { refuse("the host has registered it with another size") }
+    if size == stored_size {
+        Ok(Some(description))
+    } else {
+        refuse("the host has registered it with another size")
+    }
 }
 
 // SAFETY: the id is the one under which `T` has been registered.

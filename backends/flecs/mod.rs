@@ -127,9 +127,14 @@ unsafe impl Store for FlecsWorld {
         self.id(&ty.key);
     }
 
-    fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {
-        Ok(hosted::is_component::<T>(self)?
-            .then_some(const { &Description::of_host::<hosted::ById<T>, T>() }))
+    fn own_storage<T: Send + Sync + 'static, const USE: u8>(
+        &self,
+    ) -> Result<Option<&'static Description<Self>>, Error> {
+        hosted::storage(
+            self,
+            const { &Description::of_host::<hosted::ById<T>, T, USE>() },
+            const { component::stored_size::<T>() },
+        )
     }
 
     fn holds_any(&self, ty: &ComponentType<Self>) -> bool {

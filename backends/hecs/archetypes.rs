@@ -1,7 +1,15 @@
 //! hecs's archetypes as tables. Columns are read through hecs's own `Fetch`, without its borrow flags:
 //! `Archetype::get` would search for the type and take a lock on each call.
 
-use std::{any::TypeId, marker::PhantomData, mem, num::NonZeroU64, ops::Range, ptr::NonNull, sync::LazyLock};
+use std::{
+    any::TypeId,
+    marker::PhantomData,
+    mem::{self, ManuallyDrop},
+    num::NonZeroU64,
+    ops::Range,
+    ptr::NonNull,
+    sync::LazyLock,
+};
 
 use hecs::{Archetype, EntityMeta, Fetch, World};
 
@@ -35,9 +43,15 @@ type Read<T> = <&'static T as hecs::Query>::Fetch;
 /// `place` must be that of `T` in this archetype.
 #[inline(always)]
 pub(super) unsafe fn column<T: hecs::Component>(archetype: &Archetype, place: u16) -> NonNull<u8> {
+    /// A debug build would compile a `transmute_copy` for each type.
+    union Cast<T: hecs::Component> {
+        fetch: ManuallyDrop<Read<T>>,
+        first: NonNull<u8>,
+    }
+
     const { assert!(size_of::<Read<T>>() == size_of::<NonNull<T>>()) };
     // SAFETY: the fetch has one field, the column's pointer, and no room for anything else.
-    unsafe { mem::transmute_copy(&Read::<T>::execute(archetype, place.into())) }
+    unsafe { Cast::<T> { fetch: ManuallyDrop::new(Read::<T>::execute(archetype, place as usize)) }.first }
 }
 
 /// A store whose entities are in a hecs world.

@@ -110,8 +110,10 @@ unsafe impl Store for World {
     }
 
     #[inline(always)]
-    fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {
-        Ok(Some(const { &Description::with_take::<T>() }))
+    fn own_storage<T: Send + Sync + 'static, const USE: u8>(
+        &self,
+    ) -> Result<Option<&'static Description<Self>>, Error> {
+        Ok(Some(const { &Description::of::<T, USE>() }))
     }
 
     #[inline]

@@ -106,7 +106,7 @@ unsafe impl Sets for Scan {
     }
 
     #[inline(always)]
-    unsafe fn find<'w, T>(bit: &Self::Set<'w>, record: Self::Handle<'w>) -> Option<NonNull<T>> {
+    unsafe fn find<'w>(bit: &Self::Set<'w>, record: Self::Handle<'w>, _: usize) -> Option<NonNull<u8>> {
         Some(record.value(*bit)?.cast())
     }
 

@@ -180,9 +180,9 @@ unsafe impl Sets for Join {
     }
 
     #[inline(always)]
-    unsafe fn find<'w, T>(set: &Self::Set<'w>, entity: Self::Handle<'w>) -> Option<NonNull<T>> {
-        // SAFETY: the set is that of `T`, and has the row.
-        Some(unsafe { set.values.cast().add(set.row_of(entity)?) })
+    unsafe fn find<'w>(set: &Self::Set<'w>, entity: Self::Handle<'w>, size: usize) -> Option<NonNull<u8>> {
+        // SAFETY: the set has the row, and values of this size.
+        Some(unsafe { set.values.add(set.row_of(entity)? * size) })
     }
 
     #[inline]

@@ -123,7 +123,9 @@ unsafe impl Store for World {
         })
     }
 
-    fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {
+    fn own_storage<T: Send + Sync + 'static, const USE: u8>(
+        &self,
+    ) -> Result<Option<&'static Description<Self>>, Error> {
         if let Some(ty) = known_types::get::<Self>(TypeId::of::<T>()) {
             return Ok(Some((ty.key.describe)()));
         }

@@ -16,7 +16,10 @@ use shipyard::{
 };
 
 use super::{UNBORROWED, bounds::Component};
-use crate::{backend::Description, types::Foreign};
+use crate::{
+    backend::{Description, uses::TAKE},
+    types::Foreign,
+};
 
 const PAGE: usize = 32;
 type Page = Option<Box<[EntityId; PAGE]>>;
@@ -116,7 +119,7 @@ impl Key {
 }
 
 fn describe<T: Component>() -> &'static Description<World> {
-    const { &Description::with_take::<T>() }
+    const { &Description::of::<T, TAKE>() }
 }
 
 /// Whether the world has a set for a type of this name, which cannot be named as one of shipyard's.

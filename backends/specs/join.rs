@@ -162,9 +162,9 @@ unsafe impl Sets for Join {
     }
 
     #[inline(always)]
-    unsafe fn find<'w, T>(set: &Self::Set<'w>, id: Self::Handle<'w>) -> Option<NonNull<T>> {
-        // SAFETY: the set is that of `T`, and reaches each id in its mask.
-        set.has(id).then(|| unsafe { set.values.cast().add(id) })
+    unsafe fn find<'w>(set: &Self::Set<'w>, id: Self::Handle<'w>, size: usize) -> Option<NonNull<u8>> {
+        // SAFETY: the set has values of this size, and reaches each id in its mask.
+        set.has(id).then(|| unsafe { set.values.add(id * size) })
     }
 
     #[inline]

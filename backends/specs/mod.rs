@@ -113,7 +113,9 @@ unsafe impl Store for World {
         (ty.key.register)(self);
     }
 
-    fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error> {
+    fn own_storage<T: Send + Sync + 'static, const USE: u8>(
+        &self,
+    ) -> Result<Option<&'static Description<Self>>, Error> {
         let Some(ty) = known_types::get::<Self>(TypeId::of::<T>()) else {
             return unshared::check::<T>(self).map(|()| None);
         };

@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 use specs::{BitSet, ReadStorage, Storage, World, WorldExt, WriteStorage, storage::MaskedStorage};
 
 use super::bounds::Component;
-use crate::backend::Description;
+use crate::backend::{Description, uses::TAKE};
 
 pub(super) const BITS: usize = BitSet::BITS_PER_USIZE;
 
@@ -99,5 +99,5 @@ impl Key {
 }
 
 fn describe<T: Component>() -> &'static Description<World> {
-    const { &Description::with_take::<T>() }
+    const { &Description::of::<T, TAKE>() }
 }

@@ -1,7 +1,7 @@
 //! Parameters that can be lent together, and the keys by which they are.
 
 use std::{
-    any::{TypeId, type_name},
+    any::{Any, TypeId, type_name},
     fmt,
     marker::PhantomData,
     sync::{
@@ -116,10 +116,23 @@ impl Params {
         F: QueryFilter + 'static,
     {
         assert_shape!(Q::Pointers, F);
+        let selection: Arc<dyn Any + Send + Sync> = dispatch!(world.backend, S => selection::<S, Q, F>());
+        match self.claim_query(world, TypeId::of::<(Q, F)>(), selection) {
+            Ok(place) => Ok(QueryKey { ticket: self.ticket(), place, _query: PhantomData }),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The part of `add_query` that is compiled once, and not once per query.
+    #[inline]
+    fn claim_query(
+        &mut self,
+        world: &mut AnyWorld,
+        key: TypeId,
+        selection: Arc<dyn Any + Send + Sync>,
+    ) -> Result<usize, Error> {
         self.check_world(world);
-        let key = Some(TypeId::of::<(Q, F)>());
-        let place = with_typed!(&mut world, typed: B => self.keep(typed, key, selection::<_, Q, F>())?);
-        Ok(QueryKey { ticket: self.ticket(), place, _query: PhantomData })
+        with_typed!(&mut world, typed: B => self.keep(typed, Some(key), selection.downcast().expect("it is for this backend")))
     }
 
     /// Adds a resource to be read.

@@ -8,7 +8,7 @@ use std::{
 };
 
 use crate::{
-    backend::{Description, Given, Listed, Store},
+    backend::{Description, Given, Listed, Store, uses::EDIT},
     backends::BackendId,
     types::{Component, id_of},
 };
@@ -34,7 +34,7 @@ impl ComponentInfo {
                 &Table {
                     id: id_of::<T>(),
                     name: type_name::<T::__Plain>,
-                    describe: |backend| dispatch!(backend, S => ptr::from_ref(S::describe::<T::__Native>()).cast()),
+                    describe: |backend| dispatch!(backend, S => ptr::from_ref(S::describe_for::<T::__Native, EDIT>()).cast()),
                     // SAFETY: the caller has a `T` there, and gives it up.
                     discard: |value| unsafe { value.cast::<T>().drop_in_place() },
                 }

@@ -8,10 +8,20 @@ use std::{
 };
 
 use super::{Access, Library, Stores, owned::Owned, unsupported};
-use crate::{
-    backends::NativeComponent,
-    types::{Entity, Error, id_of, is_link, is_serial},
-};
+use crate::types::{Entity, Error, is_link, is_serial};
+
+/// What a [`Description`] is good for. Each use includes those before it, and a program compiles only the functions of
+/// the uses that it has.
+pub(crate) mod uses {
+    /// To name the type in a query, or to drop a value.
+    pub const QUERY: u8 = 0;
+    /// To find, insert or remove one value.
+    pub const EDIT: u8 = 1;
+    /// The same, and faster for many values.
+    pub const BULK: u8 = 2;
+    /// To move a value out, which few types ever need.
+    pub const TAKE: u8 = 3;
+}
 
 /// A component type, as a query of the store `S` needs it.
 pub struct ComponentType<S: Library> {
@@ -108,21 +118,20 @@ impl<S: Library> ComponentType<S> {
     }
 }
 
-/// A component type with the functions that edit it. A query needs only `ty`, and compiles none of them.
+/// A component type with the functions that edit it, as far as its [use](uses) goes.
 ///
 /// Each is a constant, so a call that names the type becomes a direct one.
 pub struct Description<S: Library> {
     pub(crate) ty: ComponentType<S>,
-    filler: S::Filler,
+    filler: Option<S::Filler>,
     insert: unsafe fn(&mut S, Entity, NonNull<u8>) -> bool,
-    insert_each: unsafe fn(&mut S, &[Entity], NonNull<u8>),
     pub(crate) remove: fn(&mut S, Entity) -> bool,
     /// As [`Stores::find_component`].
-    pub(crate) find: for<'w> unsafe fn(S::Cell<'w>, Entity, Access) -> Option<NonNull<u8>>,
+    pub(crate) find: Find<S, u8>,
     discard: unsafe fn(*mut u8),
-    /// Only a description `with_take` has it, as few types are ever taken.
-    take: Option<Take<S>>,
-    /// Only a store that `EDITS_IN_RUNS` has these two. The first takes the values, which the caller gives up.
+    take: Take<S>,
+    /// Only a store that `EDITS_IN_RUNS` has these three. The first two take the values, which the caller gives up.
+    insert_new: Option<InsertNew<S>>,
     pub(crate) insert_run: Option<InsertRun<S>>,
     pub(crate) remove_run: Option<unsafe fn(&mut S, Strided<Entity>)>,
     /// Shows each component of its `#[require]`, if it has one.
@@ -138,6 +147,8 @@ pub(super) struct Requirement<'a, S: Library> {
     pub(super) make: &'a dyn Fn(usize) -> Box<dyn Owned>,
 }
 
+type Find<S, T> = for<'w> unsafe fn(<S as Library>::Cell<'w>, Entity, Access) -> Option<NonNull<T>>;
+type InsertNew<S> = unsafe fn(&mut S, &[Entity], NonNull<u8>);
 type InsertRun<S> = unsafe fn(&mut S, Strided<Entity>, Strided<u8>);
 
 /// Values that lie at equal distances, and need not be aligned.
@@ -171,81 +182,85 @@ impl Strided<Entity> {
 /// Moves the entity's value to the pointer, and says whether there was one.
 type Take<S> = unsafe fn(&mut S, Entity, NonNull<u8>) -> Result<bool, Error>;
 
+#[cold]
+fn not_described() -> ! {
+    unreachable!("the type was described for a lesser use")
+}
+
 impl<S: Library> Description<S> {
-    pub(crate) const fn of<T: 'static>() -> Self
+    pub(crate) const fn of<T: 'static, const USE: u8>() -> Self
     where
         S: Stores<T>,
     {
-        Self {
-            ty: ComponentType::of::<T>(),
-            filler: S::FILLER,
-            // SAFETY: the pointer is to a `T` that the caller gives up.
-            insert: |store, entity, value| store.insert_component(entity, unsafe { value.cast().read() }),
-            insert_each: |store, entities, first| {
+        // SAFETY: a function of a thin pointer takes any other.
+        let discard = unsafe { mem::transmute::<unsafe fn(*mut T), unsafe fn(*mut u8)>(ptr::drop_in_place) };
+        let mut described = Self::without_edits(ComponentType::of::<T>(), discard);
+        if USE >= uses::EDIT {
+            described.filler = Some(S::FILLER);
+            described.insert = |store, entity, value| {
+                // SAFETY: the pointer is to a `T` that the caller gives up.
+                store.insert_component(entity, unsafe { (value.as_ptr() as *const T).read() })
+            };
+            described.remove = S::remove_component;
+            // SAFETY: the two differ in the type behind a thin pointer.
+            described.find = unsafe { mem::transmute::<Find<S, T>, Find<S, u8>>(S::find_component) };
+        }
+        if USE >= uses::BULK && S::EDITS_IN_RUNS {
+            described.insert_new = Some(|store, entities, first| {
                 // SAFETY: the pointer is to a `T` per entity, which the caller gives up.
                 let value = |row| unsafe { first.cast::<T>().add(row).read() };
                 store.insert_components(
                     entities.iter().enumerate().map(|(row, entity)| (*entity, value(row))),
                 );
-            },
-            remove: S::remove_component,
-            find: |cell, entity, access| {
-                // SAFETY: passed on to the caller.
-                unsafe { S::find_component(cell, entity, access) }.map(NonNull::cast)
-            },
-            // SAFETY: a function of a thin pointer takes any other.
-            discard: unsafe { mem::transmute::<unsafe fn(*mut T), unsafe fn(*mut u8)>(ptr::drop_in_place) },
-            take: None,
+            });
+            // SAFETY: there is a `T` for each entity, which the caller gives up.
+            described.insert_run = Some(|store, entities, values| unsafe {
+                let mut pairs = entities.read().zip(values.places());
+                // An adapter that names `T` would be compiled for each component.
+                store.insert_each(iter::from_fn(|| {
+                    let (entity, value) = pairs.next()?;
+                    Some((entity, (value as *const T).read_unaligned()))
+                }))
+            });
+            // SAFETY: they are entities.
+            described.remove_run =
+                Some(|store, entities| <S as Stores<T>>::remove_each(store, unsafe { entities.read() }));
+        }
+        if USE >= uses::TAKE {
+            described.take = |store, entity, place| {
+                // SAFETY: the pointer is to room for a `T`.
+                Ok(store
+                    .take_component(entity)?
+                    .map(|value| unsafe { place.cast::<T>().write(value) })
+                    .is_some())
+            };
+        }
+        described
+    }
+
+    const fn without_edits(ty: ComponentType<S>, discard: unsafe fn(*mut u8)) -> Self {
+        Self {
+            ty,
+            discard,
+            filler: None,
+            insert: |_, _, _| not_described(),
+            remove: |_, _| not_described(),
+            find: |_, _, _| not_described(),
+            take: |_, _, _| not_described(),
+            insert_new: None,
+            insert_run: None,
+            remove_run: None,
             requirements: None,
-            insert_run: match S::EDITS_IN_RUNS {
-                // SAFETY: there is a `T` for each entity, which the caller gives up.
-                true => Some(|store, entities, values| unsafe {
-                    let mut pairs = entities.read().zip(values.places());
-                    // An adapter that names `T` would be compiled for each component.
-                    store.insert_each(iter::from_fn(|| {
-                        let (entity, value) = pairs.next()?;
-                        Some((entity, (value as *const T).read_unaligned()))
-                    }))
-                }),
-                false => None,
-            },
-            remove_run: match S::EDITS_IN_RUNS {
-                true => Some(|store, entities| {
-                    // SAFETY: they are entities.
-                    <S as Stores<T>>::remove_each(store, unsafe { entities.read() });
-                }),
-                false => None,
-            },
         }
     }
 
-    pub(crate) const fn with_take<T: 'static>() -> Self
-    where
-        S: Stores<T>,
-    {
-        let take: Take<S> = |store, entity, place| {
-            // SAFETY: the pointer is to room for a `T`.
-            Ok(store.take_component(entity)?.map(|value| unsafe { place.cast::<T>().write(value) }).is_some())
-        };
-        Self { take: Some(take), ..Self::of::<T>() }
-    }
-
-    /// The storage of a `Foreign` itself.
-    pub(crate) const fn of_wrapper<W: NativeComponent>() -> Self
-    where
-        S: Stores<W>,
-    {
-        Self::with_take::<W>()
-            .known_as(ComponentType { origin: Origin::Wrapper(id_of::<W>()), ..ComponentType::of::<W>() })
-    }
-
     /// For `Store::own_storage`, where `H` is a transparent wrapper through which a backend reaches `T`.
-    pub(crate) const fn of_host<H: 'static, T: 'static>() -> Self
+    pub(crate) const fn of_host<H: 'static, T: 'static, const USE: u8>() -> Self
     where
         S: Stores<H>,
     {
         let (id, name) = (TypeId::of::<T>(), type_name::<T>);
-        Self::with_take::<H>().known_as(ComponentType {
+        Self::of::<H, USE>().known_as(ComponentType {
             id,
             name,
             origin: Origin::Host,
@@ -266,7 +281,7 @@ impl<S: Library> Description<S> {
     ///
     /// `T` must have the layout of the described type, as that type or as a `Foreign` of it.
     pub(crate) unsafe fn take<T>(&self, store: &mut S, entity: Entity) -> Result<Option<T>, Error> {
-        let (take, mut value) = (self.take.expect("described `with_take`"), MaybeUninit::<T>::uninit());
+        let (take, mut value) = (self.take, MaybeUninit::<T>::uninit());
         // SAFETY: there is room for a value, which is written if there was one.
         unsafe { Ok(take(store, entity, NonNull::from(&mut value).cast())?.then(|| value.assume_init())) }
     }
@@ -294,7 +309,8 @@ impl<S: Library> Values<S> {
 
     #[inline(always)]
     pub(crate) fn filler(&self) -> &'static S::Filler {
-        &self.description.filler
+        let Some(filler) = &self.description.filler else { not_described() };
+        filler
     }
 
     /// Of one value.
@@ -343,9 +359,13 @@ impl<S: Library> Values<S> {
         for column in columns {
             // SAFETY: as the caller promises.
             unsafe {
-                match entities {
-                    [entity] => _ = column.insert(0, store, *entity),
-                    _ => (column.description.insert_each)(store, entities, column.first),
+                match (entities, column.description.insert_new) {
+                    ([entity], _) => _ = column.insert(0, store, *entity),
+                    (_, Some(insert_new)) => insert_new(store, entities, column.first),
+                    (_, None) => entities
+                        .iter()
+                        .enumerate()
+                        .for_each(|(row, entity)| _ = column.insert(row, store, *entity)),
                 }
             }
         }

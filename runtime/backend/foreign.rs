@@ -9,37 +9,48 @@ use std::{
     sync::Arc,
 };
 
-use super::{ComponentType, Description, Origin, Selection, Store, Stores, known_types};
+use super::{ComponentType, Description, Origin, Selection, Store, Stores, known_types, uses::QUERY};
 use crate::{
     backends::NativeComponent,
     types::{Error, Plain, id_of},
 };
 
+type Located<S> = Result<&'static Description<S>, Error>;
+
 /// The storage of `W`, which is a `Foreign`.
-pub(super) fn locate<S: Store, W: NativeComponent>(store: &S) -> Result<&'static Description<S>, Error> {
-    let wrapper = S::describe_wrapper::<W>();
+fn locate<S: Store, W: NativeComponent, const USE: u8>(store: &S) -> Located<S> {
+    choose(store, S::describe_wrapper::<W, USE>(), S::own_storage::<W::__Plain, USE>)
+}
+
+/// An unoptimised build has one copy for all types.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn choose<S: Store>(
+    store: &S,
+    wrapper: &'static Description<S>,
+    own_storage: fn(&S) -> Result<Option<&'static Description<S>>, Error>,
+) -> Located<S> {
     known_types::meet(&wrapper.ty);
-    let Some(own) = store.own_storage::<W::__Plain>()? else { return Ok(wrapper) };
+    let Some(own) = own_storage(store)? else { return Ok(wrapper) };
     known_types::meet(&own.ty);
     if !S::WRAPS_FOREIGN || !store.holds_any(&wrapper.ty) {
         Ok(own)
     } else if !store.holds_any(&own.ty) {
         Ok(wrapper)
     } else {
-        Err(Error::TwoStorages { type_name: type_name::<W::__Plain>(), system: None })
+        Err(Error::TwoStorages { type_name: (own.ty.name)(), system: None })
     }
 }
 
 impl<S: Store> ComponentType<S> {
-    /// As `of`, for a component of polyecs's, which may be a `Foreign`.
-    pub(crate) const fn of_ours<T: NativeComponent>() -> Self
+    /// As `of`, for a component of polyecs's. If that is a `Foreign`, its storage is described for this use.
+    pub(crate) const fn of_ours<T: NativeComponent, const USE: u8>() -> Self
     where
         S: Stores<T>,
     {
         if !T::__Plain::IS_FOREIGN {
             return Self { requires: T::__REQUIRES, ..Self::of::<T>() };
         }
-        let origin = Origin::Foreign(locate::<S, T>);
+        let origin = Origin::Foreign(locate::<S, T, USE>);
         Self { id: id_of::<T>(), name: type_name::<T::__Plain>, origin, ..Self::of::<T>() }
     }
 
@@ -79,6 +90,25 @@ impl<S: Store> ComponentType<S> {
 }
 
 impl<S: Store> Description<S> {
+    /// As `of`, for a component of polyecs's. A `Foreign` is edited through its storage alone.
+    pub(crate) const fn of_ours<T: NativeComponent, const USE: u8>() -> Self
+    where
+        S: Stores<T>,
+    {
+        let described = if T::__Plain::IS_FOREIGN { Self::of::<T, QUERY>() } else { Self::of::<T, USE>() };
+        described.known_as(ComponentType::of_ours::<T, USE>())
+    }
+
+    /// The storage of a `Foreign` itself, which only a library that wraps foreign types ever fills.
+    pub(crate) const fn of_wrapper<W: NativeComponent, const USE: u8>() -> Self
+    where
+        S: Stores<W>,
+    {
+        let described = if S::WRAPS_FOREIGN { Self::of::<W, USE>() } else { Self::of::<W, QUERY>() };
+        described
+            .known_as(ComponentType { origin: Origin::Wrapper(id_of::<W>()), ..ComponentType::of::<W>() })
+    }
+
     /// The description that this world's store can be given.
     #[inline(always)]
     pub(crate) fn storage(&'static self, store: &S) -> Result<&'static Self, Error> {

@@ -35,7 +35,7 @@ pub unsafe trait Library: Named + Sized + 'static {
     /// The largest alignment that the library honours.
     const MAX_ALIGN: usize = usize::MAX;
 
-    /// Whether `insert_each` and `remove_each` are faster than so many single edits.
+    /// Whether `insert_components`, `insert_each` and `remove_each` are faster than so many single edits.
     const EDITS_IN_RUNS: bool = false;
 
     /// Whether the library itself gives an entity what a component requires.

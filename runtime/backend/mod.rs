@@ -38,4 +38,7 @@ pub use self::{
     stretch::{Cursor, Ids, ListedIds, Location, Span, Stretch},
     tables::{ColumnPointer, Tables},
 };
-pub(crate) use self::{description::Origin, given::Given};
+pub(crate) use self::{
+    description::{Origin, uses},
+    given::Given,
+};

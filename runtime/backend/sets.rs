@@ -66,8 +66,8 @@ pub unsafe trait Sets: Sized + 'static {
     ///
     /// # Safety
     ///
-    /// `T` must be the set's type or `()`.
-    unsafe fn find<'w, T>(set: &Self::Set<'w>, handle: Self::Handle<'w>) -> Option<NonNull<T>>;
+    /// `size` must be that of the set's type, or 0 for a pointer that is never followed.
+    unsafe fn find<'w>(set: &Self::Set<'w>, handle: Self::Handle<'w>, size: usize) -> Option<NonNull<u8>>;
 
     /// The location, with handles, of an entity that the sets select.
     fn location<'w>(
@@ -231,8 +231,8 @@ impl<'w, X: Sets> OpenSets<'w, X> {
 
     #[inline(always)]
     fn has(set: &X::Set<'w>, handle: X::Handle<'w>) -> bool {
-        // SAFETY: `()` stands for any type.
-        unsafe { X::find::<()>(set, handle) }.is_some()
+        // SAFETY: the pointer is not followed.
+        unsafe { X::find(set, handle, 0) }.is_some()
     }
 
     /// Whether the entity passes the filters. An unoptimised build has one copy for all queries.
@@ -263,6 +263,6 @@ impl<X: Sets> RowSource for SetRow<'_, '_, X> {
     #[inline(always)]
     unsafe fn pointer<T>(&self, term: usize) -> Option<NonNull<T>> {
         // SAFETY: `T` is the type of this term's set.
-        unsafe { X::find(&self.0[term], self.1) }
+        Some(unsafe { X::find(&self.0[term], self.1, const { size_of::<T>() }) }?.cast())
     }
 }

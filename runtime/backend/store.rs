@@ -95,12 +95,14 @@ pub unsafe trait Store: Listed + Send {
     /// Makes a type known to the world, before a system that names it first runs there.
     fn register(&mut self, _: &ComponentType<Self>) {}
 
-    /// The library's own storage for a type that may lack its traits, described `with_take`.
+    /// The library's own storage for a type that may lack its traits, described for this [use](super::uses).
     ///
     /// # Errors
     ///
     /// If there is one that the backend cannot reach.
-    fn own_storage<T: Send + Sync + 'static>(&self) -> Result<Option<&'static Description<Self>>, Error>;
+    fn own_storage<T: Send + Sync + 'static, const USE: u8>(
+        &self,
+    ) -> Result<Option<&'static Description<Self>>, Error>;
 
     /// It is true if some entity has the component. Only a library that wraps foreign types has to be exact.
     #[inline]

@@ -113,15 +113,16 @@ pub unsafe trait Tables: Sized + 'static {
 pub trait ColumnPointer: Copy {
     /// # Safety
     ///
-    /// The column's listing must be live, the column must have the row, and `T` must be its type or `()`.
-    unsafe fn value<T>(self, row: usize) -> NonNull<T>;
+    /// The column's listing must be live, the column must have the row, and `size` must be that of its type, or 0 for
+    /// a pointer that is never followed.
+    unsafe fn value(self, row: usize, size: usize) -> NonNull<u8>;
 }
 
 /// The first of values that lie side by side.
 impl ColumnPointer for NonNull<u8> {
     #[inline(always)]
-    unsafe fn value<T>(self, row: usize) -> NonNull<T> {
+    unsafe fn value(self, row: usize, size: usize) -> NonNull<u8> {
         // SAFETY: as the caller promises.
-        unsafe { self.cast().add(row) }
+        unsafe { self.add(row * size) }
     }
 }

@@ -1,6 +1,6 @@
 //! A run's entities on any backend, for the types that name none.
 
-use std::marker::PhantomData;
+use std::{marker::PhantomData, mem, ptr::NonNull};
 
 use super::{
     changes::{Picked, Scribe},
@@ -9,7 +9,7 @@ use super::{
     view::{OpenView, Queryable},
 };
 use crate::{
-    backend::{Ids, Location, Pointers, Span, Store},
+    backend::{Cursor, Ids, Location, Pointers, RowSource, Span, Store},
     backends::BackendId,
     types::{Entity, Error},
 };
@@ -95,6 +95,19 @@ impl<'w> AnySelected<'w> {
         self.route_in(Order::BySerial)
     }
 
+    /// The next of the route's spans, or without a route of the view's. It has handles.
+    ///
+    /// # Safety
+    ///
+    /// The cursor must be the default, or as a call on these entities left it.
+    pub(super) unsafe fn next_span(self, route: &mut Option<Route<'w>>, cursor: &mut Cursor) -> Option<Span> {
+        match route {
+            Some(route) => route.next(),
+            // SAFETY: as the caller promises.
+            None => unsafe { on_backend!(self, selected => selected.view().next(cursor)) },
+        }
+    }
+
     /// `PLACEHOLDER`, unless `P` wants handles.
     ///
     /// # Safety
@@ -156,7 +169,24 @@ pub struct Spot<'w> {
     pub(super) entity: Entity,
 }
 
+/// It is for a spot whose location has handles. All queries share the way to a value, which an unoptimised build needs.
+impl RowSource for Spot<'_> {
+    #[inline(always)]
+    unsafe fn pointer<T>(&self, term: usize) -> Option<NonNull<T>> {
+        // SAFETY: `T` is the term's type. A debug build would compile a `map`.
+        unsafe { mem::transmute(self.address(term, const { size_of::<T>() })) }
+    }
+}
+
 impl Spot<'_> {
+    /// # Safety
+    ///
+    /// As [`OpenView::address`].
+    unsafe fn address(&self, term: usize, size: usize) -> Option<NonNull<u8>> {
+        // SAFETY: as the caller promises.
+        unsafe { on_backend!(self.of, selected => selected.view().address(self.location, term, size)) }
+    }
+
     /// Tells the library and the watchers of a write to the terms whose bits are set.
     ///
     /// # Safety

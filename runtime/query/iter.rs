@@ -6,7 +6,10 @@ use super::{
     order::Route,
     view::OpenView,
 };
-use crate::backend::{Cursor, Location, Pointers, Span, Stretch};
+use crate::{
+    backend::{Cursor, Location, Pointers, Span, Stretch},
+    types::Entity,
+};
 
 /// Walks a query stretch by stretch, so that a backend is asked once per stretch and not per row.
 /// With `WRITES`, each row is marked as changed when it is given out.
@@ -75,6 +78,14 @@ impl<'a, Q: Fetch, const WRITES: bool> Walk<'a, Q, WRITES> {
     /// It neither lends nor notes anything.
     #[inline]
     pub(super) fn next_stretch(&mut self) -> Option<Stretch<Q::Pointers>> {
+        if const { cfg!(debug_assertions) } {
+            // SAFETY: as below. All queries share this way, whichever backends are on.
+            return unsafe {
+                let Span { start, len, .. } = self.of.next_span(&mut self.route, &mut self.cursor)?;
+                let first = Spot { of: self.of, location: start, entity: Entity::PLACEHOLDER };
+                Some(Stretch { pointers: Q::Pointers::fetch(&first, 0).unwrap_unchecked(), start, len })
+            };
+        }
         // A copy keeps `self` in registers when the call is not inlined.
         let mut cursor = self.cursor;
         let span = self.route.as_mut().map(Route::next);

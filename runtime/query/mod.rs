@@ -32,8 +32,8 @@ pub(crate) use self::{
     },
     tracked::Trace,
     view::{
-        IdsOf, Match, Matches, Open, OpenView, Queryable, SetView, Stretches, TableView, View, view_of,
-        with_data,
+        IdsOf, Match, Matches, Open, OpenView, Queryable, SetView, Stretches, TableView, View, pointers_at,
+        view_of, with_data,
     },
 };
 pub use self::{

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     backend::{Span, Stretch},
-    query::{IdsOf, Mut, OpenView, Queryable, Selector, Trace, with_data},
+    query::{IdsOf, Mut, OpenView, Queryable, Selector, Trace, pointers_at},
     world::Backend,
 };
 
@@ -130,7 +130,7 @@ impl<'w, S: Queryable, Q: Source<S>> Iterator for LoopStretches<'_, 'w, S, Q> {
             let Some(detour) = &mut self.detour else { return None };
             let Some(Span { start, len, .. }) = detour.next() else { return None };
             // SAFETY: the pointers are those of the selection, and the span is of its view.
-            let pointers = unsafe { with_data::<S, Q::Pointers>(detour.view()).pointers(start) };
+            let pointers = unsafe { pointers_at::<S, Q::Pointers>(detour.view(), start) };
             Stretch { pointers, start, len }
         };
         // SAFETY: each match comes once, and the loop has the access for `'w`.

@@ -5,7 +5,7 @@ use std::any::{TypeId, type_name};
 
 use super::{Editor, lookup::has};
 use crate::{
-    backend::{Description, Given, Store},
+    backend::{Description, Given, Store, uses::TAKE},
     backends::NativeComponent,
     query::{Owner, Query, Queryable, filter::With},
     types::{Entity, Error, Plain, Resource, id_of, is_link},
@@ -78,7 +78,7 @@ impl<S: Store> Editor<'_, S> {
     }
 
     pub(crate) fn take<T: NativeComponent>(&mut self, entity: Entity) -> Result<Option<T>, Error> {
-        let declared = S::describe_with_take::<T>();
+        let declared = S::describe_for::<T, TAKE>();
         declared.ty.check_removable()?;
         let Some(storage) = self.before_removal(entity, declared)? else { return Ok(None) };
         // SAFETY: it is the storage of `T`.

@@ -36,7 +36,7 @@ pub struct Parcel {
 
 impl<T: Component> Bundle for T {
     fn register(components: &mut Components, ids: &mut Vec<ComponentId>) {
-        ids.push(components.register::<T>());
+        ids.push(components.register_stored::<T>());
     }
 
     #[inline]

@@ -48,7 +48,8 @@ pub(crate) struct Required {
 
 pub(crate) struct Known {
     pub(crate) name: &'static str,
-    pub(crate) stored: ComponentInfo,
+    /// `None` until it is in some bundle, so that a type which is only queried compiles no edits.
+    stored: Option<ComponentInfo>,
     pub(crate) is_mutable: bool,
     pub(crate) hooks: ComponentHooks,
     /// The number of its observers, by [`Moment`].
@@ -76,7 +77,7 @@ impl Description<'_> {
     }
 
     pub fn require<R: Component>(&mut self, make: impl Fn() -> R + Send + Sync + 'static) {
-        let id = self.components.register::<R>();
+        let id = self.components.register_stored::<R>();
         self.components
             .require(self.id, Required { id, add: Arc::new(move |row| _ = row.add(Foreign(make()))) });
     }
@@ -94,22 +95,32 @@ impl Components {
 
     #[doc(hidden)]
     pub fn register<T: Component>(&mut self) -> ComponentId {
-        let stored = ComponentInfo::of::<Foreign<T>>();
-        self.register_as(TypeId::of::<T>(), type_name::<T>(), stored, T::Mutability::MUTABLE, T::describe)
+        self.register_as(TypeId::of::<T>(), type_name::<T>(), T::Mutability::MUTABLE, T::describe)
+    }
+
+    /// As `register`, for a type that entities may get.
+    pub(crate) fn register_stored<T: Component>(&mut self) -> ComponentId {
+        let id = self.register::<T>();
+        self.known[id.index()].stored = Some(ComponentInfo::of::<Foreign<T>>());
+        id
+    }
+
+    /// The type as the backend knows it. Some entity has it.
+    pub(crate) fn stored(&self, id: ComponentId) -> ComponentInfo {
+        self.known[id.index()].stored.expect("it has been in a bundle")
     }
 
     fn register_as(
         &mut self,
         ty: TypeId,
         name: &'static str,
-        stored: ComponentInfo,
         is_mutable: bool,
         describe: fn(&mut Description<'_>),
     ) -> ComponentId {
         self.get_id(ty).unwrap_or_else(|| {
             let id = ComponentId(self.known.len() as u32);
             let (hooks, observers, required) = Default::default();
-            self.known.push(Known { name, stored, is_mutable, hooks, observers, required });
+            self.known.push(Known { name, stored: None, is_mutable, hooks, observers, required });
             self.ids.insert(ty, id);
             describe(&mut self.describe(id));
             id

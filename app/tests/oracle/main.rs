@@ -31,7 +31,7 @@ cases! {
     data: requirements hooks_and_observers removals relationships family_edits propagating_events observers_come_and_go;
     queries: data_forms lookups_and_sorts change_ticks param_sets missing_parameters;
     frames: fixed_time message_expiry state_trees conditions transforms buttons one_shot_systems plugins_and_exit;
-    helpers: adapted_systems batches_and_names messages_that_go_with_a_state;
+    helpers: adapted_systems batches_and_names messages_that_go_with_a_state a_new_error_handler weak_orders;
 }
 
 /// `SEEDS=1000` tries more. In seed 721, a parent dies before it hears of its child.

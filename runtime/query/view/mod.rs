@@ -9,7 +9,7 @@ mod tables;
 
 pub(crate) use self::{
     matches::{Match, Matches},
-    open::{IdsOf, Open, OpenView, Queryable, Stretches, View, view_of, with_data},
+    open::{IdsOf, Open, OpenView, Queryable, Stretches, View, pointers_at, view_of, with_data},
     sets::SetView,
     tables::TableView,
 };

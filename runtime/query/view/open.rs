@@ -1,9 +1,11 @@
 //! What a query needs of a world, whichever family the backend is of.
 
-use std::{marker::PhantomData, mem, sync::Arc};
+use std::{marker::PhantomData, mem, ptr::NonNull, sync::Arc};
 
 use crate::{
-    backend::{Cursor, EntityPointer, Ids, Location, Pointers, Selection, Span, Storages, Store, Stretch},
+    backend::{
+        Cursor, EntityPointer, Ids, Location, Pointers, RowSource, Selection, Span, Storages, Store, Stretch,
+    },
     types::{Entity, Error},
 };
 
@@ -67,6 +69,33 @@ pub(crate) unsafe fn with_data<'a, 'w, S: Queryable, P: Pointers>(
     unsafe { mem::transmute::<&Open<'w, S>, &Open<'w, S, P>>(open) }
 }
 
+/// A view's pointers at one of its rows. An unoptimised build compiles next to nothing of it for each query.
+///
+/// # Safety
+///
+/// `P` must suit the view's selection, and the location must be one of its rows, with handles.
+#[inline(always)]
+pub(crate) unsafe fn pointers_at<S: Queryable, P: Pointers>(open: &Open<'_, S>, location: Location) -> P {
+    // SAFETY: as the caller promises. A match has every required component.
+    unsafe {
+        if const { cfg!(debug_assertions) } {
+            P::fetch(&ViewRow::<S>(open, location), 0).unwrap_unchecked()
+        } else {
+            with_data::<S, P>(open).pointers(location)
+        }
+    }
+}
+
+struct ViewRow<'a, 'w, S: Queryable>(&'a Open<'w, S>, Location);
+
+impl<S: Queryable> RowSource for ViewRow<'_, '_, S> {
+    #[inline(always)]
+    unsafe fn pointer<T>(&self, term: usize) -> Option<NonNull<T>> {
+        // SAFETY: `pointers_at` was promised the row, and `T` is the term's type. A debug build would compile a `map`.
+        unsafe { mem::transmute(self.0.address(self.1, term, const { size_of::<T>() })) }
+    }
+}
+
 /// The entities that a selection matches during one run, with the pointers `P` to their data.
 ///
 /// It gives pointers and not references, as it cannot know which rows its user has lent out.
@@ -110,6 +139,14 @@ pub trait OpenView<P: Pointers>: Copy {
     ///
     /// The location must be one of this view's rows, with handles.
     unsafe fn pointers(&self, location: Location) -> P;
+
+    /// One of those pointers, for code that is compiled once and not for each query.
+    ///
+    /// # Safety
+    ///
+    /// The location must be one of this view's rows, with handles. `size` must be that of the data term's type, or 0 for a
+    /// pointer that is never followed.
+    unsafe fn address(&self, location: Location, term: usize, size: usize) -> Option<NonNull<u8>>;
 
     /// Tells the library of a write to the data terms whose bits are set.
     ///

@@ -1,10 +1,14 @@
 //! The view over sets. It opens each term's set once per run.
 
-use std::{marker::PhantomData, ptr, sync::Arc};
+use std::{
+    marker::PhantomData,
+    ptr::{self, NonNull},
+    sync::Arc,
+};
 
 use super::{OpenView, View};
 use crate::{
-    backend::{Cursor, EntityPointer, Location, OpenSets, Pointers, Selection, Sets, Store, Stretch},
+    backend::{Cursor, EntityPointer, Ids, Location, OpenSets, Pointers, Selection, Sets, Store, Stretch},
     types::{Entity, Error},
 };
 
@@ -106,5 +110,10 @@ impl<'w, X: Sets, P: Pointers> OpenView<P> for OpenSetView<'w, X, P> {
     unsafe fn pointers(&self, location: Location) -> P {
         // SAFETY: an open view's pointers suit it, and the caller promises the location.
         unsafe { X::pointers(self.world, self.sets, location) }
+    }
+
+    unsafe fn address(&self, location: Location, term: usize, size: usize) -> Option<NonNull<u8>> {
+        // SAFETY: the location has handles, and the caller promises the size.
+        unsafe { X::find(&self.sets.data[term], X::handle(self.world, self.ids().entity(location))?, size) }
     }
 }

@@ -131,7 +131,7 @@ impl<T: Tables> RowSource for TableRow<'_, T> {
             } else {
                 self.columns.get_unchecked(place)
             } {
-                Some(column) => Some(column.value(self.row)),
+                Some(column) => Some(column.value(self.row, const { size_of::<C>() }).cast()),
                 None => None,
             }
         }
@@ -209,6 +209,16 @@ impl<'w, T: Tables, P: Pointers> OpenView<P> for OpenTableView<'w, T, P> {
     unsafe fn pointers(&self, Location { table, row, .. }: Location) -> P {
         // SAFETY: the pointers suit the view, and a table that matches has every required component.
         unsafe { P::fetch(&self.row(table, row), 0).unwrap_unchecked() }
+    }
+
+    unsafe fn address(
+        &self,
+        Location { table, row, .. }: Location,
+        term: usize,
+        size: usize,
+    ) -> Option<NonNull<u8>> {
+        // SAFETY: the column has the row, and the caller promises the size.
+        Some(unsafe { self.columns[table * self.width + term]?.value(row, size) })
     }
 
     /// An unoptimised build has one copy for all queries.

@@ -91,6 +91,8 @@ pub trait IntoScheduleConfigs<T, Marker>: Sized {
         after: |set| Rule::After(intern(set), Sync::Between);
         before_ignore_deferred: |set| Rule::Before(intern(set), Sync::NotNeeded);
         after_ignore_deferred: |set| Rule::After(intern(set), Sync::NotNeeded);
+        before_weak: |set| Rule::Before(intern(set), Sync::Between);
+        after_weak: |set| Rule::After(intern(set), Sync::Between);
         ambiguous_with: |set| Rule::AmbiguousWith(intern(set));
     }
 
@@ -107,6 +109,14 @@ pub trait IntoScheduleConfigs<T, Marker>: Sized {
         T: Schedulable,
     {
         self.into_configs().with(Rule::Chain(Sync::Between))
+    }
+
+    /// On one thread, a weak order has nothing to gain. So it is kept for every pair, also where bevy leaves it open.
+    fn chain_weak(self) -> ScheduleConfigs<T>
+    where
+        T: Schedulable,
+    {
+        self.chain()
     }
 
     fn chain_ignore_deferred(self) -> ScheduleConfigs<T>

@@ -10,7 +10,7 @@ use super::{
     plan::{Addition, Member, Plan, Step},
 };
 use crate::ecs::{
-    error::{BevyError, ErrorContext},
+    error::{BevyError, ErrorContext, ErrorHandler},
     system::{RunSystemError, ScheduleSystem, System, Traits, apply_commands},
     world::World,
 };
@@ -95,42 +95,47 @@ impl Schedule {
         let Self { plan: Some(plan), is_held_back, unapplied, .. } = self else { return };
         let Plan { members, conditions, steps, .. } = &mut **plan;
         is_held_back.fill(false);
+        // As in bevy, a new one counts from the next run on.
+        let handler = world.fallback_error_handler();
         for step in steps {
             match *step {
                 Step::Ask { condition, system } => {
                     let condition = &mut conditions[condition];
-                    if !world
-                        .ask(&mut *condition.system, Some((&members[system].system, condition.is_on_set)))
-                    {
+                    let gate =
+                        Gate { system: &members[system].system, is_on_set: condition.is_on_set, handler };
+                    if !world.ask(&mut *condition.system, Some(gate)) {
                         condition.governed.iter().for_each(|system| is_held_back[*system] = true);
                     }
                 }
                 Step::Run(place) if is_held_back[place] => {}
                 Step::Run(place) if !members[place].traits.is_sync_point => {
                     let member = &mut members[place];
-                    act(world, member, |system, world| system.run_without_applying_deferred((), world));
+                    act(world, member, handler, |system, world| {
+                        system.run_without_applying_deferred((), world)
+                    });
                     if member.traits.has_deferred && (self.applies_at_end || !unapplied.contains(&place)) {
                         unapplied.push(place);
                     }
                 }
                 Step::Run(_) | Step::Sync => {
-                    unapplied.drain(..).for_each(|place| apply(world, &mut members[place]))
+                    unapplied.drain(..).for_each(|place| apply(world, &mut members[place], handler))
                 }
             }
         }
         if self.applies_at_end {
-            unapplied.drain(..).for_each(|place| apply(world, &mut members[place]));
+            unapplied.drain(..).for_each(|place| apply(world, &mut members[place], handler));
         }
     }
 
     pub fn apply_deferred(&mut self, world: &mut World) {
         let Some(plan) = &mut self.plan else { return };
-        self.unapplied.drain(..).for_each(|place| apply(world, &mut plan.members[place]));
+        let handler = world.fallback_error_handler();
+        self.unapplied.drain(..).for_each(|place| apply(world, &mut plan.members[place], handler));
     }
 }
 
-fn apply(world: &mut World, member: &mut Member) {
-    act(world, member, |system, world| {
+fn apply(world: &mut World, member: &mut Member, handler: ErrorHandler) {
+    act(world, member, handler, |system, world| {
         apply_commands(&mut **system, world);
         Ok(())
     });
@@ -141,12 +146,13 @@ fn apply(world: &mut World, member: &mut Member) {
 fn act(
     world: &mut World,
     member: &mut Member,
+    handler: ErrorHandler,
     work: impl FnOnce(&mut ScheduleSystem, &mut World) -> Result<(), RunSystemError>,
 ) {
     let Member { system, traits } = member;
     let turn = world.monitoring.is_some().then(|| world.begin_turn(system.name()));
     if let Some(error) = failure(world.guard(|world| work(system, world))).err().flatten() {
-        world.fallback_error_handler()(error, system_context(system.name()));
+        handler(error, system_context(system.name()));
     }
     if let Some(turn) = turn {
         world.end_turn(turn, traits.is_exclusive);
@@ -167,28 +173,33 @@ fn system_context(name: &'static str) -> ErrorContext {
     ErrorContext::System { name: DebugName::borrowed(name), last_run: Tick::new(0) }
 }
 
+/// Where a condition stands in a schedule that is running.
+pub(crate) struct Gate<'a> {
+    system: &'a ScheduleSystem,
+    is_on_set: bool,
+    handler: ErrorHandler,
+}
+
 impl World {
-    /// A condition that cannot run says no. In a schedule, it comes with its system, and whether it is a set's.
+    /// A condition that cannot run says no.
     pub(crate) fn ask(
         &mut self,
         condition: &mut dyn System<In = (), Out = bool>,
-        of: Option<(&ScheduleSystem, bool)>,
+        gate: Option<Gate<'_>>,
     ) -> bool {
-        failure(self.guard(|world| condition.run_without_applying_deferred((), world))).unwrap_or_else(
-            |error| {
-                let context = || match of {
-                    None => system_context(condition.name()),
-                    Some((system, on_set)) => {
-                        let [name, system] = [condition.name(), system.name()].map(DebugName::borrowed);
-                        ErrorContext::RunCondition { name, last_run: Tick::new(0), system, on_set }
-                    }
-                };
-                if let Some(error) = error {
-                    self.fallback_error_handler()(error, context());
-                }
-                false
-            },
-        )
+        let answer = failure(self.guard(|world| condition.run_without_applying_deferred((), world)));
+        match (answer, gate) {
+            (Ok(answer), _) => return answer,
+            (Err(None), _) => {}
+            (Err(Some(error)), None) => {
+                self.fallback_error_handler()(error, system_context(condition.name()))
+            }
+            (Err(Some(error)), Some(Gate { system, is_on_set: on_set, handler })) => {
+                let [name, system] = [condition.name(), system.name()].map(DebugName::borrowed);
+                handler(error, ErrorContext::RunCondition { name, last_run: Tick::new(0), system, on_set });
+            }
+        }
+        false
     }
 }
 

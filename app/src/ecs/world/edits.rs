@@ -86,9 +86,7 @@ impl World {
             InsertMode::Replace => {
                 self.announce(Moment::Discard, entity, &components.heard(Moment::Discard, replaced))
             }
-            InsertMode::Keep => {
-                replaced.iter().for_each(|id| self.parcel.row.remove(components.known[id.index()].stored))
-            }
+            InsertMode::Keep => replaced.iter().for_each(|id| self.parcel.row.remove(components.stored(*id))),
         }
         let (insertion, row) = (&self.shapes.insertions[place], &mut self.parcel.row);
         insertion.required.iter().for_each(|required| (required.add)(row));

@@ -219,12 +219,20 @@ impl World {
 
     #[track_caller]
     pub fn insert_batch<B: Bundle>(&mut self, batch: impl IntoIterator<Item = (Entity, B)>) {
-        batch.into_iter().for_each(|(entity, bundle)| _ = self.entity_mut(entity).insert(bundle));
+        self.insert_all(batch, InsertMode::Replace);
     }
 
     #[track_caller]
     pub fn insert_batch_if_new<B: Bundle>(&mut self, batch: impl IntoIterator<Item = (Entity, B)>) {
-        batch.into_iter().for_each(|(entity, bundle)| _ = self.entity_mut(entity).insert_if_new(bundle));
+        self.insert_all(batch, InsertMode::Keep);
+    }
+
+    /// As in bevy, it panics at the first entity that is not alive.
+    #[track_caller]
+    fn insert_all<B: Bundle>(&mut self, batch: impl IntoIterator<Item = (Entity, B)>, mode: InsertMode) {
+        for (entity, bundle) in batch {
+            self.entity_mut(entity).insert_as(bundle, mode);
+        }
     }
 
     pub fn try_insert_batch_if_new<B: Bundle>(
@@ -404,8 +412,15 @@ pub(crate) fn or_panic<T>(result: Result<T, impl fmt::Display>) -> T {
 
 /// As `or_panic`. A conflict of parameters has the code under which bevy explains it.
 pub(crate) fn or_conflict<T>(code: &str, result: Result<T, polyecs::Error>) -> T {
-    if let Err(error @ polyecs::Error::Aliasing { .. }) = &result {
-        panic!("error[{code}]: {error}");
+    fn fail(code: &str, error: polyecs::Error) -> ! {
+        match error {
+            polyecs::Error::Aliasing { .. } => panic!("error[{code}]: {error}"),
+            _ => panic!("{error}"),
+        }
     }
-    or_panic(result)
+
+    match result {
+        Ok(value) => value,
+        Err(error) => fail(code, error),
+    }
 }

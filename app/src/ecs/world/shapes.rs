@@ -149,7 +149,7 @@ impl Shapes {
     fn add_removal(&mut self, from: ShapeId, bundle: BundleId, components: &Components) -> usize {
         let (has, explicit) = (self.components(from), &self.bundle(bundle).explicit);
         let removed: Vec<_> = explicit.iter().copied().filter(|id| has.contains(id)).collect();
-        let stored = removed.iter().map(|id| components.known[id.index()].stored).collect();
+        let stored = removed.iter().map(|id| components.stored(*id)).collect();
         let shape = self.shape_id(has.iter().copied().filter(|id| !removed.contains(id)).collect());
         self.removal_places.insert((from, bundle), self.removals.len());
         self.removals.push(Removal { shape, removed, stored });

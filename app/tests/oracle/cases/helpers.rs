@@ -3,6 +3,7 @@
 use bevy::{
     ecs::{
         ensure,
+        error::FallbackErrorHandler,
         system::{RunSystemOnce, SystemName, assert_is_read_only_system, assert_is_system},
     },
     prelude::*,
@@ -79,4 +80,42 @@ pub fn messages_that_go_with_a_state(mut app: App) {
         next.into_iter().for_each(|next| world.resource_mut::<NextState<Door>>().set(next));
         app.update();
     }
+}
+
+pub fn a_new_error_handler(mut app: App) {
+    #[derive(Resource)]
+    struct Absent;
+
+    let change = |world: &mut World| {
+        world.insert_resource(FallbackErrorHandler(|_, context| say!("the new one: {}", context.kind())));
+    };
+    let fail = |mut commands: Commands| -> Result {
+        commands.queue(|_: &mut World| -> Result { Err("no".into()) });
+        Err("no".into())
+    };
+    app.add_systems(Update, (change, fail, (|| say!("never")).run_if(|_: Res<Absent>| true)).chain());
+    (0..2).for_each(|_| app.update());
+}
+
+pub fn weak_orders(mut app: App) {
+    #[derive(Resource, Default)]
+    struct Steps(Vec<u32>);
+
+    fn first(mut steps: ResMut<Steps>) {
+        steps.0.push(1);
+    }
+    fn spawn(mut steps: ResMut<Steps>, mut commands: Commands) {
+        steps.0.push(2);
+        commands.spawn(Id(0));
+    }
+    fn count(mut steps: ResMut<Steps>, all: Query<&Id>) {
+        steps.0.push(10 + all.count() as u32);
+    }
+    let report = |steps: Res<Steps>| say!("{:?}", steps.0);
+    app.init_resource::<Steps>();
+    app.add_systems(
+        Update,
+        (report.after_weak(count), (spawn, count).chain_weak(), first.before_weak(spawn)),
+    );
+    (0..2).for_each(|_| app.update());
 }
