@@ -1,6 +1,6 @@
 //! A storage as plain arrays, which can be read without naming its component type.
 
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
 
 use specs::{BitSet, ReadStorage, Storage, World, WorldExt, WriteStorage, storage::MaskedStorage};
 
@@ -23,13 +23,17 @@ pub(super) fn write<T: Component>(world: &World) -> Option<WriteStorage<'_, T>> 
 #[inline]
 pub(super) fn change<T: Component, R>(
     world: &mut World,
-    edit: impl FnOnce(&mut WriteStorage<'_, T>) -> R,
+    edit: impl FnOnce(&mut Storage<'_, T, &mut MaskedStorage<T>>) -> R,
 ) -> R {
-    if let Some(mut storage) = write(world) {
-        return edit(&mut storage);
-    }
-    world.register::<T>();
-    edit(&mut world.write_storage())
+    let storage = match world.get_mut::<MaskedStorage<T>>() {
+        Some(storage) => ptr::from_mut(storage),
+        None => {
+            world.register::<T>();
+            world.get_mut().expect("it is registered")
+        }
+    };
+    // SAFETY: the storage has a box of its own, which the fetch of the entities does not touch. That spares a lock.
+    edit(&mut Storage::new(world.fetch(), unsafe { &mut *storage }))
 }
 
 /// One storage.

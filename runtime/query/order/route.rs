@@ -1,5 +1,7 @@
 //! A list of spans, and the order in which their rows are visited.
 
+use std::mem;
+
 use super::{Order, sorter::Sorter};
 use crate::{backend::Span, types::Entity};
 
@@ -8,11 +10,25 @@ use crate::{backend::Span, types::Entity};
 pub(crate) struct Sorting {
     /// Those of the last update, each with the position of its first row.
     spans: Vec<(Span, usize)>,
+    /// By span, the position after its last row.
+    ends: Vec<u32>,
+    sorter: Sorter,
+    /// They are kept for as long as the spans hold the same entities.
+    by_serial: Vec<Leg>,
+    /// For an order that is not by serial.
+    disturbed: Vec<Leg>,
     /// By position.
     span_of: Vec<u32>,
-    sorter: Sorter,
-    /// The positions, for an order that is not by serial.
-    disturbed: Vec<u32>,
+    /// It is kept only for its room.
+    spare: Vec<u32>,
+}
+
+/// Rows of one span that are visited one after another, so that a loop can vectorise them.
+#[derive(Clone, Copy)]
+pub(crate) struct Leg {
+    span: u32,
+    position: u32,
+    len: u32,
 }
 
 impl Sorting {
@@ -24,28 +40,46 @@ impl Sorting {
         key_of: &dyn Fn(Entity) -> u64,
         order: Order,
     ) {
-        let Self { spans, span_of, sorter, disturbed } = self;
+        let Self { spans, ends, sorter, by_serial, disturbed, spare, span_of } = self;
         spans.clear();
-        span_of.clear();
+        mem::swap(ends, spare);
+        ends.clear();
         let list_all = |entities: &mut Vec<Entity>| {
-            for (span, number) in found.zip(0..) {
+            for span in found {
                 spans.push((span, entities.len()));
                 list(span, entities);
-                span_of.resize(entities.len(), number);
+                ends.push(entities.len() as u32);
             }
         };
-        sorter.update(list_all, key_of);
+        if sorter.update(list_all, key_of) || ends != spare {
+            span_of.clear();
+            ends.iter().zip(0..).for_each(|(end, span)| span_of.resize(*end as usize, span));
+            plan(by_serial, &sorter.positions, span_of);
+        }
         if order != Order::BySerial {
-            disturbed.clone_from(&sorter.positions);
-            order.disturb(disturbed);
+            spare.clone_from(&sorter.positions);
+            order.disturb(spare);
+            plan(disturbed, spare, span_of);
         }
     }
 
     /// `order` is by serial, or that of the last update.
     pub(crate) fn route(&self, order: Order) -> Route<'_> {
-        let positions = if order == Order::BySerial { &self.sorter.positions } else { &self.disturbed };
-        Route::Sorted { positions, spans: &self.spans, span_of: &self.span_of }
+        let legs = if order == Order::BySerial { &self.by_serial } else { &self.disturbed };
+        Route::Sorted { legs, spans: &self.spans }
     }
+}
+
+fn plan(legs: &mut Vec<Leg>, positions: &[u32], span_of: &[u32]) {
+    legs.clear();
+    legs.extend(positions.iter().map(|&position| Leg { span: span_of[position as usize], position, len: 1 }));
+    legs.dedup_by(|next, leg| {
+        let goes_on = next.position == leg.position + leg.len && next.span == leg.span;
+        if goes_on {
+            leg.len += 1;
+        }
+        goes_on
+    });
 }
 
 /// Some rows of a view, each once and in order, as spans with handles.
@@ -54,9 +88,8 @@ pub(crate) enum Route<'a> {
     /// These, as they stand.
     Listed(&'a [Span]),
     Sorted {
-        positions: &'a [u32],
+        legs: &'a [Leg],
         spans: &'a [(Span, usize)],
-        span_of: &'a [u32],
     },
 }
 
@@ -67,18 +100,10 @@ impl Iterator for Route<'_> {
     fn next(&mut self) -> Option<Span> {
         match self {
             Self::Listed(spans) => spans.split_off_first().copied(),
-            Self::Sorted { positions, spans, span_of } => {
-                let position = *positions.first()? as usize;
-                let (span, first) = &spans[span_of[position] as usize];
-                // Rows that follow each other in the storage too stay one span, which a loop can vectorise.
-                let mut len = 1;
-                while positions.get(len).is_some_and(|next| *next as usize == position + len)
-                    && position + len < first + span.len
-                {
-                    len += 1;
-                }
-                *positions = &positions[len..];
-                Some(Span::new(span.start.after(position - first), len))
+            Self::Sorted { legs, spans } => {
+                let Leg { span, position, len } = *legs.split_off_first()?;
+                let (span, first) = &spans[span as usize];
+                Some(Span::new(span.start.after(position as usize - first), len as usize))
             }
         }
     }

@@ -27,18 +27,24 @@ pub(super) struct Sorter {
 }
 
 impl Sorter {
-    /// `list` must give each entity once.
-    pub(super) fn update(&mut self, list: impl FnOnce(&mut Vec<Entity>), key_of: &dyn Fn(Entity) -> u64) {
+    /// `list` must give each entity once. Says whether the list is another than the last.
+    pub(super) fn update(
+        &mut self,
+        list: impl FnOnce(&mut Vec<Entity>),
+        key_of: &dyn Fn(Entity) -> u64,
+    ) -> bool {
         let mut now = mem::take(&mut self.spare);
         now.clear();
         list(&mut now);
         assert!(now.len() < GONE as usize, "too many entities to put in order");
-        if common_start(&self.entities, &now) < self.entities.len().max(now.len()) {
+        let has_changed = common_start(&self.entities, &now) < self.entities.len().max(now.len());
+        if has_changed {
             self.trace(&now, key_of);
             self.follow_moves();
             self.admit_arrivals();
         }
         self.spare = mem::replace(&mut self.entities, now);
+        has_changed
     }
 
     /// Fills `moves` and `arrivals`.
