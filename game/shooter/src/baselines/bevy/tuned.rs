@@ -1,5 +1,5 @@
-//! Kept queries, whole columns, and edits from plain lists, which beat bevy's `Commands`. The game reads no change
-//! tick, so without `TICKS` the long loops write none.
+//! Kept queries, whole columns, and edits from plain lists, which beat bevy's `Commands`. The lists go from the back, so
+//! that fewer rows move. The game reads no change tick, so without `TICKS` the long loops write none.
 
 use polyecs::{
     Bevy,
@@ -68,13 +68,13 @@ pub fn ticker<const TICKS: bool>(battle: Battle, world: &mut polyecs::World<Bevy
             slots.push((entity, Rushing(enemies::slot(&battle, id.0))));
             noted.push(entity);
         });
-        noted.drain(..).for_each(|entity| _ = world.entity_mut(entity).remove::<Fresh>());
-        world.insert_batch(slots.drain(..));
+        noted.drain(..).rev().for_each(|entity| _ = world.entity_mut(entity).remove::<Fresh>());
+        world.insert_batch(slots.drain(..).rev());
 
         for (keys, positions, velocities, slots) in rushing.contiguous_iter_mut(world).expect(IN_TABLES) {
             columns::rush(keys, positions, written::<TICKS, _>(velocities), slots, &mut noted);
         }
-        noted.drain(..).for_each(|entity| _ = world.entity_mut(entity).remove::<Rushing>());
+        noted.drain(..).rev().for_each(|entity| _ = world.entity_mut(entity).remove::<Rushing>());
         for (positions, velocities) in advancing.contiguous_iter_mut(world).expect(IN_TABLES) {
             columns::advance(positions, written::<TICKS, _>(velocities));
         }
@@ -90,13 +90,12 @@ pub fn ticker<const TICKS: bool>(battle: Battle, world: &mut polyecs::World<Bevy
             columns::hit(keys, positions, &shots, &beam, &mut fates);
         }
         fates.extend(shots.clear().map(|entity| (entity, Fate::Spent)));
-        world.insert_batch(fates.drain(..).map(|(entity, fate)| (entity, Destroyed(fate))));
+        world.insert_batch(fates.drain(..).rev().map(|(entity, fate)| (entity, Destroyed(fate))));
 
         destroyed.iter(world).for_each(|(entity, id, position, destroyed)| {
             score.record(destroyed.0, id.0, position.0);
             noted.push(entity);
         });
-        // From the back, so that no row moves.
         noted.drain(..).rev().for_each(|entity| world.entity_mut(entity).despawn());
         hulls.iter_mut(world).for_each(|mut hull| hull.0 = enemies::hull_after(&battle, score.rammings));
         score.end_tick(&battle);

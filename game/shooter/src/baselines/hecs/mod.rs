@@ -1,5 +1,5 @@
 //! On hecs. The two versions differ in their long loops. Both make their edits from plain lists, which beat hecs's
-//! `CommandBuffer`.
+//! `CommandBuffer`, and from the back, so that fewer rows move.
 
 pub mod tuned;
 pub mod usual;
@@ -76,13 +76,14 @@ impl ShortLoops {
             velocity.0 = weapons::shot_velocity(battle, id.0, velocity.0);
             self.noted.push(entity);
         });
-        self.noted.drain(..).for_each(|entity| _ = world.remove_one::<Fresh>(entity));
+        self.noted.drain(..).rev().for_each(|entity| _ = world.remove_one::<Fresh>(entity));
 
         self.slots.extend(
             self.new_enemies.query_mut(world).map(|(entity, id)| (entity, enemies::slot(battle, id.0))),
         );
         self.slots
             .drain(..)
+            .rev()
             .for_each(|(entity, slot)| _ = world.exchange_one::<Fresh, _>(entity, Rushing(slot)));
     }
 
@@ -91,7 +92,7 @@ impl ShortLoops {
             score.record(destroyed.0, id.0, position.0);
             self.noted.push(entity);
         });
-        self.noted.drain(..).for_each(|entity| _ = world.despawn(entity));
+        self.noted.drain(..).rev().for_each(|entity| _ = world.despawn(entity));
         self.hulls.query_mut(world).for_each(|hull| hull.0 = enemies::hull_after(battle, score.rammings));
         score.end_tick(battle);
     }

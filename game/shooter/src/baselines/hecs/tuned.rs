@@ -36,7 +36,7 @@ fn travel(world: &mut World, arrived: &mut Vec<u32>) {
             columns::rush(table.ids(), &positions, &mut velocities, &slots, arrived);
         }
     }
-    for id in arrived.drain(..) {
+    for id in arrived.drain(..).rev() {
         // SAFETY: nothing has been despawned since the id was read.
         _ = world.remove_one::<Rushing>(unsafe { world.find_entity_from_id(id) });
     }
@@ -68,7 +68,7 @@ fn collide(world: &mut World, beam: &Beam, shots: &mut ShotGrid<u32>, fates: &mu
         }
     }
     fates.extend(shots.clear().map(|id| (id, Fate::Spent)));
-    for (id, fate) in fates.drain(..) {
+    for (id, fate) in fates.drain(..).rev() {
         // SAFETY: nothing has been despawned since the id was read.
         _ = world.insert_one(unsafe { world.find_entity_from_id(id) }, Destroyed(fate));
     }
