@@ -1,5 +1,6 @@
 mod main_schedule;
 mod plugin;
+mod plugin_group;
 mod runner;
 
 use std::{any::Any, fmt, mem};
@@ -13,7 +14,8 @@ use polyecs::Backend;
 
 pub use self::{
     main_schedule::MainSchedulePlugin,
-    plugin::{NoopPluginGroup, Plugin, PluginGroup, PluginGroupBuilder, Plugins},
+    plugin::{Plugin, Plugins},
+    plugin_group::{NoopPluginGroup, PluginGroup, PluginGroupBuilder},
     runner::{MinimalPlugins, ScheduleRunnerPlugin, TaskPoolPlugin},
 };
 use crate::ecs::{

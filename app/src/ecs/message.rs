@@ -14,6 +14,7 @@ pub use polyecs_app_macros::Message;
 // The glob brings the trait, and its derive gives way to ours.
 pub use self::bevys::*;
 use super::{
+    batching::BatchingStrategy,
     change_detection::{DetectChangesMut, Tick},
     resource::Resource,
     system::{Lender, Local, ReadOnlySystemParam, Res, ResMut, SystemMeta, SystemParam},
@@ -97,6 +98,10 @@ impl<M: Message> MessageReader<'_, '_, M> {
     pub fn read_with_id(&mut self) -> MessageIteratorWithId<'_, M> {
         self.cursor.read_with_id(&self.messages)
     }
+
+    pub fn par_read(&mut self) -> MessageParIter<'_, M> {
+        MessageParIter(self.read_with_id())
+    }
 }
 
 impl<M: Message> MessageMutator<'_, '_, M> {
@@ -107,6 +112,46 @@ impl<M: Message> MessageMutator<'_, '_, M> {
     pub fn read_with_id(&mut self) -> MessageMutIteratorWithId<'_, M> {
         self.cursor.read_mut_with_id(&mut self.messages)
     }
+
+    pub fn par_read(&mut self) -> MessageMutParIter<'_, M> {
+        MessageMutParIter(self.read_with_id())
+    }
+}
+
+macro_rules! parallel_readers {
+    ($($name:ident($inner:ident) => $item:ty;)*) => {$(
+        /// It runs on the calling thread.
+        #[must_use = "it does nothing until `for_each`"]
+        pub struct $name<'a, M: Message>($inner<'a, M>);
+
+        impl<'a, M: Message> $name<'a, M> {
+            /// One thread takes all as one batch.
+            pub fn batching_strategy(self, _: BatchingStrategy) -> Self {
+                self
+            }
+
+            pub fn for_each(self, visit: impl Fn($item)) {
+                self.for_each_with_id(|message, _| visit(message));
+            }
+
+            pub fn for_each_with_id(self, visit: impl Fn($item, MessageId<M>)) {
+                self.0.for_each(|(message, id)| visit(message, id));
+            }
+
+            pub fn len(&self) -> usize {
+                self.0.len()
+            }
+
+            pub fn is_empty(&self) -> bool {
+                self.len() == 0
+            }
+        }
+    )*};
+}
+
+parallel_readers! {
+    MessageParIter(MessageIteratorWithId) => &'a M;
+    MessageMutParIter(MessageMutIteratorWithId) => &'a mut M;
 }
 
 pub struct PopulatedMessageReader<'w, 's, M: Message>(MessageReader<'w, 's, M>);

@@ -48,6 +48,6 @@ pub mod prelude {
     pub use crate::{children, related};
 }
 
-pub use bevy_ecs::{bail, bevy_error, ensure};
+pub use bevy_ecs::{bail, batching, bevy_error, ensure};
 
 pub use crate::{children, related};

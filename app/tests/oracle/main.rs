@@ -31,7 +31,8 @@ cases! {
     data: requirements hooks_and_observers removals relationships family_edits propagating_events observers_come_and_go;
     queries: data_forms lookups_and_sorts change_ticks param_sets missing_parameters;
     frames: fixed_time message_expiry state_trees conditions transforms buttons one_shot_systems plugins_and_exit;
-    helpers: adapted_systems batches_and_names messages_that_go_with_a_state a_new_error_handler weak_orders;
+    helpers: adapted_systems batches_and_names messages_that_go_with_a_state a_new_error_handler weak_orders
+        handled_commands batched_loops attempts_on_a_group;
 }
 
 /// `SEEDS=1000` tries more. In seed 721, a parent dies before it hears of its child.
@@ -58,4 +59,28 @@ fn a_new_app_has_a_backend() {
 fn a_conflict_has_the_code_that_bevy_gives_it() {
     use bevy::prelude::*;
     bevy::ecs::system::assert_is_system(|_: Query<&mut cases::Id>, _: Query<&cases::Id>| {});
+}
+
+/// The oracle lacks these calls, as it is built without threads.
+#[test]
+fn a_parallel_reader_takes_each_message_once() {
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+    use bevy::prelude::*;
+
+    #[derive(Message)]
+    struct Blow(u32);
+    #[derive(Resource, Default)]
+    struct Total(AtomicU32);
+
+    let double = |mut blows: MessageMutator<Blow>| blows.par_read().for_each(|blow| blow.0 *= 2);
+    let add_up = |mut blows: MessageReader<Blow>, total: Res<Total>| {
+        blows.par_read().for_each(|blow| _ = total.0.fetch_add(blow.0, Relaxed));
+        assert!(blows.par_read().is_empty());
+    };
+    let mut app = App::new();
+    app.add_message::<Blow>().init_resource::<Total>().add_systems(Update, (double, add_up).chain());
+    app.world_mut().write_message_batch([Blow(1), Blow(20)]);
+    (0..2).for_each(|_| app.update());
+    assert_eq!(app.world().resource::<Total>().0.load(Relaxed), 42);
 }

@@ -86,20 +86,3 @@ impl<D: QueryData, F: QueryFilter> fmt::Debug for QueryIter<'_, '_, D, F> {
         f.debug_struct("QueryIter").finish_non_exhaustive()
     }
 }
-
-/// It runs on the calling thread, as bevy's does without its feature `multi_threaded`.
-#[must_use = "it does nothing until `for_each`"]
-pub struct QueryParIter<'w, 's, D: QueryData, F: QueryFilter>(pub(super) QueryIter<'w, 's, D, F>);
-
-impl<'w, 's, D: QueryData, F: QueryFilter> QueryParIter<'w, 's, D, F> {
-    #[inline]
-    pub fn for_each(self, visit: impl Fn(D::Item<'w, 's>)) {
-        self.0.for_each(visit);
-    }
-
-    #[inline]
-    pub fn for_each_init<T>(self, init: impl Fn() -> T, visit: impl Fn(&mut T, D::Item<'w, 's>)) {
-        let mut local = init();
-        self.0.for_each(|item| visit(&mut local, item));
-    }
-}

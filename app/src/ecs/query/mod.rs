@@ -4,6 +4,7 @@ mod data;
 mod filter;
 mod iter;
 mod lookups;
+mod parallel;
 mod param;
 mod sorting;
 mod state;
@@ -14,8 +15,9 @@ pub use polyecs_app_macros::{QueryData, QueryFilter};
 pub use self::{
     data::{AnyOf, Has, QueryData, QueryData as IterQueryData, QueryItem, ROQueryItem, ReadOnlyQueryData},
     filter::{Added, ArchetypeFilter, Changed, Or, QueryFilter, With, Without},
-    iter::{QueryIter, QueryParIter},
+    iter::QueryIter,
     lookups::{QueryCombinationIter, QueryManyIter, QueryManyMatchedIter, QueryManyUnwrappedIter},
+    parallel::{QueryParIter, QueryParManyIter},
     param::{Populated, Query, Single},
     sorting::Lens,
     state::QueryState,

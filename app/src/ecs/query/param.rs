@@ -11,7 +11,7 @@ use polyecs::any::QueryKey;
 
 use super::{
     NoArchetype, QueryCombinationIter, QueryData, QueryEntityError, QueryFilter, QueryIter, QueryManyIter,
-    QueryParIter, QuerySingleError, ROQueryItem, ReadOnlyQueryData,
+    QueryParIter, QueryParManyIter, QuerySingleError, ROQueryItem, ReadOnlyQueryData,
 };
 use crate::ecs::{
     entity::{ContainsEntity, Entity, EntityNotSpawnedError},
@@ -90,6 +90,13 @@ impl<'w, 's, D: QueryData, F: QueryFilter> Query<'w, 's, D, F> {
 
     pub fn par_iter_mut(&mut self) -> QueryParIter<'_, 's, D, F> {
         QueryParIter(self.iter_mut())
+    }
+
+    pub fn par_iter_many<I: IntoIterator<Item: ContainsEntity>>(
+        &self,
+        entities: I,
+    ) -> QueryParManyIter<'_, 's, D::ReadOnly, F, I::IntoIter> {
+        QueryParManyIter(self.iter_many(entities))
     }
 
     pub fn iter_combinations<const K: usize>(&self) -> QueryCombinationIter<'_, 's, D::ReadOnly, F, K> {

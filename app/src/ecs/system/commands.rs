@@ -26,6 +26,43 @@ pub trait Command: Send + 'static {
     type Out: CommandOutput;
 
     fn apply(self, world: &mut World) -> Self::Out;
+
+    fn handle_error(self) -> impl Command<Out = ()>
+    where
+        Self: Sized,
+    {
+        |world: &mut World| apply_or_report(self, world)
+    }
+
+    fn handle_error_with(
+        self,
+        handler: impl FnOnce(BevyError, ErrorContext) + Send + 'static,
+    ) -> impl Command<Out = ()>
+    where
+        Self: Sized,
+    {
+        |world: &mut World| apply_or(self, world, handler)
+    }
+
+    fn ignore_error(self) -> impl Command<Out = ()>
+    where
+        Self: Sized,
+    {
+        |world: &mut World| _ = self.apply(world)
+    }
+}
+
+fn apply_or<C: Command>(command: C, world: &mut World, handler: impl FnOnce(BevyError, ErrorContext)) {
+    if let Some(error) = command.apply(world).to_err() {
+        handler(error, context(type_name::<C>()));
+    }
+}
+
+/// The world's handler is read afterwards, as the command may replace it.
+fn apply_or_report<C: Command>(command: C, world: &mut World) {
+    if let Some(error) = command.apply(world).to_err() {
+        world.fallback_error_handler()(error, context(type_name::<C>()));
+    }
 }
 
 impl<F: FnOnce(&mut World) -> Out + Send + 'static, Out: CommandOutput> Command for F {
@@ -76,11 +113,7 @@ impl<'w, 's> Commands<'w, 's> {
     }
 
     pub fn queue<C: Command>(&mut self, command: C) {
-        self.push(|world| {
-            if let Some(error) = command.apply(world).to_err() {
-                world.fallback_error_handler()(error, context(type_name::<C>()));
-            }
-        });
+        self.push(|world| apply_or_report(command, world));
     }
 
     pub fn queue_handled<C: Command>(
@@ -88,11 +121,7 @@ impl<'w, 's> Commands<'w, 's> {
         command: C,
         handler: impl FnOnce(BevyError, ErrorContext) + Send + 'static,
     ) {
-        self.push(|world| {
-            if let Some(error) = command.apply(world).to_err() {
-                handler(error, context(type_name::<C>()));
-            }
-        });
+        self.push(|world| apply_or(command, world, handler));
     }
 
     pub fn queue_silenced(&mut self, command: impl Command) {

@@ -1,7 +1,9 @@
 //! The small calls that games reach for now and then.
 
 use bevy::{
+    app::{NoopPluginGroup, PluginGroupBuilder},
     ecs::{
+        batching::BatchingStrategy,
         ensure,
         error::FallbackErrorHandler,
         system::{RunSystemOnce, SystemName, assert_is_read_only_system, assert_is_system},
@@ -118,4 +120,55 @@ pub fn weak_orders(mut app: App) {
         (report.after_weak(count), (spawn, count).chain_weak(), first.before_weak(spawn)),
     );
     (0..2).for_each(|_| app.update());
+}
+
+pub fn handled_commands(mut app: App) {
+    let fail = |number: u32| {
+        move |_: &mut World| -> Result {
+            say!("command {number}");
+            Err("no".into())
+        }
+    };
+    app.add_systems(Update, move |mut commands: Commands| {
+        commands.queue(fail(0).ignore_error());
+        commands.queue_silenced(fail(1).handle_error());
+        commands.queue(fail(2).handle_error_with(|_, context| say!("handled {}", context.kind())));
+    });
+    app.update();
+}
+
+pub fn batched_loops(mut app: App) {
+    let world = app.world_mut();
+    let list = [world.spawn(Id(1)).id(), world.spawn_empty().id(), world.spawn(Id(2)).id()];
+    app.add_systems(Update, move |mut all: Query<&mut Id>| {
+        all.par_iter_mut().batching_strategy(BatchingStrategy::fixed(1)).for_each(|mut id| id.0 *= 10);
+        all.par_iter_many(list).for_each(|found| say!("{:?}", found.ok()));
+    });
+    app.update();
+}
+
+pub fn attempts_on_a_group(mut app: App) {
+    struct Part<const N: u32>(&'static str);
+
+    impl<const N: u32> Plugin for Part<N> {
+        fn build(&self, _: &mut App) {
+            say!("{N} {}", self.0);
+        }
+    }
+
+    fn go_on<T>(attempt: Result<PluginGroupBuilder, (PluginGroupBuilder, T)>) -> PluginGroupBuilder {
+        say!("{}", attempt.is_ok());
+        attempt.unwrap_or_else(|(group, _)| group)
+    }
+
+    let mut group = NoopPluginGroup.build();
+    for round in ["first", "second"] {
+        group = go_on(group.try_set(Part::<0>(round)));
+        group = go_on(group.try_add_before::<Part<0>, _>(Part::<1>(round)));
+        group = go_on(group.try_add_after_overwrite::<Part<0>, _>(Part::<2>(round)));
+        group = go_on(group.try_add(Part::<0>(round)));
+        group = go_on(group.try_add_after::<Part<0>, _>(Part::<3>(round)));
+        group = go_on(group.try_add_before_overwrite::<Part<0>, _>(Part::<4>(round)));
+    }
+    app.add_plugins(group);
 }
